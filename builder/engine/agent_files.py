@@ -1,4 +1,4 @@
-"""The text files of one run's agents. None of them is on a disk, so a name can lead nowhere else."""
+"""Stores the text files that the agents of one run write. They are not on disk, so a name cannot reach a real file."""
 
 import re
 
@@ -10,7 +10,7 @@ NAME = re.compile(r"\w([\w .-]{0,58}\w)?")
 
 
 class AgentFiles:
-    """In memory only, for a step that is tried outside any stored run."""
+    """Keeps the files in memory, for a step that runs outside a stored run."""
 
     def __init__(self) -> None:
         self._texts: dict[str, str] = {}
@@ -19,12 +19,12 @@ class AgentFiles:
         return sorted(self._texts)
 
     def read(self, name: str) -> str:
-        if (text := self._get(_checked(name))) is None:
+        if (text := self._get(_validate_name(name))) is None:
             raise ToolFailed(f"there is no file {name}. The files are: {', '.join(self.names()) or 'none'}.")
         return text
 
     def write(self, name: str, text: str) -> None:
-        self._put(_checked(name), text.encode(errors="replace").decode())
+        self._put(_validate_name(name), text.encode(errors="replace").decode())
 
     def _get(self, name: str) -> str | None:
         return self._texts.get(name)
@@ -50,7 +50,7 @@ class StoredAgentFiles(AgentFiles):
             run_files.write(connection, self._run_id, name, text)
 
 
-def _checked(name: str) -> str:
+def _validate_name(name: str) -> str:
     if not NAME.fullmatch(name):
         raise ToolFailed("a file's name is up to 60 letters, digits, spaces, dots, - and _, with no folder in it.")
     return name

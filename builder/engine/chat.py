@@ -1,4 +1,4 @@
-"""What a run of a chat workflow knows of the turns before it, and what it leaves for the next."""
+"""Gives a run of a chat workflow the earlier turns of its conversation, and saves its answer for the next turn."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,7 +21,7 @@ ANSWERED: tuple[RunStatus, ...] = ("succeeded", "partial_succeeded")
 
 @dataclass(frozen=True)
 class ChatHistory:
-    """As it is made with no arguments, it is that of a first turn."""
+    """The defaults describe a first turn."""
 
     id: str = ""
     user: str = ""
@@ -30,18 +30,18 @@ class ChatHistory:
     variables: JsonObject = field(default_factory=dict)
 
     def names(self, workflow: Workflow) -> JsonObject:
-        """`vars`, and in a chat `chat`. A later version may have other variables than the turn before had."""
+        """Returns the template names `vars` and `chat`. A newer version may declare other variables."""
         if workflow.chat is None:
             return {"vars": workflow.variables}
         return {
-            "vars": workflow.variables | lasting(workflow, self.variables),
-            "chat": {"history": self._history(), "turn": self.turn, "id": self.id, "user": self.user},
+            "vars": workflow.variables | persistent_variables(workflow, self.variables),
+            "chat": {"history": self._messages(), "turn": self.turn, "id": self.id, "user": self.user},
         }
 
-    def then(self, message: str, answer: str, variables: JsonObject) -> "ChatHistory":
+    def with_turn(self, message: str, answer: str, variables: JsonObject) -> "ChatHistory":
         return replace(self, turn=self.turn + 1, exchanges=[*self.exchanges, (message, answer)], variables=variables)
 
-    def _history(self) -> list[Json]:
+    def _messages(self) -> list[Json]:
         history: list[Json] = []
         room = limits.HISTORY_CHARACTERS
         for message, answer in reversed(self.exchanges[-limits.HISTORY_TURNS :]):
@@ -51,8 +51,8 @@ class ChatHistory:
         return history[::-1]
 
 
-def lasting(workflow: Workflow, variables: Json) -> JsonObject:
-    """Those that a step sets. Any other is a setting, and follows the version."""
+def persistent_variables(workflow: Workflow, variables: Json) -> JsonObject:
+    """Returns the variables that a step sets. The others are settings, which come from the workflow's version."""
     changing = {name for step in walk(workflow.steps) if isinstance(step, VariablesStep) for name in step.set}
     return {name: value for name, value in cast(JsonObject, variables).items() if name in changing}
 
@@ -61,22 +61,24 @@ def answer_in(outputs: JsonObject) -> str:
     return as_text(outputs.get(ANSWER, ""))
 
 
-def saving(run_id: str, workflow: Workflow, ending: RunResult, variables: Json) -> Callable[[Connection], None] | None:
-    """What the transaction that ends the run does for its conversation."""
-    if workflow.chat is None or ending.status not in ANSWERED:
+def turn_saver(
+    run_id: str, workflow: Workflow, result: RunResult, variables: Json
+) -> Callable[[Connection], None] | None:
+    """Returns the write that saves the answer, for the transaction that ends the run."""
+    if workflow.chat is None or result.status not in ANSWERED:
         return None
-    answer, kept = answer_in(ending.outputs), lasting(workflow, variables)
+    answer, kept = answer_in(result.outputs), persistent_variables(workflow, variables)
     return lambda connection: conversations.answer(connection, run_id, answer, kept)
 
 
-def past_of(connection: Connection, run_id: str) -> ChatHistory:
-    """The same however often, and however late, the run is resumed."""
-    if (place := conversations.position_of(connection, run_id)) is None:
+def load_history(connection: Connection, run_id: str) -> ChatHistory:
+    """Returns the same history each time that the run is resumed."""
+    if (position := conversations.position_of(connection, run_id)) is None:
         return ChatHistory()
-    before = place.conversation_id, place.number
+    before = position.conversation_id, position.number
     return ChatHistory(
-        id=place.conversation_id,
-        user=place.end_user,
+        id=position.conversation_id,
+        user=position.end_user,
         turn=conversations.count_answered(connection, *before) + 1,
         exchanges=[
             (one.message, one.answer) for one in conversations.answered(connection, *before, limits.HISTORY_TURNS)

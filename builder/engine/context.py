@@ -7,11 +7,11 @@ from math import inf
 from time import time
 from typing import Any, Literal, Protocol
 
-from builder.engine.errors import in_field, raised
+from builder.engine.errors import error_from, in_field
 from builder.engine.language.expressions import Scope, evaluate, render
 from builder.engine.modes import mode_of
 from builder.engine.new_items.run_items import NewItems
-from builder.engine.program import Program, StepGroup, StepNode, node_of
+from builder.engine.program import Program, StepGroup, StepNode, compile_step
 from builder.engine.result import Result
 from builder.engine.run_state import RunServices, RunState
 from builder.engine.skills import SkillRef
@@ -144,11 +144,11 @@ class StepContext:
         name += f"-{count}" if count > 1 else ""
         scope = (self.names.parents if self.secrets else self.names).new_child(names)  # rows hold no secret values
         child = StepContext(
-            self.runner, self.state, node_of(step), type, name, scope, self.path, self.concurrency, self.replaying
+            self.runner, self.state, compile_step(step), type, name, scope, self.path, self.concurrency, self.replaying
         )
         result = self.runner.run_step(child)
         if result.fault:
-            raise raised(result.fault)
+            raise error_from(result.fault)
         return result
 
     def _visible(self, names: ChainMap[str, Json]) -> Scope:

@@ -1,4 +1,4 @@
-"""The engine's front: it stores new runs, and puts together the parts that drive, test and read them."""
+"""Defines `Engine`, the entry point for starting, executing, testing and reading runs."""
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext, suppress
@@ -98,12 +98,12 @@ class Engine:
         trigger: Trigger | None = None,
         rerun_of: str | None = None,
         notes: Sequence[str] = (),
-        with_it: Callable[[Connection, Run], None] | None = None,
+        in_transaction: Callable[[Connection, Run], None] | None = None,
     ) -> StoredRun:
-        """Store a run for `execute` to drive, which pauses after `steps`. Raises BadInput if it could not run.
+        """Stores a new run for `execute`. With `steps`, the run pauses after that many steps.
 
-        If there is a run with that `run_id` already, it is given instead. Raises QueueFull, and stores nothing.
-        A `workflow_hash` spares working it out again.
+        If a run with this `run_id` exists, it is returned instead. Passing `workflow_hash` saves computing it. Raises
+        BadInput if the workflow or its inputs are invalid, and QueueFull if too many runs are queued.
         """
         program = self._repository.programs.of(workflow, workflow_hash)
         workflow = program.workflow
@@ -112,7 +112,7 @@ class Engine:
             causes += [need.reason for need in self.skills.needs(workflow)]
         if causes:
             raise BadInput("The workflow cannot run. " + " ".join(causes[:5]))
-        with collect_notes() as read, working_for(workflow_id or workflow.name):
+        with collect_notes() as input_notes, working_for(workflow_id or workflow.name):
             inputs = validate_inputs(workflow, inputs)
         new = new_run(
             run_id or new_id("run"),
@@ -121,18 +121,19 @@ class Engine:
             workflow_id=workflow_id,
             version=version,
             simulates_writes=simulate_writes,
-            notes=[*notes, *read],
+            notes=[*notes, *input_notes],
             trigger=trigger,
             rerun_of=rerun_of,
         )
         new = new._replace(owner=self.owners.register(), steps_left=steps)
-        return self._repository.find_or_add(new, workflow, with_it, may_exist=bool(run_id))
+        return self._repository.find_or_add(new, workflow, in_transaction, may_exist=bool(run_id))
 
     def execute(self, run_id: str, monitor: ProgressMonitor | None = None, stored: StoredRun | None = None) -> Run:
-        """Drive a run in this thread, from its rows to its end or rest. One that is not due is left as it is.
+        """Executes a run in this thread until it ends, waits or pauses. A run that is not due is returned unchanged.
 
-        Raises Unavailable while another is driving it. Raises Stopped if the watch is; the run can then be resumed.
-        `stored` spares reading a run that was just started. If its row has changed since, its token is refused.
+        Raises AlreadyRunning if another thread or process has the run. Raises Stopped if the monitor is stopped, and
+        the run can then be resumed. Passing `stored` saves reading a run that was just started; the fencing token
+        rejects it if it is stale.
         """
         monitor = monitor or ProgressMonitor()
         with self.active.track(run_id, monitor), logs.bind(run=run_id):
@@ -148,22 +149,22 @@ class Engine:
                     interrupted_runs.pause_left_by(connection, KILLED, run_id, stored.foreground)
                 return self.run(run_id)
             program = self._repository.program(stored.workflow_hash)
-            was_cut_off = self._recovery.lost_its_owner(stored) and (stored.token > 0 or is_safe_to_repeat(program))
-            if was_cut_off and self._recovery.gives_up(stored, program):
+            was_interrupted = self._recovery.is_orphaned(stored) and (stored.token > 0 or is_safe_to_repeat(program))
+            if was_interrupted and self._recovery.fail_if_crash_looping(stored, program):
                 return metrics.record_run(self.run(run_id))
-            taking = self._recovery.resuming(stored, monitor) if was_cut_off else nullcontext((stored, monitor))
+            claiming = self._recovery.resuming(stored, monitor) if was_interrupted else nullcontext((stored, monitor))
             try:
-                with taking as (stored, monitor), self.live_steps.watching(run_id, monitor) as noting:
-                    run = self._executor.execute(stored, program, self._factory.for_run(run, program.workflow), noting)
-            except Fenced:  # whoever has it now will count it
+                with claiming as (stored, monitor), self.live_steps.watching(run_id, monitor) as tracked:
+                    run = self._executor.execute(stored, program, self._factory.for_run(run, program.workflow), tracked)
+            except Fenced:  # the process that took over records the metrics
                 return self.run(run_id)
             except Stopped:
                 if (run := self._repository.find(run_id, values=stored.values).run).status != "cancelled":
                     raise
             return metrics.record_run(run)
 
-    def follow(self, run_id: str, patience: float = 0, stored: StoredRun | None = None) -> Run:
-        """Drive a run, or watch whoever does, until it rests. Waits are sat out for `patience` seconds in all."""
+    def follow(self, run_id: str, max_wait: float = 0, stored: StoredRun | None = None) -> Run:
+        """Executes a run, or waits for its owner, and sleeps through its waits for up to `max_wait` seconds."""
         while True:
             try:
                 run = self.execute(run_id, stored=stored)
@@ -171,8 +172,8 @@ class Engine:
                 sleep(FOLLOW_SECONDS)
                 continue
             except Unavailable as error:
-                kept = f"Do not start it again: if no server goes on with it, `sayflow runs resume {run_id}` does."
-                raise Unavailable(f"{error} The run is saved. {kept}") from error
+                advice = f"Do not start it again: if no server goes on with it, `sayflow runs resume {run_id}` does."
+                raise Unavailable(f"{error} The run is saved. {advice}") from error
             finally:
                 stored = None
             if run.status == "running" and not run.is_test:
@@ -180,13 +181,13 @@ class Engine:
             if run.status != "waiting" or run.wake_at is None:
                 return run
             left = max(0.0, (run.wake_at - now()).total_seconds())
-            if left > patience:
+            if left > max_wait:
                 return run
             sleep(pause := min(left, FOLLOW_SECONDS))  # a cancel or a decision may come meanwhile
-            patience -= pause
+            max_wait -= pause
 
     def unfinished(self) -> list[str]:
-        """Real runs that should be under way, but that nobody is driving or about to."""
+        """Returns the runs whose status is `running`, but that no process is executing or has queued."""
         with self._db.read() as connection:
             owners, own = backlog.owners(connection), runs.held_by(connection, self.owners.name)
         left = [run_id for run_id in own if run_id not in self.active]
@@ -196,7 +197,7 @@ class Engine:
         return left
 
     def due(self) -> list[str]:
-        """Waiting runs whose time has come."""
+        """Returns the waiting runs whose wake time has passed."""
         with self._db.read() as connection:
             return runs.due(connection)
 
@@ -247,7 +248,7 @@ class Engine:
         before: str | None = None,
         whole: bool = False,
     ) -> list[Run]:
-        """Real runs, newest first, from after the one that `before` names."""
+        """Returns runs other than tests, newest first. With `before`, only those older than that run are returned."""
         last = self.run(before, whole=False) if before else None
         with self._db.read() as connection:
             found = runs.newest(connection, workflow_id, limit, statuses, last)
@@ -258,7 +259,7 @@ class Engine:
         return [file_value(name, folder.read(name).encode()) for name in folder.names()]
 
     def has_run(self, workflow: Workflow) -> bool:
-        """Whether exactly this content was ever tested or run here."""
+        """Returns whether exactly this workflow was ever tested or run here."""
         with self._db.read() as connection:
             return runs.has_workflow(connection, workflow.hash())
 
@@ -266,17 +267,17 @@ class Engine:
         return self._repository.program(self._repository.find(run_id, whole=False).workflow_hash).workflow
 
     def without_keys(self, workflow: Workflow) -> Workflow:
-        """As it would run."""
+        """Returns the workflow with its inline keys moved to the secrets, as it would run."""
         return self._repository.programs.of(workflow).workflow
 
     def fetch(self, url: str) -> Reply:
-        """One guarded GET, whatever its status. Raises StepError."""
-        return self._factory.real.read(HttpRequest("GET", validate_url(url), timeout=FETCH_SECONDS), None)
+        """Sends one GET through the address guard, and returns the reply whatever its status. Raises StepError."""
+        return self._factory.live.read(HttpRequest("GET", validate_url(url), timeout=FETCH_SECONDS), None)
 
     def _step_title(self, run_id: str, step_id: str) -> str:
-        """For a step inside a skill, the titles on the way to it. Empty if there is none."""
+        """Returns the step's title or "". For a step inside a skill, the titles of its callers come first."""
         titles = []
-        with suppress(KeyError, NotFound, StepError):  # as for an agent's tool call, which is no step of the graph
+        with suppress(KeyError, NotFound, StepError):  # an agent's tool call is not a step of the graph
             program = self._repository.program(self._repository.find(run_id, whole=False).workflow_hash)
             *callers, last = step_id.split("/")
             for name in callers:

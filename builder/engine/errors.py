@@ -1,4 +1,4 @@
-"""The error that fails one step, and leaves the run to say so."""
+"""Defines the error that fails one step, and the interruptions that stop a whole run."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,7 +25,7 @@ class StepError(Exception):
 
 @contextmanager
 def in_field(field: str) -> Iterator[None]:
-    """Lay a fault at a field of the step, unless it names one already."""
+    """Attributes a StepError to a field of the step, unless it already names one."""
     try:
         yield
     except StepError as error:
@@ -35,28 +35,28 @@ def in_field(field: str) -> Iterator[None]:
 
 
 class UnconfirmedRequest(StepError):
-    """A request failed once it had begun to go out, so it may have had its effect."""
+    """A request failed after sending had begun, so it may have taken effect."""
 
 
-def raised(fault: Fault) -> StepError:
+def error_from(fault: Fault) -> StepError:
     error = StepError(fault.code, fault.message)
     error.fault = fault
     return error
 
 
 class NeedsReconciliation(Exception):
-    """A write's outcome is unknown, so the run cannot go on without a person's word."""
+    """The outcome of a write is unknown, so a person must decide how the run continues."""
 
     def __init__(self, fault: Fault) -> None:
         self.fault = fault
 
 
 class Suspended(Exception):
-    """A step waits, for a time or for a person."""
+    """A step is waiting for a time or for a person."""
 
 
 class Paused(Exception):
-    """The run has taken the steps that it was asked to."""
+    """The run has executed as many steps as it was asked to."""
 
 
 class Fenced(Exception):
@@ -69,8 +69,8 @@ class AlreadyRunning(Unavailable):
 
 
 class RecoveryDeferred(AlreadyRunning):
-    """Other work that was under way at a crash must get past its step first."""
+    """Other work that was interrupted by a crash must finish a step first."""
 
 
 INTERRUPTIONS = (NeedsReconciliation, Suspended, Paused, Fenced, Stopped, Unavailable)
-"""These concern the whole run: a step lets them pass."""
+"""These stop the whole run, so a step must let them propagate."""

@@ -1,4 +1,4 @@
-"""Checks a run's inputs against what the workflow declares."""
+"""Validates a run's inputs against the workflow's declarations, and converts them to the declared types."""
 
 import json
 import re
@@ -27,12 +27,12 @@ TYPES: dict[InputType, tuple[str, tuple[type, ...]]] = {
     "list": ("a list", (list,)),
     "object": ("an object", (dict,)),
 }
-_TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 _FILE_NAME = re.compile(r"(?i)[^\n]{1,260}\.([ct]sv|xls[xmb]?|od[st]|docx?|pptx|rtf|pdf|txt|md|html?|xml|json)")
 
 
 def validate_inputs(workflow: Workflow, given: JsonObject) -> JsonObject:
-    """Every declared input with a value of its type. Raises BadInput, naming all that is wrong."""
+    """Returns every declared input with a value of its type. Raises BadInput, which lists all the problems."""
     try:
         check(given)
     except StepError as error:
@@ -42,20 +42,23 @@ def validate_inputs(workflow: Workflow, given: JsonObject) -> JsonObject:
     given = mode_of(workflow).accept_inputs(given, declared)
     causes = [f"There is no input '{name}'.{hint(name, declared)}" for name in given if name not in declared]
     inputs: JsonObject = {}
-    for name, wanted in declared.items():
+    for name, expected in declared.items():
         value = given.get(name)
-        is_blank = value is None or (value == "" and wanted.type not in ("text", "any"))
-        if is_blank and not wanted.required:
-            inputs[name] = wanted.default
+        is_blank = value is None or (value == "" and expected.type not in ("text", "any"))
+        if is_blank and not expected.required:
+            inputs[name] = expected.default
         elif name not in given:
             causes.append(f"The input '{name}' is missing.")
         else:
             stays_a_file = (
-                wanted.type == "text" and not wanted.max_length and is_file(value) and is_only_parsed(workflow, name)
+                expected.type == "text"
+                and not expected.max_length
+                and is_file(value)
+                and is_only_parsed(workflow, name)
             )
             try:
                 inputs[name] = _within_bounds(
-                    name, _as_type(name, value, "file" if stays_a_file else wanted.type), wanted
+                    name, _as_type(name, value, "file" if stays_a_file else expected.type), expected
                 )
             except BadInput as error:
                 causes.append(str(error))
@@ -65,7 +68,7 @@ def validate_inputs(workflow: Workflow, given: JsonObject) -> JsonObject:
 
 
 def is_only_parsed(workflow: Workflow, name: str) -> bool:
-    """Whether only `parse` steps read the input. They get a file as it is, so that their settings apply to it."""
+    """Returns whether only `parse` steps read the input. They get the file itself, so their settings apply."""
     paths = (("inputs",), ("inputs", name))
     readers = [step for step in walk(workflow.steps) if any(read.path[:2] in paths for read in references(step))]
     whole = f"{{{{inputs.{name}}}}}"
@@ -74,31 +77,31 @@ def is_only_parsed(workflow: Workflow, name: str) -> bool:
     )
 
 
-def _within_bounds(name: str, value: Json, wanted: Input) -> Json:
-    if isinstance(value, str) and (value or wanted.required):
-        if wanted.options and value not in wanted.options:
-            raise BadInput(f"The input '{name}' cannot be {describe(value)}.{hint(value, wanted.options)}")
-        if wanted.max_length and len(value) > wanted.max_length:
-            raise BadInput(f"The input '{name}' has {len(value):,} characters; its limit is {wanted.max_length:,}.")
+def _within_bounds(name: str, value: Json, expected: Input) -> Json:
+    if isinstance(value, str) and (value or expected.required):
+        if expected.options and value not in expected.options:
+            raise BadInput(f"The input '{name}' cannot be {describe(value)}.{hint(value, expected.options)}")
+        if expected.max_length and len(value) > expected.max_length:
+            raise BadInput(f"The input '{name}' has {len(value):,} characters; its limit is {expected.max_length:,}.")
     return value
 
 
-def _as_type(name: str, given: Json, wanted: InputType) -> Json:
-    if wanted == "any":
+def _as_type(name: str, given: Json, expected: InputType) -> Json:
+    if expected == "any":
         return given
-    if wanted == "file":
+    if expected == "file":
         return _as_file(name, given)
-    value = _from_file(given, wanted) if is_file(given) else given
-    words, types = TYPES[wanted]
+    value = _from_file(given, expected) if is_file(given) else given
+    words, types = TYPES[expected]
     if type(value) is str and str not in types:
-        value = _from_text(value.strip(), wanted)
+        value = _from_text(value.strip(), expected)
     if type(value) not in types:
         raise BadInput(f"The input '{name}' must be {words}, but it is {describe(given)}.")
     return value
 
 
 def _as_file(name: str, given: Json) -> Json:
-    """Text is a text file, so a table can be pasted where a file is asked for."""
+    """Wraps text as a file, so that a table can be pasted where a file is expected."""
     if isinstance(given, str) and _FILE_NAME.fullmatch(given.strip()):
         raise BadInput(f"The input '{name}' needs the file itself, not its name. Choose it, or use --input-file.")
     file: Json = {NAME: f"{name}.txt", TEXT: given} if isinstance(given, str) else given
@@ -108,18 +111,18 @@ def _as_file(name: str, given: Json) -> Json:
     return dict(file)
 
 
-def _from_file(file: dict[str, str], wanted: InputType) -> Json:
-    if wanted == "list" and is_table(file):
+def _from_file(file: dict[str, str], expected: InputType) -> Json:
+    if expected == "list" and is_table(file):
         return list(read_table(content_of(file), file[NAME]))
     return file_text(file)
 
 
-def _from_text(text: str, wanted: InputType) -> Json:
-    """Forms and files give only text, so text that spells a value of the wanted type is that value."""
-    if wanted == "number":
+def _from_text(text: str, expected: InputType) -> Json:
+    """Parses text as the declared type, because forms and files give only text."""
+    if expected == "number":
         return plain_number(text)
-    if wanted == "boolean":
-        return _TRUTHS.get(text.lower())
+    if expected == "boolean":
+        return _BOOLEANS.get(text.lower())
     try:
         check_json_size(text)
         value: Json = json.loads(text)

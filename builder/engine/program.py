@@ -1,4 +1,4 @@
-"""A workflow made ready to run: what is worked out once and shared by all its runs."""
+"""Compiles a workflow into an ordered graph, which all its runs share."""
 
 import re
 from collections import defaultdict
@@ -27,7 +27,7 @@ from contract.workflow.validate import out_of_reach, validate
 
 Edge: TypeAlias = tuple[str, str]  # the source step and its handle
 
-PROGRAMS_KEPT = 64
+CACHE_SIZE = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,10 +37,10 @@ class StepNode:
     references: Sequence[Reference]
     body: Sequence["StepNode"]
     groups: Sequence["StepGroup"]  # of the body
-    reaches_outside: bool
-    is_slow: bool  # it, or a step in its body, reaches outside or waits
+    is_external: bool
+    is_slow: bool  # it, or a step in its body, is external or waits
     body_sets_values: bool
-    is_sequential: bool  # it writes or sets values that others share, so nothing runs beside it
+    is_sequential: bool  # it writes or sets shared values, so nothing runs in parallel with it
 
 
 class StepGroup(NamedTuple):
@@ -67,7 +67,7 @@ class RunningStep(Protocol):
 
 
 class Program:
-    """A workflow with problems has no nodes."""
+    """A compiled workflow. It has no nodes if the workflow is invalid."""
 
     def __init__(self, workflow: Workflow, workflow_hash: str) -> None:
         self.workflow = workflow
@@ -77,40 +77,40 @@ class Program:
         self.out_of_reach = {} if self.problems else out_of_reach(workflow)
         self.calls_skills = any(step.skills() for step in self.steps.values())
         self.secret_names = moved_secrets(workflow.model_dump_json(exclude={"examples"}))
-        self.nodes = [] if self.problems else _in_order(workflow.steps)
+        self.nodes = [] if self.problems else _compile_steps(workflow.steps)
         self.groups = _group(self.nodes)
 
     @cached_property
     def external_steps(self) -> set[str]:
-        """The steps that do, or may through their body or a skill."""
-        inner = {node.step.id: descend([node]) for node in descend(self.nodes)}
-        return {name for name, nodes in inner.items() if any(map(_may_reach_outside, nodes))}
+        """The steps that may call an external service or a model, directly or through a body or a skill."""
+        inner = {node.step.id: walk_nodes([node]) for node in walk_nodes(self.nodes)}
+        return {name for name, nodes in inner.items() if any(map(_may_be_external, nodes))}
 
     @cached_property
     def output_sources(self) -> set[str]:
         """The steps whose values may end up in the outputs, or in the message of a `fail` step."""
-        nodes = {node.step.id: node for node in descend(self.nodes)}
+        nodes = {node.step.id: node for node in walk_nodes(self.nodes)}
         setters = [name for name, step in self.steps.items() if isinstance(step, VariablesStep)]
         waiting = [name for name, step in self.steps.items() if step.delivers or isinstance(step, FailStep)]
         found: set[str] = set()
         while waiting:
-            if (name := waiting.pop()) in nodes and name not in found and not _only_tells(nodes[name].step):
+            if (name := waiting.pop()) in nodes and name not in found and not _is_notification(nodes[name].step):
                 found.add(name)
                 for reference in nodes[name].references:
                     waiting += setters if reference.path[0] == "vars" else reference.path[:1]
         return found
 
     def reads(self, *path: str) -> bool:
-        """Whether a template reads this path, a part of it, or a value that holds it."""
+        """Returns whether a template reads this path, a part of it, or a value that contains it."""
         return any(read[: len(path)] == path[: len(read)] for read in self._paths_read.get(path[0], ()))
 
-    def only_sends(self, *path: str) -> bool:
-        """Whether only `http` steps read this path, and with no filter, call, slice or comparison."""
+    def is_only_sent(self, *path: str) -> bool:
+        """Returns whether only `http` steps read this path, and with no filter, call, slice or comparison."""
         return all(
             isinstance(node.step, HttpStep)
             and read.path == path
             and not re.search(r"[|(:=%]| in ", "".join(TAG.findall(dict(templates(node.step))[read.field])))
-            for node in descend(self.nodes)
+            for node in walk_nodes(self.nodes)
             for read in node.references
             if read.path[: len(path)] == path[: len(read.path)]
         )
@@ -118,51 +118,51 @@ class Program:
     @cached_property
     def _paths_read(self) -> dict[str, set[tuple[str, ...]]]:
         paths = defaultdict(set)
-        for node in descend(self.nodes):
+        for node in walk_nodes(self.nodes):
             for reference in node.references:
                 paths[reference.path[0]].add(reference.path)
         return paths
 
 
 class ProgramCache:
-    """The most recently made programs, by hash. One that was stored with a key in it runs with the key moved."""
+    """Caches recent programs by hash. A key that is written in a workflow is moved to the secrets first."""
 
     def __init__(self, secrets: Secrets) -> None:
         self._secrets = secrets
-        self._kept: dict[str, Program] = {}
+        self._programs: dict[str, Program] = {}
         self._lock = Lock()
 
     def find(self, workflow_hash: str) -> Program | None:
-        return self._kept.get(workflow_hash)
+        return self._programs.get(workflow_hash)
 
     def of(self, workflow: Workflow, workflow_hash: str = "") -> Program:
         workflow_hash = workflow_hash or workflow.hash()
         if (program := self.find(workflow_hash)) is None:
-            with suppress(NoSecretKey):  # it ran before there were secrets to move its keys to, and must go on
+            with suppress(NoSecretKey):  # a workflow that was stored before secrets existed must still run
                 workflow = legacy_keys.move_legacy_keys(workflow, self._secrets)[0]
             program = Program(workflow, workflow_hash)
         with self._lock:
-            self._kept[workflow_hash] = program
-            if len(self._kept) > PROGRAMS_KEPT:
-                del self._kept[next(iter(self._kept))]
+            self._programs[workflow_hash] = program
+            if len(self._programs) > CACHE_SIZE:
+                del self._programs[next(iter(self._programs))]
         return program
 
 
-def descend(nodes: Sequence[StepNode]) -> Iterator[StepNode]:
+def walk_nodes(nodes: Sequence[StepNode]) -> Iterator[StepNode]:
     for node in nodes:
         yield node
-        yield from descend(node.body)
+        yield from walk_nodes(node.body)
 
 
-def within(reads: Iterable[Reference], *fields: str) -> list[Reference]:
-    """Those made in these fields, or in a part of one."""
+def references_in(reads: Iterable[Reference], *fields: str) -> list[Reference]:
+    """Returns the references that are made in these fields, or in a part of one."""
     starts = tuple(f"{field}." for field in fields)
     return [reference for reference in reads if f"{reference.field}.".startswith(starts)]
 
 
-def node_of(step: Step) -> StepNode:
-    body = _in_order(step.steps) if isinstance(step, BodyStep) else []
-    outside = step.family in ("outside", "model")
+def compile_step(step: Step) -> StepNode:
+    body = _compile_steps(step.steps) if isinstance(step, BodyStep) else []
+    is_external = step.family in ("outside", "model")
     sets_values = any(isinstance(n.step, VariablesStep) or n.step.delivers or n.body_sets_values for n in body)
     return StepNode(
         step,
@@ -170,8 +170,8 @@ def node_of(step: Step) -> StepNode:
         references(step),
         body,
         _group(body),
-        reaches_outside=outside,
-        is_slow=outside or isinstance(step, WaitStep | ApprovalStep) or any(node.is_slow for node in body),
+        is_external=is_external,
+        is_slow=is_external or isinstance(step, WaitStep | ApprovalStep) or any(node.is_slow for node in body),
         body_sets_values=sets_values,
         is_sequential=step.writes()
         or isinstance(step, VariablesStep)
@@ -180,11 +180,11 @@ def node_of(step: Step) -> StepNode:
     )
 
 
-def _may_reach_outside(node: StepNode) -> bool:
-    return node.reaches_outside or bool(node.step.skills() or (isinstance(node.step, WaitStep) and node.step.url))
+def _may_be_external(node: StepNode) -> bool:
+    return node.is_external or bool(node.step.skills() or (isinstance(node.step, WaitStep) and node.step.url))
 
 
-def _only_tells(step: Step) -> bool:
+def _is_notification(step: Step) -> bool:
     return isinstance(step, EmailStep | HttpStep) and step.writes()
 
 
@@ -194,7 +194,7 @@ def _group(nodes: Sequence[StepNode]) -> list[StepGroup]:
 
 
 def _has_parallel_steps(nodes: Sequence[StepNode]) -> bool:
-    following: set[str] = set()  # the latest slow step, and those that it leads to
+    following: set[str] = set()  # the latest slow step and the steps that depend on it
     for node in nodes:
         follows = any(source in following for source, _ in node.edges)
         if node.is_slow and following and not follows:
@@ -206,23 +206,23 @@ def _has_parallel_steps(nodes: Sequence[StepNode]) -> bool:
     return False
 
 
-def _in_order(steps: Sequence[Step]) -> list[StepNode]:
-    """Each step after all those that lead to it, and otherwise as written."""
+def _compile_steps(steps: Sequence[Step]) -> list[StepNode]:
+    """Sorts the steps topologically, and otherwise keeps the order in which they are written."""
     edges = [tuple(map(split_edge, step.after)) for step in steps]
-    undecided = [len(incoming) for incoming in edges]
+    in_degree = [len(incoming) for incoming in edges]
     targets = defaultdict(list)
-    for place, incoming in enumerate(edges):
+    for index, incoming in enumerate(edges):
         for source, _ in incoming:
-            targets[source].append(place)
+            targets[source].append(index)
 
-    ready = [place for place, count in enumerate(undecided) if not count]
+    ready = [index for index, count in enumerate(in_degree) if not count]
     nodes = []
     while ready:
-        place = heappop(ready)
-        step = steps[place]
-        nodes.append(node_of(step))
+        index = heappop(ready)
+        step = steps[index]
+        nodes.append(compile_step(step))
         for target in targets[step.id]:
-            undecided[target] -= 1
-            if not undecided[target]:
+            in_degree[target] -= 1
+            if not in_degree[target]:
                 heappush(ready, target)
     return nodes

@@ -1,4 +1,4 @@
-"""The result of one attempt at a step."""
+"""Defines the result of one attempt at a step."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
@@ -12,13 +12,13 @@ from contract.workflow.problems import Fault
 Failure: TypeAlias = Literal[
     "permanent",  # another attempt would fail in the same way
     "transient",  # another attempt might succeed
-    "rejected",  # passing, and a write was surely not made
-    "unknown",  # passing, and a write may have been made
+    "rejected",  # transient, and no write was made
+    "unknown",  # transient, and a write may have been made
 ]
 
 
 class Wait(NamedTuple):
-    """The step has no result yet. It is run again at `due`, or once a person has answered its question."""
+    """Asks for the step to be run again at `due`, or when a person has answered `question`."""
 
     due: float | None
     question: str | None = None
@@ -26,17 +26,17 @@ class Wait(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    """A step that has nothing to show for a failure raises StepError instead of setting `fault`."""
+    """A step that fails with no outputs to record raises StepError instead of setting `fault`."""
 
     outputs: JsonObject
     handle: str = ""
     source: Source = "real"
     exchange: Exchange | None = None
     fault: Fault | None = None
-    failure: Failure | None = None  # when not given, it follows from the fault's code
+    failure: Failure | None = None  # derived from the fault's code if not given
     busy: bool = False  # the service answered 429 or 503
-    retry_after: float = 0  # seconds for which the service asked to be left alone
+    retry_after: float = 0  # seconds that the service asked callers to wait
     wait: Wait | None = None
     input_tokens: int = 0
     output_tokens: int = 0
-    origin: ValueOrigin | None = None  # of its outputs, if it follows new items itself
+    origin: ValueOrigin | None = None  # set by a step that tracks new items itself

@@ -57,17 +57,17 @@ class RunState:
 
     def __post_init__(self) -> None:
         self.wake_at: float | None = None
-        self.workflow = WORKFLOW.get()  # whose share of the worker processes its steps take
+        self.workflow = WORKFLOW.get()  # worker processes are shared fairly among workflows
         self.has_handled_failure = False
         self.simulated: dict[str, StepRow] = {}
         self.stream_lock = Lock()  # only one step streams its text at a time, so that replies do not interleave
         self._lock = Lock()
         for row in self.step_log.rows():
-            self._note(row)
+            self._observe(row)
         self.new_items.resume(self.step_log.rows(), is_rerun=self.reruns > 0)
 
     def record(self, row: StepRow, *, flush: bool = False) -> StepRow:
-        self._note(row)
+        self._observe(row)
         self.step_log.add(row, flush=flush, change=self.new_items.add(row))
         return row
 
@@ -76,7 +76,7 @@ class RunState:
             if due is not None and (self.wake_at is None or due < self.wake_at):
                 self.wake_at = due
 
-    def _note(self, row: StepRow) -> None:
+    def _observe(self, row: StepRow) -> None:
         if row.retry_state.handled:
             self.has_handled_failure = True
         if row.source == "simulated":

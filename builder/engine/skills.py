@@ -1,4 +1,4 @@
-"""The saved skills that a workflow calls, and those that they call."""
+"""Loads the saved skills that a workflow calls, and checks that they can be called."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -24,48 +24,48 @@ SkillRef: TypeAlias = tuple[str, int]  # a skill's name and version
 
 
 class SkillLoader:
-    """A saved version never changes, so it is read once."""
+    """Caches each skill, because a saved version never changes."""
 
     def __init__(self, db: Database, secrets: Secrets) -> None:
         self._db, self._secrets = db, secrets
-        self._read: dict[SkillRef, Skill] = {}
+        self._skills: dict[SkillRef, Skill] = {}
         self._programs: dict[SkillRef, Program] = {}
 
-    def find(self, pin: SkillRef) -> Skill | None:
-        if pin not in self._read:
+    def find(self, ref: SkillRef) -> Skill | None:
+        if ref not in self._skills:
             with self._db.read() as connection:
-                found = skills.version(connection, *pin)
+                found = skills.version(connection, *ref)
             if found:
-                self._read[pin] = legacy_keys.move_legacy_keys(found, self._secrets)[0]
-        return self._read.get(pin)
+                self._skills[ref] = legacy_keys.move_legacy_keys(found, self._secrets)[0]
+        return self._skills.get(ref)
 
     def called_by(self, workflow: Workflow) -> list[Skill]:
-        """Each that exists, at any depth, once."""
+        """Returns each saved skill that the workflow calls, at any depth."""
         found: dict[SkillRef, Skill] = {}
         callers = [workflow]
         while callers:
-            for pin in _pins(callers.pop()):
-                if pin not in found and (skill := self.find(pin)):
-                    found[pin] = skill
+            for ref in _skill_refs(callers.pop()):
+                if ref not in found and (skill := self.find(ref)):
+                    found[ref] = skill
                     callers.append(skill.workflow)
         return list(found.values())
 
     def needs(self, workflow: Workflow) -> list[Need]:
-        """Each skill that cannot be called as the workflow calls it, with the reason."""
-        check, steps = _Check(self), dict[tuple[str, str], list[str]]()
+        """Returns a need for each skill that cannot be called as the workflow calls it."""
+        checker, steps = _SkillChecker(self), dict[tuple[str, str], list[str]]()
         for step in walk(workflow.steps):
-            for pin in step.skills():
-                if reason := check.problem(pin, ()) or (isinstance(step, SkillStep) and check.misfit(step)):
-                    steps.setdefault((pin[0], reason), []).append(step.id)
+            for ref in step.skills():
+                if reason := checker.problem(ref, ()) or (isinstance(step, SkillStep) and checker.call_problem(step)):
+                    steps.setdefault((ref[0], reason), []).append(step.id)
         return [Need(kind="skill", name=name, reason=reason, steps=ids) for (name, reason), ids in steps.items()]
 
-    def program(self, pin: SkillRef) -> Program:
+    def program(self, ref: SkillRef) -> Program:
         """Raises StepError if the skill, or one that it calls, cannot be called."""
-        if pin not in self._programs:
-            if problem := _Check(self).problem(pin, ()):
+        if ref not in self._programs:
+            if problem := _SkillChecker(self).problem(ref, ()):
                 raise StepError("unavailable", problem, field="skill")
-            self._programs[pin] = Program(self._read[pin].workflow, workflow_hash="")
-        return self._programs[pin]
+            self._programs[ref] = Program(self._skills[ref].workflow, workflow_hash="")
+        return self._programs[ref]
 
     def writes(self, skill: Skill) -> bool:
         workflows = [skill.workflow, *(inner.workflow for inner in self.called_by(skill.workflow))]
@@ -75,31 +75,33 @@ class SkillLoader:
 
 
 @dataclass
-class _Check:
+class _SkillChecker:
     skills: SkillLoader
-    sound: set[tuple[SkillRef, int]] = field(default_factory=set)  # with the depth at which it was found so
+    valid: set[tuple[SkillRef, int]] = field(default_factory=set)  # each with the depth at which it was checked
 
-    def problem(self, pin: SkillRef, callers: tuple[SkillRef, ...]) -> str | None:
-        if (pin, len(callers)) in self.sound:
+    def problem(self, ref: SkillRef, callers: tuple[SkillRef, ...]) -> str | None:
+        if (ref, len(callers)) in self.valid:
             return None
-        chain = " → ".join(name for name, _ in (*callers, pin))
-        if pin in callers:
+        chain = " → ".join(name for name, _ in (*callers, ref))
+        if ref in callers:
             return f"These skills call each other in a circle: {chain}."
         if len(callers) >= limits.SKILL_NESTING:
             return f"Skills are nested more than {limits.SKILL_NESTING} deep, which is the limit: {chain}."
-        skill = self.skills.find(pin)
+        skill = self.skills.find(ref)
         if skill is None:
-            return f"The skill {pin[0]}, version {pin[1]}, is not saved here."
+            return f"The skill {ref[0]}, version {ref[1]}, is not saved here."
         if problems := validate(skill.workflow):
-            return f"The skill {pin[0]} cannot run. {problems[0].describe()}"
+            return f"The skill {ref[0]} cannot run. {problems[0].describe()}"
         for step in walk(skill.workflow.steps):
             for inner in step.skills():
-                if found := self.problem(inner, (*callers, pin)) or (isinstance(step, SkillStep) and self.misfit(step)):
+                if found := self.problem(inner, (*callers, ref)) or (
+                    isinstance(step, SkillStep) and self.call_problem(step)
+                ):
                     return found
-        self.sound.add((pin, len(callers)))
+        self.valid.add((ref, len(callers)))
         return None
 
-    def misfit(self, step: SkillStep) -> str | None:
+    def call_problem(self, step: SkillStep) -> str | None:
         skill = self.skills.find((step.skill, step.version))
         assert skill is not None
         declared = skill.workflow.inputs
@@ -112,5 +114,5 @@ class _Check:
         return f"The skill {skill.name} needs the input '{missing[0]}'." if missing else None
 
 
-def _pins(workflow: Workflow) -> Iterator[SkillRef]:
-    return (pin for step in walk(workflow.steps) for pin in step.skills())
+def _skill_refs(workflow: Workflow) -> Iterator[SkillRef]:
+    return (ref for step in walk(workflow.steps) for ref in step.skills())

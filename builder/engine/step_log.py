@@ -1,4 +1,4 @@
-"""A run's rows: those found on resuming, those waiting for a commit, and the events that follow each commit."""
+"""Records the rows of a run's steps, commits them in batches, and sends an event for each committed row."""
 
 import logging
 from collections import Counter
@@ -21,13 +21,13 @@ from contract.runs import StepEvent
 
 BATCH_SECONDS = 0.1
 BATCH_ROWS = 2_000
-EVENTS_ALIKE = 20  # in a body, one step's events of one sort past this many tell a viewer nothing new
+MAX_SIMILAR_EVENTS = 20  # per step and status; in a long loop, further events tell a viewer nothing new
 
 log = logging.getLogger(__name__)
 
 
 class StepLog:
-    """Keeps rows in memory only."""
+    """Keeps rows in memory, for a run that is not stored."""
 
     def __init__(self, rows: Sequence[StepRow] = (), values: Values | None = None) -> None:
         self.values = values or Values()
@@ -43,14 +43,14 @@ class StepLog:
         self._latest[row.step, row.path] = row
 
     def report_started(self, step: str, path: Path) -> None:
-        """Say that a slow step begins."""
+        """Tells viewers that a slow step has started."""
 
     def reload(self) -> None:
-        """Let `find` give every row so far, for another walk."""
+        """Makes `find` return every row so far, for another pass over the graph."""
 
 
 class StoredStepLog(StepLog):
-    """Commits rows a stretch at a time, for as long as it holds the run's token. Threads may share it."""
+    """Commits rows in batches while this process holds the run's fencing token. It is thread-safe."""
 
     def __init__(
         self,
@@ -64,25 +64,25 @@ class StoredStepLog(StepLog):
         may_commit: Callable[[Connection], bool],
         claim: Callable[[Connection], bool] | None = None,
     ) -> None:
-        """With a `claim`, the run is not yet ours, and the first commit takes it."""
+        """If `claim` is given, the run is not yet claimed, and the first commit claims it."""
         super().__init__(rows, values)
         self._db, self._run_id, self._token, self._monitor = db, run_id, token, monitor
         self._may_commit, self._claim = may_commit, claim
         self._lock = RLock()
         self._position = position
-        self._is_unsure = False  # a commit broke off, so the pending rows may be stored already
+        self._may_be_stored = False  # a commit failed, but the pending rows may have been stored
         self._pending: list[StepRow] = []
-        self._replaced: list[StepRow] = []  # stored rows that a pending one takes the place of
-        self._changes: list[tuple[StepRow, ItemUpdate]] = []  # to the memory of items, each with its pending row
+        self._replaced: list[StepRow] = []  # stored rows that a pending row replaces
+        self._changes: list[tuple[StepRow, ItemUpdate]] = []  # changes to the item store, each with its pending row
         self._due = monotonic() + BATCH_SECONDS
         self._sent: Counter[tuple[str, ...]] = Counter()
-        self._announced: set[tuple[str, Path]] = set()
+        self._started: set[tuple[str, Path]] = set()
 
     def add(self, row: StepRow, *, flush: bool = False, change: ItemUpdate | None = None) -> None:
         with self._lock:
             if (earlier := self._latest.pop((row.step, row.path), None)) and earlier.attempt == row.attempt:
                 self._replaced.append(earlier)
-            if row.status in OPEN:  # a walk never comes back to a result, so only these stay in memory
+            if row.status in OPEN:  # a finished step is not looked up again, so only open rows stay in memory
                 super().add(row)
             self._pending.append(row)
             if change:
@@ -92,52 +92,55 @@ class StoredStepLog(StepLog):
 
     def report_started(self, step: str, path: Path) -> None:
         with self._lock:
-            if self._is_news(step, "running"):
+            if self._count_event(step, "running"):
                 if self._pending:
                     self.commit()
-                self._announced.add((step, path))
+                self._started.add((step, path))
                 self._send([StepEvent(step=step, path=list(path), status="running")])
 
     def commit(
-        self, ending: RunResult | None = None, with_it: ItemUpdate | None = None, items: ItemUpdate | None = None
+        self, result: RunResult | None = None, in_transaction: ItemUpdate | None = None, items: ItemUpdate | None = None
     ) -> RunResult | None:
-        """With an ending, the run is let go in the same transaction, and so are its `items`. Gives it as stored."""
+        """Commits the pending rows. Raises Fenced if another process has the run.
+
+        With a `result`, the same transaction releases the run and its `items`, and the result is returned as stored.
+        """
         with self._lock:
-            with self._db.write(only="" if with_it else self._run_id) as connection:
-                if ending:  # a run that was never claimed is let go under the token that it still has
-                    held = self._token - 1 if self._claim else self._token
-                    ending = runs.release(connection, self._run_id, held, ending, self.values)
-                    is_ours = ending is not None
+            with self._db.write(only="" if in_transaction else self._run_id) as connection:
+                if result:  # a run that was never claimed is released under its current token
+                    token = self._token - 1 if self._claim else self._token
+                    result = runs.release(connection, self._run_id, token, result, self.values)
+                    is_ours = result is not None
                 elif self._claim:
                     is_ours = self._claim(connection)
                 else:
                     is_ours = runs.holds(connection, self._run_id, self._token)
                 if not (is_ours and self._may_commit(connection)):
                     raise Fenced
-                if with_it:
-                    with_it(connection)
+                if in_transaction:
+                    in_transaction(connection)
                 results = [row for row in self._pending if row.status != "running"]
-                if ending:  # an intent that was never committed was never acted on
+                if result:  # an intent that was never committed was never acted on
                     self._pending = results
                 elif len(results) < len(self._pending) and runs.is_cancel_asked(connection, self._run_id):
                     raise Stopped  # no write begins once a cancel has been accepted
-                if self._is_unsure:
+                if self._may_be_stored:
                     run_steps.drop_from(connection, self._run_id, self._position)
-                self._is_unsure = True
+                self._may_be_stored = True
                 for row in self._replaced:
                     run_steps.drop(connection, self._run_id, row)
                 run_steps.add(connection, self._run_id, self._pending, self._position)
-                changes = [change for row, change in self._changes if not (ending and row.status == "running")]
+                changes = [change for row, change in self._changes if not (result and row.status == "running")]
                 for change in [*changes, items] if items else changes:
                     change(connection)
                 forget_saved = self.values.save(connection, self._run_id)
             forget_saved()
-            self._is_unsure, self._claim = False, None
+            self._may_be_stored, self._claim = False, None
             committed, self._pending, self._replaced, self._changes = self._pending, [], [], []
             self._position += len(committed)
             self._due = monotonic() + BATCH_SECONDS
             self._send([_event(row) for row in committed if self._is_shown(row)])
-            return ending
+            return result
 
     def reload(self) -> None:
         with self._lock:
@@ -149,11 +152,11 @@ class StoredStepLog(StepLog):
     def _is_shown(self, row: StepRow) -> bool:
         if row.status == "running":
             return False
-        return self._is_news(row.step, row.status, row.handle) or (row.step, row.path) in self._announced
+        return self._count_event(row.step, row.status, row.handle) or (row.step, row.path) in self._started
 
-    def _is_news(self, *sort: str) -> bool:
-        self._sent[sort] += 1
-        return self._sent[sort] <= EVENTS_ALIKE
+    def _count_event(self, *key: str) -> bool:
+        self._sent[key] += 1
+        return self._sent[key] <= MAX_SIMILAR_EVENTS
 
     def _send(self, events: list[StepEvent]) -> None:
         try:

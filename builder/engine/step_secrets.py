@@ -1,7 +1,7 @@
-"""Which steps may use the secrets that were moved out of a workflow.
+"""Decides which steps may read the secrets that were moved out of a workflow.
 
-Between steps a secret travels as its mark. Only a step that the workflow itself leads it to gets the value,
-so a mark in a visitor's text stays text.
+A secret passes between steps as a mark that names it. A step gets the value only if the workflow's own references lead
+from the secret to that step, so a mark in a visitor's text stays text.
 """
 
 from collections import defaultdict
@@ -11,19 +11,19 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from builder.engine.errors import StepError
-from builder.engine.program import Program, descend
+from builder.engine.program import Program, walk_nodes
 from builder.resources.secrets import Secrets
 from contract.errors import SayflowError
 from contract.key_detection import moved_secrets
 from contract.workflow.control_steps import VariablesStep
 
-Place: TypeAlias = tuple[str, ...]  # a step's results, or one input or variable
+ValuePath: TypeAlias = tuple[str, ...]  # the outputs of a step, or one input or variable
 
 
 @dataclass
 class SecretUse:
     names: set[str]
-    places: set[Place]  # those that it reads, and that may hold a mark
+    paths: set[ValuePath]  # the values that the step reads and that may contain a mark
 
 
 @dataclass(frozen=True)
@@ -32,16 +32,16 @@ class StepSecrets:
     given: Set[str] = frozenset()  # named by the example, or by the inputs of a draft's run
     is_test: bool = False
 
-    def by_step(self, program: Program, lent: Set[str]) -> Mapping[str, SecretUse]:
-        if given := self.given | lent:
+    def by_step(self, program: Program, caller_secrets: Set[str]) -> Mapping[str, SecretUse]:
+        if given := self.given | caller_secrets:
             names = program.secret_names | given
             return {
-                n.step.id: SecretUse(names, {read.path[:1] for read in n.references}) for n in descend(program.nodes)
+                n.step.id: SecretUse(names, {read.path[:1] for read in n.references}) for n in walk_nodes(program.nodes)
             }
-        return _traced(program) if program.secret_names else {}
+        return _trace(program) if program.secret_names else {}
 
     def values(self, names: Iterable[str]) -> dict[str, str]:
-        """A test goes on without one that is missing, as it does without a connection."""
+        """Returns the values by name. A test continues without a missing secret, as it does without a connection."""
         values = {}
         for name in names:
             with suppress(SayflowError):
@@ -51,24 +51,25 @@ class StepSecrets:
         return values
 
 
-def _traced(program: Program) -> dict[str, SecretUse]:
-    workflow, nodes = program.workflow, list(descend(program.nodes))
-    held: dict[Place, set[str]] = defaultdict(set)
-    held |= {("vars", name): moved_secrets(str(value)) for name, value in workflow.variables.items()}
-    held |= {("inputs", name): moved_secrets(str(wanted.default)) for name, wanted in workflow.inputs.items()}
+def _trace(program: Program) -> dict[str, SecretUse]:
+    workflow, nodes = program.workflow, list(walk_nodes(program.nodes))
+    carried: dict[ValuePath, set[str]] = defaultdict(set)
+    carried |= {("vars", name): moved_secrets(str(value)) for name, value in workflow.variables.items()}
+    carried |= {("inputs", name): moved_secrets(str(wanted.default)) for name, wanted in workflow.inputs.items()}
     uses = {
         node.step.id: SecretUse(moved_secrets(node.step.model_dump_json(exclude={"steps"})), set()) for node in nodes
     }
     size = -1
-    while size < (size := sum(map(len, held.values()))):  # until nothing is added, since loops lead back
+    # Iterate to a fixed point, because loops carry values backwards.
+    while size < (size := sum(map(len, carried.values()))):
         for node in nodes:
             step, use = node.step, uses[node.step.id]
-            for place, names in held.items():
-                if names and any(place[: len(read.path)] == read.path[: len(place)] for read in node.references):
+            for path, names in carried.items():
+                if names and any(path[: len(read.path)] == read.path[: len(path)] for read in node.references):
                     use.names |= names
-                    use.places.add(place)
-            if not node.reaches_outside:
-                held[step.id,] |= use.names
+                    use.paths.add(path)
+            if not node.is_external:
+                carried[step.id,] |= use.names
             for name in step.set if isinstance(step, VariablesStep) else ():
-                held["vars", name] |= use.names
+                carried["vars", name] |= use.names
     return {step_id: use for step_id, use in uses.items() if use.names}

@@ -1,4 +1,4 @@
-"""The form in which values go into a step's row."""
+"""Checks, packs and samples the values that go into a step's row."""
 
 from collections.abc import Iterable, Mapping
 from itertools import islice
@@ -14,14 +14,14 @@ from contract.files import file_label, is_file
 from contract.shape import Json, JsonObject
 from contract.workflow.references import Reference
 
-FEWEST_CHARACTERS = 80
-CHARACTERS_A_VALUE = 10
+MIN_CHARACTERS = 80
+CHARACTERS_PER_VALUE = 10
 SHOWN_ITEMS = 20
 SHOWN_VALUES = 200
 
 
 def check(value: object) -> None:
-    """Raises StepError unless the value is sure to be stored and read back."""
+    """Raises StepError unless the value can be stored and read back."""
     try:
         packing.check(value, limits.VALUE_BYTES)
     except Unstorable as error:
@@ -39,8 +39,8 @@ def as_step_error(error: Unstorable) -> StepError:
     return StepError("limit" if isinstance(error, TooLarge) else "wrong_type", str(error))
 
 
-def values_read(references: Iterable[Reference], scope: Scope) -> JsonObject:
-    """A sample of what each reference leads to. One that leads nowhere gives the last value on its way."""
+def sample_inputs(references: Iterable[Reference], scope: Scope) -> JsonObject:
+    """Returns a sample of each referenced value. A missing path gives its deepest part that exists."""
     read: JsonObject = {}
     for reference in references:
         root, *rest = reference.path
@@ -58,19 +58,19 @@ def values_read(references: Iterable[Reference], scope: Scope) -> JsonObject:
     return read
 
 
-def _clip(value: Json, room: int) -> Json:
-    """`room` is shared out among the parts, which bounds the work whatever the value's shape."""
+def _clip(value: Json, budget: int) -> Json:
+    """Shortens a value. `budget` is divided among its parts, which bounds the work for any shape."""
     if is_file(value):
         return file_label(value)
     if isinstance(value, str):
-        shown = max(FEWEST_CHARACTERS, room * CHARACTERS_A_VALUE)
+        shown = max(MIN_CHARACTERS, budget * CHARACTERS_PER_VALUE)
         return value if len(value) <= shown else value[:shown] + "…"
     if isinstance(value, list):
-        shown = min(len(value), SHOWN_ITEMS, room)
-        items = [_clip(item, (room - 1) // shown) for item in value[:shown]]
+        shown = min(len(value), SHOWN_ITEMS, budget)
+        items = [_clip(item, (budget - 1) // shown) for item in value[:shown]]
         return items if shown == len(value) else [*items, f"… {len(value) - shown} more"]
     if isinstance(value, dict):
-        shown = min(len(value), room)
-        fields = {key: _clip(item, (room - 1) // shown) for key, item in islice(value.items(), shown)}
+        shown = min(len(value), budget)
+        fields = {key: _clip(item, (budget - 1) // shown) for key, item in islice(value.items(), shown)}
         return fields if shown == len(value) else {**fields, "…": f"{len(value) - shown} more"}
     return value

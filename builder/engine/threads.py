@@ -1,4 +1,4 @@
-"""Threads for the steps of one run."""
+"""Provides the thread pools that run the steps of one run in parallel."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -15,7 +15,7 @@ QUEUED_ITEMS = 2_000
 
 @contextmanager
 def step_threads(concurrency: int, monitor: ProgressMonitor, name: str = "") -> Iterator[ThreadPoolExecutor]:
-    """Ctrl-C reaches only the main thread, so it stops the others, or it would wait for all their work."""
+    """Opens a pool that stops its steps on Ctrl-C, which reaches only the main thread."""
     with ThreadPoolExecutor(concurrency, thread_name_prefix=name) as threads:
         try:
             yield threads
@@ -25,7 +25,7 @@ def step_threads(concurrency: int, monitor: ProgressMonitor, name: str = "") -> 
 
 
 def in_order(threads: ThreadPoolExecutor, work: Callable[[int], T], count: int) -> Iterator[T]:
-    """As `threads.map` over a range, which would queue it all at once. A failure cancels what has not begun."""
+    """Works like `threads.map` over a range, but with a bounded queue. A failure cancels the queued work."""
     queued: deque[Future[T]] = deque()
     try:
         for index in range(count):

@@ -87,7 +87,7 @@ class Chats:
             simulate_writes=party.channel == "draft",
             run_id=run_id,
             trigger="command_line" if party.channel == "file" else "chat",
-            with_it=add_turn,
+            in_transaction=add_turn,
         )
         turn = self.turn(party, run.run_id)
         if once and (

@@ -37,7 +37,7 @@ def drive(run_id, fatal):
 
     db.write = deadly_write
     with open_engine(db, settings) as engine:
-        engine.follow(run_id, patience=30)
+        engine.follow(run_id, max_wait=30)
 
 
 if __name__ == "__main__":

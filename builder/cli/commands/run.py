@@ -71,7 +71,7 @@ def run(
     app = open_app()
     if conversation is None:
         keep = app.engine.controls.keep_in_foreground
-        run_id = app.engine.start(workflow, given, steps=steps, trigger="command_line", with_it=keep).run_id
+        run_id = app.engine.start(workflow, given, steps=steps, trigger="command_line", in_transaction=keep).run_id
     else:
         run_id = _say(app, workflow, given, conversation, steps)
     ending = follow(app.engine, run_id, wait)

@@ -1,1 +1,1 @@
-"""How a run reaches other systems, and what stands in for them in a test."""
+"""Connects steps to external systems over HTTP, SMTP, SQL and MCP, and simulates those systems in tests."""

@@ -1,4 +1,4 @@
-"""Decides which addresses a step may connect to."""
+"""Keeps steps from connecting to private addresses, unless the host is allowed."""
 
 import socket
 from collections.abc import Callable
@@ -25,7 +25,7 @@ class AddressGuard:
         self._resolver = resolver
 
     def addresses(self, host: str, port: int, seconds: float, *, trusted: bool = False) -> list[str]:
-        """The host's checked addresses. Connect to one of these and not to the name, whose answer may change."""
+        """Returns the host's checked addresses. Callers connect to these, since a second lookup could differ."""
         try:
             found = [str(ip_address(host))]
         except ValueError:
@@ -52,7 +52,7 @@ class AddressGuard:
             except (OSError, UnicodeError):
                 answer.set_result([])
 
-        Thread(target=ask, daemon=True).start()  # the system's look-up takes no time limit
+        Thread(target=ask, daemon=True).start()  # getaddrinfo has no timeout
         try:
             found = answer.result(seconds)
         except TimeoutError:

@@ -1,6 +1,6 @@
 """Keeps cookies and tokens out of a run's record.
 
-One that the workflow reads travels between steps encrypted, and is decrypted in the request that sends it.
+A token that the workflow reads passes between steps encrypted, and is decrypted in the request that sends it.
 """
 
 import json
@@ -20,7 +20,7 @@ from contract.shape import Json
 
 T = TypeVar("T")
 HIDDEN = "[hidden]"
-SEALED = re.compile(rb"sealed_([0-9a-f]{200,})_")  # one word, so that it comes whole through patterns and escaping
+SEALED = re.compile(rb"sealed_([0-9a-f]{200,})_")  # one word, so that patterns and escaping leave it intact
 BASE64_ESCAPE = re.compile(r"(%2B|%2F|%3D)", re.IGNORECASE)
 CREDENTIAL = re.compile(
     r"(^|[-_])(cookie2?|auth|authorization|authentication(-info)?|jwt|secret|password|(auth|access)?token"
@@ -29,7 +29,7 @@ CREDENTIAL = re.compile(
 )
 NO_CREDENTIAL = re.compile(r"page|next|continu|cursor|sync|limit|total|require", re.IGNORECASE)
 TOKEN_FIELD = re.compile(r"(access|refresh|id|auth|api|bearer|session)?[_-]?token|jwt|session[_-]?id", re.IGNORECASE)
-# By header, what stays readable (group 1) before each part that does not (group 2).
+# In each pattern, group 1 stays readable and group 2 is concealed.
 SET_COOKIE = re.compile(r'((?:^|, )[^=;,\s]+\s*=\s*"?|^(?![^;]*=))(.*?)(?="?(?:;|, [^=;,\s]+=|$))')
 PARTS = {"set-cookie": SET_COOKIE, "set-cookie2": SET_COOKIE, "cookie": re.compile(r"((?:^|;)[^=;]*=|^)([^;]*)")}
 AFTER_SCHEME = re.compile(r"^((?:Bearer|Basic|Token) |)(.*)", re.IGNORECASE)
@@ -39,53 +39,53 @@ def is_credential(header: str) -> bool:
     return bool(CREDENTIAL.search(header)) and not NO_CREDENTIAL.search(header)
 
 
-def concealed(header: str, value: str, conceal: Callable[[str], str]) -> str:
-    """A cookie keeps its name and attributes, and a token its scheme."""
+def conceal_header(header: str, value: str, conceal: Callable[[str], str]) -> str:
+    """Conceals a header's secret parts. A cookie keeps its name and attributes, and a token keeps its scheme."""
     return PARTS.get(header, AFTER_SCHEME).sub(lambda found: found[1] + (found[2] and conceal(found[2])), value)
 
 
-def with_tokens(value: Json, change: Callable[[str, Path], str], path: Path = ()) -> Json:
-    """Of a reply's JSON. A list is passed over, since it holds records and not a login."""
+def map_tokens(value: Json, change: Callable[[str, Path], str], path: Path = ()) -> Json:
+    """Applies `change` to each token in a JSON reply. Lists are skipped, since they hold records and not a login."""
     if isinstance(value, dict):
-        return {name: with_tokens(item, change, (*path, name)) for name, item in value.items()}
+        return {name: map_tokens(item, change, (*path, name)) for name, item in value.items()}
     is_token = path and isinstance(value, str) and TOKEN_FIELD.fullmatch(path[-1]) and not could_be_data(value)
     return change(str(value), path) if is_token else value
 
 
 @dataclass(frozen=True)
 class TokenCipher:
-    """A sealed value is opened only in the run that got it, or for the service that gave it."""
+    """Encrypts tokens. One is decrypted only in the run that received it, or for the service that issued it."""
 
     secrets: Secrets
     run_id: str
-    service: str  # the connection or the host that the step speaks to
-    _sent: dict[str, str] = field(default_factory=dict)  # the sealed words of the values that were opened
+    service: str  # the step's connection or host
+    _sent: dict[str, str] = field(default_factory=dict)  # maps each decrypted value to its encrypted form
 
     def seal(self, value: str) -> str:
-        """The escapes of base64 stay outside, since a cookie is often decoded before it is sent as a header."""
+        """Leaves percent-escapes unencrypted, since a cookie is often URL-decoded before it is sent as a header."""
         parts = BASE64_ESCAPE.split(value)
-        return "".join(part if at % 2 or not part else self._sealed(part) for at, part in enumerate(parts))
+        return "".join(part if at % 2 or not part else self._encrypt(part) for at, part in enumerate(parts))
 
-    def _sealed(self, value: str) -> str:
+    def _encrypt(self, value: str) -> str:
         return f"sealed_{self.secrets.seal(json.dumps([value, self.run_id, self.service])).hex()}_"
 
-    def unsealed(self, request: HttpRequest) -> HttpRequest:
-        def put_in(data: bytes, escape: Callable[[str], str]) -> bytes:
-            return SEALED.sub(lambda found: escape(self._open(found[1])).encode(), data)
+    def unseal_request(self, request: HttpRequest) -> HttpRequest:
+        def substitute(data: bytes, escape: Callable[[str], str]) -> bytes:
+            return SEALED.sub(lambda found: escape(self._decrypt(found[1])).encode(), data)
 
         kind = request.headers.get("content-type", "")
         return replace(
             request,
-            url=put_in(request.url.encode(), _in_url).decode(),
-            headers={name: put_in(value.encode(), str).decode() for name, value in request.headers.items()},
-            body=put_in(request.body, _in_json if "json" in kind else _in_url if "urlencoded" in kind else str),
+            url=substitute(request.url.encode(), _in_url).decode(),
+            headers={name: substitute(value.encode(), str).decode() for name, value in request.headers.items()},
+            body=substitute(request.body, _in_json if "json" in kind else _in_url if "urlencoded" in kind else str),
         )
 
-    def resealed(self, reply: T) -> T:
-        """A service may repeat what it was sent."""
+    def reseal(self, reply: T) -> T:
+        """Encrypts again any decrypted value that the service echoed."""
         return replace_strings(reply, self._sent) if self._sent else reply
 
-    def _open(self, digits: bytes) -> str:
+    def _decrypt(self, digits: bytes) -> str:
         try:
             value, run_id, service = json.loads(self.secrets.unseal(bytes.fromhex(digits.decode())))
         except (Unavailable, ValueError):

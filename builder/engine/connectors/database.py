@@ -1,4 +1,4 @@
-"""Speaking to a user's database. It is the database that keeps a read from changing anything."""
+"""Runs SQL on a user's database. A read-only transaction keeps a read from changing anything."""
 
 import json
 import re
@@ -34,19 +34,19 @@ READ_ONLY = {
     "mariadb": "SET SESSION TRANSACTION READ ONLY",
 }
 TIMED_DRIVERS = ("psycopg", "psycopg2", "pymysql", "mysqldb")
-# Some others act on the whole process. SQLite's own full-text and R-tree tables ask for the last two.
+# Some other pragmas affect the whole process. SQLite's full-text and R-tree tables need the last two.
 HARMLESS_PRAGMAS = ("table_info", "table_xinfo", "read_uncommitted", "data_version", "page_size")
 
 
-def tables(opened: ResolvedConnection[SqlConnection], own: Path) -> dict[str, list[str]]:
-    with _connected(opened, own, changes=opened.settings.allow_changes, seconds=TEST_SECONDS) as connection:
+def tables(opened: ResolvedConnection[SqlConnection], own_database: Path) -> dict[str, list[str]]:
+    with _connected(opened, own_database, changes=opened.settings.allow_changes, seconds=TEST_SECONDS) as connection:
         found = inspect(connection)
         names = [*found.get_table_names(), *found.get_view_names()]
         return {name: _columns(found, name) for name in names}
 
 
 def _columns(found: Inspector, table: str) -> list[str]:
-    """A stale view, or a table that needs an extension, does not put the rest of the database out of use."""
+    """Returns no columns for a stale view or a table that needs an extension, so that the other tables stay usable."""
     try:
         return [column["name"] for column in found.get_columns(table)]
     except SQLAlchemyError as error:
@@ -56,9 +56,9 @@ def _columns(found: Inspector, table: str) -> list[str]:
 
 
 def execute(
-    opened: ResolvedConnection[SqlConnection], own: Path, step: SqlStep, values: JsonObject, seconds: float
+    opened: ResolvedConnection[SqlConnection], own_database: Path, step: SqlStep, values: JsonObject, seconds: float
 ) -> JsonObject:
-    with _connected(opened, own, changes=step.changes, seconds=seconds) as connection:
+    with _connected(opened, own_database, changes=step.changes, seconds=seconds) as connection:
         # SQLite takes only one statement by itself. Elsewhere a second one could end the read-only transaction.
         if connection.dialect.name != "sqlite" and ";" in step.statement.strip().rstrip(";"):
             message = "A step runs one statement. If the ; is part of a text, give that text as a parameter."
@@ -92,7 +92,7 @@ def execute(
 
 
 def bound(statement: str, values: JsonObject) -> TextClause:
-    """A list is spread, for `IN :name`, and an object is given as JSON text."""
+    """Binds the parameters. A list is expanded for `IN :name`, and an object is passed as JSON text."""
     clause = text(statement)
     names = clause.compile().params
     for name in names:
@@ -107,12 +107,12 @@ def bound(statement: str, values: JsonObject) -> TextClause:
 
 @contextmanager
 def _connected(
-    opened: ResolvedConnection[SqlConnection], own: Path, *, changes: bool, seconds: float
+    opened: ResolvedConnection[SqlConnection], own_database: Path, *, changes: bool, seconds: float
 ) -> Iterator[Connection]:
-    """In a transaction, which is rolled back unless it is committed."""
+    """Opens a transaction, which is rolled back unless the caller commits it."""
     deadline = monotonic() + seconds
     try:
-        connection = _engine(opened, own, changes, seconds).connect()
+        connection = _engine(opened, own_database, changes, seconds).connect()
     except ImportError as error:
         raise StepError("unavailable", f"The driver for {opened.name} is not installed: {error}.") from None
     except BadInput as error:
@@ -134,18 +134,18 @@ def _connected(
         raise StepError("bad_setting", cause, field="statement") from None
 
 
-def _engine(opened: ResolvedConnection[SqlConnection], own: Path, changes: bool, seconds: float) -> Engine:
+def _engine(opened: ResolvedConnection[SqlConnection], own_database: Path, changes: bool, seconds: float) -> Engine:
     url = make_url(opened.settings.url)
     if url.get_backend_name() == "sqlite":
-        file = sqlite_file(url, own)  # again, since the file may have been replaced by a link
+        file = sqlite_file(url, own_database)  # checked again, since the file may have been replaced by a link
         return create_engine("sqlite://", creator=lambda: _sqlite(file, changes, seconds), poolclass=NullPool)
     if not changes and url.get_backend_name() not in READ_ONLY:
         raise BadInput(
             f"Sayflow cannot make a {url.get_backend_name()} database read-only. "
             "Allow changes on the connection, and give its steps `changes: true`."
         )
-    waits = {"connect_timeout": ceil(seconds)} if url.get_driver_name() in TIMED_DRIVERS else {}
-    return create_engine(url.set(password=opened.secret or None), poolclass=NullPool, connect_args=waits)
+    options = {"connect_timeout": ceil(seconds)} if url.get_driver_name() in TIMED_DRIVERS else {}
+    return create_engine(url.set(password=opened.secret or None), poolclass=NullPool, connect_args=options)
 
 
 def _sqlite(file: Path, changes: bool, seconds: float) -> sqlite3.Connection:
@@ -160,7 +160,7 @@ def _sqlite(file: Path, changes: bool, seconds: float) -> sqlite3.Connection:
 
 
 def _authorise(action: int, name: str | None, *_: object) -> int:
-    """ATTACH and VACUUM INTO would reach other files."""
+    """Denies ATTACH and VACUUM INTO, which would reach other files, and most pragmas."""
     is_risky_pragma = action == sqlite3.SQLITE_PRAGMA and str(name).lower() not in HARMLESS_PRAGMAS
     return sqlite3.SQLITE_DENY if action == sqlite3.SQLITE_ATTACH or is_risky_pragma else sqlite3.SQLITE_OK
 
@@ -173,7 +173,7 @@ def _begin(connection: Connection, changes: bool, seconds: float) -> None:
         connection.exec_driver_sql(READ_ONLY[dialect])
     if dialect == "postgresql":
         connection.exec_driver_sql(f"SET LOCAL statement_timeout = {ceil(seconds * 1000)}")
-        # Known by what it holds, since a server has many names.
+        # Sayflow's database is recognised by its contents, since a server can have many names.
         if connection.exec_driver_sql("SELECT 1 FROM pg_proc WHERE proname = 'sayflow_append_only'").first():
             raise StepError("unavailable", "That is Sayflow's own database, which no workflow may open.")
 

@@ -1,4 +1,4 @@
-"""The two ways in which a run meets the outside: for real, or as a test."""
+"""Sends a step's requests and opens its connections, either for real or simulated for a test."""
 
 import json
 import re
@@ -10,7 +10,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, Protocol, TypeAl
 from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from builder.engine.connectors.address_guard import AddressGuard
-from builder.engine.connectors.http_messages import HttpRequest, complete_reply, json_or_null, meaning, validate_url
+from builder.engine.connectors.http_messages import (
+    HttpRequest,
+    complete_reply,
+    json_or_null,
+    normalize_url,
+    validate_url,
+)
 from builder.engine.errors import StepError
 from builder.resources.connections import Connections, ResolvedConnection
 from builder.resources.redaction import Redactor
@@ -26,22 +32,22 @@ if TYPE_CHECKING:
     from builder.engine.connectors.http_client import HttpClient
 
 ReadCache: TypeAlias = dict[str, Reply]
-"""Real replies to GET, kept so that a search through many workflows asks only once."""
+"""Caches real replies to GET, so that testing many candidate workflows sends each request once."""
 
 
 class Exchange(TypedDict):
-    """What a step asked of the outside, kept with its row."""
+    """A step's request to an external system or a model, which is stored with its row."""
 
     key: str
     call: NotRequired[Call]
-    reply: NotRequired[Json]  # a model's, as an example pins it
+    reply: NotRequired[Json]  # in the form in which an example pins it
     doubt: NotRequired[str]  # why no model answered
-    plan: NotRequired[Json]  # an agent's
+    plan: NotRequired[Json]  # an agent's plan
 
 
 class GatewayResponse(NamedTuple):
     source: Source
-    reply: Reply | None  # none when a read could not be made, and nothing can stand in for it
+    reply: Reply | None  # None if a read was neither sent nor pinned
     declined: bool = False  # its body says that the request failed
 
 
@@ -51,7 +57,7 @@ class Gateway(Protocol):
     def send(self, request: HttpRequest, *, writes: bool) -> GatewayResponse: ...
 
     def open(self, binding: Binding, *, writes: bool) -> ResolvedConnection[Any] | None:
-        """None if the step is to be simulated."""
+        """Returns None if the step must be simulated."""
 
 
 class LiveGateway:
@@ -66,13 +72,13 @@ class LiveGateway:
         opened = self.open(Binding("http", request.connection), writes=writes)
         redact = opened.redactor()
         try:
-            reply = self.read(signed(request, opened), reads)
+            reply = self.read(authenticate(request, opened), reads)
         except StepError as error:
             error.fault = redact.for_errors(error.fault)
             error.args = (error.fault.message,)
             raise error from None
-        reply = redacted(reply, redact)
-        return GatewayResponse("real", reply, is_declined(opened.settings, reply))
+        reply = redact_reply(reply, redact)
+        return GatewayResponse("real", reply, reports_failure(opened.settings, reply))
 
     def open(self, binding: Binding, *, writes: bool) -> ResolvedConnection[Any]:
         try:
@@ -96,39 +102,39 @@ class LiveGateway:
 
 
 class SimulatedGateway:
-    """Sends no write, unless the user has consented. With no real access to go through, it sends nothing at all."""
+    """Sends no write unless the user has consented. Without a live gateway, it sends nothing at all."""
 
     def __init__(
         self,
         pinned: Mapping[str, Reply],
-        real: LiveGateway | None,
+        live: LiveGateway | None,
         reads: ReadCache | None = None,
         real_writes: bool = False,
     ) -> None:
-        self.makes_writes = real_writes and real is not None
-        self._pinned = {_meaning(key): reply for key, reply in pinned.items()}
-        self._real = real
+        self.makes_writes = real_writes and live is not None
+        self._pinned = {_normalize_key(key): reply for key, reply in pinned.items()}
+        self._live = live
         self._reads = reads
 
     def send(self, request: HttpRequest, *, writes: bool) -> GatewayResponse:
-        if (pinned := self._pinned.get(_meaning(request.key))) is not None:
+        if (pinned := self._pinned.get(_normalize_key(request.key))) is not None:
             return GatewayResponse("pinned", complete_reply(pinned))
-        if real := self._way(request.connection, writes):
-            return real.send(request, writes=writes, reads=self._reads)
+        if live := self._live_gateway(request.connection, writes):
+            return live.send(request, writes=writes, reads=self._reads)
         return GatewayResponse("simulated", complete_reply(Reply()) if writes else None)
 
     def open(self, binding: Binding, *, writes: bool) -> ResolvedConnection[Any] | None:
-        real = self._way(binding.name, writes)
-        return real.open(binding, writes=writes) if real else None
+        live = self._live_gateway(binding.name, writes)
+        return live.open(binding, writes=writes) if live else None
 
-    def _way(self, connection: str, writes: bool) -> LiveGateway | None:
-        """A read from a connection that is yet to be made leaves the result unknown, and fails nothing."""
+    def _live_gateway(self, connection: str, writes: bool) -> LiveGateway | None:
+        """Returns None to simulate. A read from a connection that does not exist yet is simulated too."""
         if writes:
-            return self._real if self.makes_writes else None
-        return self._real if self._real and (not connection or self._real.connections.has(connection)) else None
+            return self._live if self.makes_writes else None
+        return self._live if self._live and (not connection or self._live.connections.has(connection)) else None
 
 
-def redacted(reply: Reply, redact: Redactor) -> Reply:
+def redact_reply(reply: Reply, redact: Redactor) -> Reply:
     clean = (redact.for_errors if reply["status"] in (401, 403, 407) else redact)(reply)
     if clean.get("json") != reply.get("json") and json_or_null(clean.get("text", "")) != clean["json"]:
         clean["text"] = json.dumps(clean["json"], ensure_ascii=False)  # it was escaped in an unusual way
@@ -137,12 +143,13 @@ def redacted(reply: Reply, redact: Redactor) -> Reply:
     return clean
 
 
-def _meaning(key: str) -> object:
+def _normalize_key(key: str) -> object:
     method, _, url = key.strip().partition(" ")
-    return method.upper(), meaning(url)
+    return method.upper(), normalize_url(url)
 
 
-def signed(request: HttpRequest, opened: ResolvedConnection[HttpConnection]) -> HttpRequest:
+def authenticate(request: HttpRequest, opened: ResolvedConnection[HttpConnection]) -> HttpRequest:
+    """Resolves a request against its connection's base URL, and adds the connection's credentials."""
     settings, key = opened.settings, opened.secret
     base = validate_url(settings.address().replace(KEY_PLACE, quote(key, safe=":/"))).rstrip("/")
     # A lone / is the base itself, which for a webhook is the whole address.
@@ -166,10 +173,10 @@ def signed(request: HttpRequest, opened: ResolvedConnection[HttpConnection]) -> 
         address, _, query = url.partition("?")
         own = [pair for pair in query.split("&") if pair and unquote(pair.partition("=")[0]) != settings.key_name]
         url = f"{address}?{'&'.join([*own, urlencode({settings.key_name: key})])}"
-    return replace(request, url=url, headers=headers, home="" if settings.guarded else base, credential=key)
+    return replace(request, url=url, headers=headers, base_url="" if settings.guarded else base, credential=key)
 
 
-def is_declined(settings: HttpConnection, reply: Reply) -> bool:
-    """Some services answer 200 to a request that failed, and say so in the body."""
+def reports_failure(settings: HttpConnection, reply: Reply) -> bool:
+    """Some services answer 200 to a failed request, and report the failure in the body."""
     body = reply["json"]
     return bool(settings.ok_field) and isinstance(body, dict) and body.get(settings.ok_field) is False

@@ -1,11 +1,11 @@
-"""A connection's Test. It really connects, changes nothing, and keeps what it learns for planners and the palette."""
+"""Tests a connection without changing anything, and saves the tables or tools that it finds."""
 
 from http import HTTPStatus
 from typing import Any
 
 from builder.engine.connectors import database, mail, mcp_client
 from builder.engine.connectors.address_guard import AddressGuard
-from builder.engine.connectors.gateway import signed
+from builder.engine.connectors.gateway import authenticate
 from builder.engine.connectors.http_client import HttpClient
 from builder.engine.connectors.http_messages import HttpRequest
 from builder.engine.errors import StepError
@@ -24,14 +24,14 @@ REFUSED = (401, 403, 407)
 def check_connection(connections: Connections, name: str) -> ConnectionInfo:
     opened: ResolvedConnection[Any] = connections.open(Binding(connections.get(name).kind, name))
     try:
-        test = _passed(opened, connections)
+        test = _connect(opened, connections)
     except StepError as error:
         test = ConnectionTest(ok=False, message=error.fault.message, at=now())
     connections.save_test(opened, test)
     return connections.get(name)
 
 
-def _passed(opened: ResolvedConnection[Any], connections: Connections) -> ConnectionTest:
+def _connect(opened: ResolvedConnection[Any], connections: Connections) -> ConnectionTest:
     match opened.settings.kind:
         case "sql":
             tables = database.tables(opened, connections.own_database)
@@ -44,27 +44,27 @@ def _passed(opened: ResolvedConnection[Any], connections: Connections) -> Connec
         case "smtp":
             mail.check(opened)
             return ConnectionTest(ok=True, message="The server accepts this sender. No mail was sent.", at=now())
-    return ConnectionTest(ok=True, message=_read(opened), at=now())
+    return ConnectionTest(ok=True, message=_check_http(opened), at=now())
 
 
-def _read(opened: ResolvedConnection[HttpConnection]) -> str:
+def _check_http(opened: ResolvedConnection[HttpConnection]) -> str:
     settings = opened.settings
     path = settings.test_path and "/" + settings.test_path.lstrip("/")
-    reply = HttpClient(AddressGuard(frozenset())).send(signed(HttpRequest("GET", path, timeout=SECONDS), opened))
+    reply = HttpClient(AddressGuard(frozenset())).send(authenticate(HttpRequest("GET", path, timeout=SECONDS), opened))
     answered = f"GET {settings.address()}{path} answered {reply['status']}"
     if reply["status"] in REFUSED or reply["status"] >= 500 or (path and reply["status"] >= 300):
         raise StepError("http_status", f"{answered}: {reply['text']}" if reply["text"].strip() else f"{answered}.")
-    if (flaw := "" if reply["status"] >= 300 else _flaw(opened, reply)) is not None:
-        unshown = f"A server is there, but nothing shows that the address{' or key' * settings.needs_secret()} is right"
+    if (problem := "" if reply["status"] >= 300 else _reply_problem(opened, reply)) is not None:
+        caveat = f"A server is there, but nothing shows that the address{' or key' * settings.needs_secret()} is right"
         advice = "Check the address and the test path" if path else "Give a test path that it serves, such as /me"
-        raise StepError("bad_reply", f"{answered}{flaw and f' with {flaw}'}. {unshown}. {advice}.")
+        raise StepError("bad_reply", f"{answered}{problem and f' with {problem}'}. {caveat}. {advice}.")
     if settings.needs_secret() and not path:
         return f"{answered}. That shows that it is there, not that the key is right: for that, give a test path."
     return f"{answered}."
 
 
-def _flaw(opened: ResolvedConnection[HttpConnection], reply: Reply) -> str | None:
-    """What is wrong with a reply whose status says that all is well."""
+def _reply_problem(opened: ResolvedConnection[HttpConnection], reply: Reply) -> str | None:
+    """Returns what is wrong with a reply that has a successful status, or None."""
     settings = opened.settings
     text, kind = reply["text"].strip(), reply["headers"].get("content-type", "").partition(";")[0].strip().lower()
     fields = reply["json"] if isinstance(reply["json"], dict) else {}

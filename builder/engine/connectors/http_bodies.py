@@ -1,11 +1,11 @@
-"""A value as the body of a request."""
+"""Encodes a value as the body or the query of an HTTP request."""
 
 import json
 from hashlib import sha256
 from mimetypes import guess_type
 from urllib.parse import quote, urlencode
 
-from builder.engine.connectors.json_text import json_of
+from builder.engine.connectors.json_text import render_json
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import need_object, wrong_type
 from builder.files.sizes import check_value_size
@@ -18,15 +18,15 @@ from contract.workflow.outside_steps import BodyForm
 ANY_BYTES = "application/octet-stream"
 
 
-def encoded(body: Value, form: BodyForm, scope: Scope) -> tuple[bytes, str]:
-    """The bytes, and their content type."""
-    value = json_of(body, scope) if form == "json_text" and isinstance(body, str) else evaluate(body, scope)
+def encode_body(body: Value, form: BodyForm, scope: Scope) -> tuple[bytes, str]:
+    """Returns the bytes and their content type."""
+    value = render_json(body, scope) if form == "json_text" and isinstance(body, str) else evaluate(body, scope)
     check_value_size(value)
     match form:
         case "json" | "json_text":
             return json.dumps(value, ensure_ascii=False).encode(), "application/json"
         case "form":
-            return query_of(value).encode(), "application/x-www-form-urlencoded"
+            return encode_query(value).encode(), "application/x-www-form-urlencoded"
         case "text":
             return as_text(value).encode(), "text/plain; charset=utf-8"
         case "multipart":
@@ -37,7 +37,7 @@ def encoded(body: Value, form: BodyForm, scope: Scope) -> tuple[bytes, str]:
             return file_bytes(value), ANY_BYTES
 
 
-def query_of(fields: Json) -> str:
+def encode_query(fields: Json) -> str:
     return urlencode([(name, as_text(item)) for name, item in _pairs(fields)], quote_via=quote)
 
 

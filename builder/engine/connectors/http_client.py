@@ -1,4 +1,4 @@
-"""Sends a request past the guard, within a deadline, a size and a number of redirects."""
+"""Sends HTTP requests through the address guard, with limits on time, size and redirects."""
 
 import re
 import socket
@@ -16,9 +16,9 @@ import httpcore
 import httpx
 
 from builder.engine.connectors.address_guard import AddressGuard
-from builder.engine.connectors.http_messages import RETRYABLE_STATUSES, HttpRequest, shown, validate_url
+from builder.engine.connectors.http_messages import RETRYABLE_STATUSES, HttpRequest, display_url, validate_url
 from builder.engine.connectors.http_pool import ConnectionPool, DeadlineStream, PooledConnection, PoolKey
-from builder.engine.connectors.http_replies import reply_of
+from builder.engine.connectors.http_replies import decode_reply
 from builder.engine.errors import StepError, UnconfirmedRequest
 from contract import limits
 from contract.errors import Stopped
@@ -27,58 +27,62 @@ from contract.workflow.examples import Reply
 SAFE_METHODS = ("GET", "HEAD")
 SEE_OTHER = 303
 REDIRECTS = (SEE_OTHER, 307, 308)
-VAGUE_REDIRECTS = (301, 302)  # after a write, these do not say whether it was made; following would hide a lost one
+AMBIGUOUS_REDIRECTS = (301, 302)  # not followed after a write, since they do not say whether it was made
 DEFAULT_HEADERS = {"user-agent": "Sayflow", "accept": "*/*", "accept-encoding": "gzip"}
 GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
-PACKINGS = re.compile(r"\b(gzip|deflate|br|zstd|compress)\b")
-BROKEN = (OSError, httpcore.NetworkError, httpcore.ProtocolError)
+COMPRESSIONS = re.compile(r"\b(gzip|deflate|br|zstd|compress)\b")
+NETWORK_ERRORS = (OSError, httpcore.NetworkError, httpcore.ProtocolError)
 
 
 class HttpClient:
-    """Reads reuse connections. A write always opens its own, so it never fails in doubt on one that had gone stale."""
+    """Reads reuse connections. A write opens a new one, since a stale one would leave its outcome unknown."""
 
     def __init__(self, guard: AddressGuard) -> None:
         self._guard, self._pool = guard, ConnectionPool()
 
     def send(self, request: HttpRequest) -> Reply:
-        """Raises OutcomeUnknown if a write may have been made, Stopped if the request is, and otherwise StepError."""
+        """Raises UnconfirmedRequest if a write may have been made, Stopped on cancellation, and otherwise StepError."""
         deadline = monotonic() + request.timeout
         hop = request.unseal(request) if request.unseal else request
-        was_taken = False  # a write that is answered with 303 has been acted on
+        was_accepted = False  # a write that is answered with 303 has been acted on
         jars: defaultdict[bytes, httpx.Cookies] = defaultdict(httpx.Cookies)  # by host, whatever Domain a cookie names
         try:
             for _ in range(limits.REDIRECTS + 1):
                 url = httpx.URL(hop.url)
                 response, body = self._exchange(hop, url, _headers(hop, url, jars.get(url.netloc)), deadline)
                 status = response.status_code
-                if was_taken and status in RETRYABLE_STATUSES:
-                    raise StepError("http_status", f"{shown(hop.url)} answered {status}.", field="url")
-                followed = REDIRECTS + VAGUE_REDIRECTS if hop.method in SAFE_METHODS else REDIRECTS
+                if was_accepted and status in RETRYABLE_STATUSES:
+                    raise StepError("http_status", f"{display_url(hop.url)} answered {status}.", field="url")
+                followed = REDIRECTS + AMBIGUOUS_REDIRECTS if hop.method in SAFE_METHODS else REDIRECTS
                 if status not in followed or "location" not in response.headers:
-                    return reply_of(response, body, hop.url)
-                was_taken |= status == SEE_OTHER and hop.method not in SAFE_METHODS
+                    return decode_reply(response, body, hop.url)
+                was_accepted |= status == SEE_OTHER and hop.method not in SAFE_METHODS
                 response.request = httpx.Request("GET", url.copy_with(userinfo=b""))
                 jars[url.netloc].extract_cookies(response)
                 hop = _redirected(hop, response)
-            raise StepError("limit", f"{shown(request.url)} redirects more than {limits.REDIRECTS} times.", field="url")
+            raise StepError(
+                "limit", f"{display_url(request.url)} redirects more than {limits.REDIRECTS} times.", field="url"
+            )
         except StepError as error:
             _raise_if_stopped(request)
-            if was_taken:
+            if was_accepted:
                 raise UnconfirmedRequest(error.fault.code, error.fault.message, field="url") from error
             raise
 
     @cached_property
-    def _trust(self) -> ssl.SSLContext:
-        """Loading the trusted certificates is slow, and plain http has no use for them."""
-        trust = httpx.create_ssl_context()
-        trust.set_alpn_protocols(["http/1.1"])
-        return trust
+    def _ssl_context(self) -> ssl.SSLContext:
+        """Loads the trusted certificates on first use, because that is slow and plain HTTP does not need them."""
+        context = httpx.create_ssl_context()
+        context.set_alpn_protocols(["http/1.1"])
+        return context
 
     def _exchange(
         self, request: HttpRequest, url: httpx.URL, headers: dict[str, str], deadline: float
     ) -> tuple[httpx.Response, bytes]:
-        is_home = bool(request.home) and httpx.URL(request.home).netloc == url.netloc
-        origin = PoolKey(url.scheme, url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80), is_home)
+        is_trusted = bool(request.base_url) and httpx.URL(request.base_url).netloc == url.netloc
+        origin = PoolKey(
+            url.scheme, url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80), is_trusted
+        )
         if request.body or request.method in ("POST", "PUT", "PATCH"):
             headers["content-length"] = str(len(request.body))
         message = httpcore.Request(
@@ -88,33 +92,35 @@ class HttpClient:
             content=request.body,
         )
         try:
-            connection, answer = self._ask(origin, message, request, deadline)
+            connection, raw = self._send_message(origin, message, request, deadline)
             try:
-                with closing(answer):
-                    response = httpx.Response(answer.status, headers=answer.headers)
-                    return response, _body(answer, response.headers, request)
+                with closing(raw):
+                    response = httpx.Response(raw.status, headers=raw.headers)
+                    return response, _body(raw, response.headers, request)
             finally:
-                self._pool.give_back(connection)
-        except BROKEN as error:
-            doubt = "" if request.method in SAFE_METHODS else " It may have received the request."
+                self._pool.release(connection)
+        except NETWORK_ERRORS as error:
+            warning = "" if request.method in SAFE_METHODS else " It may have received the request."
             if monotonic() >= deadline:
                 cause = f"did not answer in full within {request.timeout:g} seconds"
             else:
                 cause = f"broke off its reply: {str(error).rstrip('.')}"
-            raise UnconfirmedRequest("unreachable", f"{shown(request.url)} {cause}.{doubt}", field="url") from error
+            raise UnconfirmedRequest(
+                "unreachable", f"{display_url(request.url)} {cause}.{warning}", field="url"
+            ) from error
 
-    def _ask(
+    def _send_message(
         self, origin: PoolKey, message: httpcore.Request, request: HttpRequest, deadline: float
     ) -> tuple[PooledConnection, httpcore.Response]:
-        if kept := self._pool.take(origin):
+        if pooled := self._pool.take(origin):
             if request.method in SAFE_METHODS:
-                kept.socket.deadline, kept.socket.stopped = deadline, request.stopped
+                pooled.socket.deadline, pooled.socket.stopped = deadline, request.stopped
                 try:
-                    return kept, kept.handle_request(message)
-                except BROKEN:  # the server may have closed it just now
+                    return pooled, pooled.handle_request(message)
+                except NETWORK_ERRORS:  # the server may have closed it just now
                     if monotonic() >= deadline:
                         raise
-            kept.close()  # some servers attend to one connection at a time
+            pooled.close()  # some servers handle one connection at a time
         connection = self._connect(origin, request, deadline)
         return connection, connection.handle_request(message)
 
@@ -125,20 +131,20 @@ class HttpClient:
             if (seconds := (deadline - monotonic()) / (len(addresses) - tried)) <= 0:
                 break
             try:
-                with ExitStack() as unless_open:
+                with ExitStack() as cleanup:
                     until = monotonic() + seconds
                     sock = socket.create_connection((address, origin.port), seconds)
-                    stream = unless_open.enter_context(closing(DeadlineStream(sock, until, request.stopped)))
+                    stream = cleanup.enter_context(closing(DeadlineStream(sock, until, request.stopped)))
                     sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     if origin.scheme == "https":
-                        stream.secure(self._trust, origin.host)
-                    unless_open.pop_all()
+                        stream.handshake(self._ssl_context, origin.host)
+                    cleanup.pop_all()
             except OSError as error:
                 cause = str(error)
             else:
                 stream.deadline = deadline
                 return PooledConnection(origin, stream)
-        raise StepError("unreachable", f"{shown(request.url)} cannot be reached: {cause}.", field="url")
+        raise StepError("unreachable", f"{display_url(request.url)} cannot be reached: {cause}.", field="url")
 
 
 def _raise_if_stopped(request: HttpRequest) -> None:
@@ -151,35 +157,39 @@ def _headers(request: HttpRequest, url: httpx.URL, jar: httpx.Cookies | None) ->
     if url.userinfo:
         headers["authorization"] = "Basic " + b64encode(f"{url.username}:{url.password}".encode()).decode()
     headers |= request.headers
-    if jar and (due := httpx.Request("GET", url.copy_with(userinfo=b""), cookies=jar).headers.get("cookie")):
-        renewed = {cookie.partition("=")[0] for cookie in due.split("; ")}
+    if jar and (jar_cookies := httpx.Request("GET", url.copy_with(userinfo=b""), cookies=jar).headers.get("cookie")):
+        renewed = {cookie.partition("=")[0] for cookie in jar_cookies.split("; ")}
         own = filter(None, map(str.strip, headers.get("cookie", "").split(";")))
-        headers["cookie"] = "; ".join([*(cookie for cookie in own if cookie.partition("=")[0] not in renewed), due])
+        headers["cookie"] = "; ".join(
+            [*(cookie for cookie in own if cookie.partition("=")[0] not in renewed), jar_cookies]
+        )
     return headers
 
 
-def _body(answer: httpcore.Response, headers: httpx.Headers, request: HttpRequest) -> bytes:
-    """Unpacked here, because httpx would unpack any amount."""
+def _body(raw: httpcore.Response, headers: httpx.Headers, request: HttpRequest) -> bytes:
+    """Reads and decompresses the body. httpx is not used for this, because it has no limit on the decompressed size."""
     body = bytearray()
-    for chunk in answer.iter_stream():
+    for chunk in raw.iter_stream():
         body += chunk
         _check_size(body, request)
-    packing = headers.get("content-encoding", "").lower()
-    if not body or not PACKINGS.search(packing):  # a browser, too, ignores a name that it does not know
+    compression = headers.get("content-encoding", "").lower()
+    if not body or not COMPRESSIONS.search(compression):  # browsers also ignore an unknown encoding
         return bytes(body)
-    unpacker = zlib.decompressobj(GZIP_OR_ZLIB)
+    decompressor = zlib.decompressobj(GZIP_OR_ZLIB)
     with suppress(zlib.error):
-        unpacked = unpacker.decompress(body, limits.REPLY_BYTES + 1)
+        unpacked = decompressor.decompress(body, limits.REPLY_BYTES + 1)
         _check_size(unpacked, request)
-        if unpacker.eof and not unpacker.unused_data:
+        if decompressor.eof and not decompressor.unused_data:
             return unpacked
-    message = f"The reply from {shown(request.url)} cannot be unpacked as {packing}."
+    message = f"The reply from {display_url(request.url)} cannot be unpacked as {compression}."
     raise UnconfirmedRequest("unreachable", message, field="url")
 
 
 def _check_size(body: bytes | bytearray, request: HttpRequest) -> None:
     if len(body) > limits.REPLY_BYTES:
-        message = f"The reply from {shown(request.url)} is over the limit of {limits.REPLY_BYTES // limits.MB} MB."
+        message = (
+            f"The reply from {display_url(request.url)} is over the limit of {limits.REPLY_BYTES // limits.MB} MB."
+        )
         raise UnconfirmedRequest("limit", message, field="url")
 
 
@@ -188,13 +198,13 @@ def _redirected(request: HttpRequest, response: httpx.Response) -> HttpRequest:
     try:
         there = httpx.URL(validate_url(str(here.join(response.headers["location"]))))
     except (httpx.InvalidURL, ValueError, StepError) as error:
-        message = f"{shown(request.url)} redirects to something that is not an http:// or https:// address."
+        message = f"{display_url(request.url)} redirects to something that is not an http:// or https:// address."
         raise StepError("refused_host", message, field="url") from error
 
     headers = request.headers
     if (here.host, here.port) != (there.host, there.port) or there.scheme not in (here.scheme, "https"):
         if request.credential and any(request.credential in read(str(there)) for read in (unquote, unquote_plus)):
-            message = f"{shown(request.url)} redirects to another host with its key in the address."
+            message = f"{display_url(request.url)} redirects to another host with its key in the address."
             raise StepError("refused_host", message, field="url")
         headers = {name: value for name, value in headers.items() if name == "content-type"}
     if response.status_code == SEE_OTHER and request.method != "HEAD":

@@ -1,4 +1,4 @@
-"""HTTP requests and replies as plain values."""
+"""Defines an HTTP request as a plain value, with helpers for URLs and replies."""
 
 import json
 import re
@@ -20,12 +20,12 @@ from contract.files import BYTES, NAME, TEXT
 from contract.shape import Json
 from contract.workflow.examples import Call, Reply
 
-RETRYABLE_STATUSES = (408, 425, 429, 503)  # the service says that it did not act, and may later
-BUSY = (429, 503)
-GATEWAY_FAILURES = (502, 504)  # something in between does not know what the service did
-UNNAMED = "download"
-MOST_DIGITS = 4300  # that Python reads as a number
-HALF_A_PAIR = re.compile("[\ud800-\udfff]")
+RETRYABLE_STATUSES = (408, 425, 429, 503)  # the service did not act, and may do so later
+BUSY_STATUSES = (429, 503)
+GATEWAY_FAILURES = (502, 504)  # a proxy does not know what the service did
+DEFAULT_FILE_NAME = "download"
+MAX_DIGITS = 4300  # Python's limit for converting text to an integer
+SURROGATE = re.compile("[\ud800-\udfff]")
 USER_AND_PASSWORD = re.compile(r"\A(\w+://)[^/?#]*@")
 
 
@@ -36,19 +36,19 @@ class HttpRequest:
     headers: dict[str, str] = field(default_factory=dict)
     body: bytes = b""
     timeout: float = 30
-    connection: str = ""  # until it is signed, `url` may be a path under this one
-    home: str = ""  # the connection's base URL, whose host needs no leave from the guard
+    connection: str = ""  # `url` may be a path under this connection until it is authenticated
+    base_url: str = ""  # the connection's base URL, whose host the address guard allows
     credential: str = field(default="", repr=False)
     stopped: Event | None = None  # once set, the reply is no longer waited for
     unseal: Callable[["HttpRequest"], "HttpRequest"] | None = None  # applied only when it is really sent
 
     @property
     def key(self) -> str:
-        """What a reply to it is pinned under."""
-        return f"{self.method} {self.place}"
+        """The key under which an example pins the reply."""
+        return f"{self.method} {self.target}"
 
     @property
-    def place(self) -> str:
+    def target(self) -> str:
         return f"{self.connection}:{self.url}" if self.url.startswith("/") else USER_AND_PASSWORD.sub(r"\1", self.url)
 
     def as_call(self) -> Call:
@@ -60,27 +60,27 @@ class HttpRequest:
 
 
 def validate_url(text: str) -> str:
-    """The URL as it will be sent."""
+    """Returns the URL as it will be sent. Raises StepError if it is not an HTTP URL."""
     import httpx
 
     try:
         url = httpx.URL(text)
-        is_sound = url.scheme in ("http", "https") and bool(url.host) and 0 <= (url.port or 0) <= 65535
+        is_valid = url.scheme in ("http", "https") and bool(url.host) and 0 <= (url.port or 0) <= 65535
     except (httpx.InvalidURL, UnicodeError):
-        is_sound = False
-    if not is_sound:
+        is_valid = False
+    if not is_valid:
         raise StepError("bad_setting", f"{text[:200]!r} is not an http:// or https:// address.", field="url")
     return str(url.copy_with(fragment=None))
 
 
-def shown(url: str) -> str:
-    """A URL for a message: without the parts that often hold a key."""
+def display_url(url: str) -> str:
+    """Returns the URL for use in a message, without the login and the query, which often hold a key."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path[:200]}"
 
 
-def meaning(url: str) -> object:
-    """Equal for two spellings of one URL or path, which may differ in escapes and in the order of the query's names."""
+def normalize_url(url: str) -> object:
+    """Returns a value that is equal for URLs that differ only in escapes or in the order of their parameters."""
     try:
         parts = urlsplit(url.strip())
     except ValueError:
@@ -90,8 +90,8 @@ def meaning(url: str) -> object:
     return parts.scheme, host, tuple(map(unquote, (parts.path or "/").split("/"))), tuple(query)
 
 
-def seconds_until(retry_after: str) -> float:
-    """The header is a number of seconds or a date. One that is neither asks for nothing."""
+def parse_retry_after(retry_after: str) -> float:
+    """Returns the seconds to wait. The header is a number or a date; anything else gives 0."""
     if re.fullmatch(r"\d+(\.\d+)?", retry_after.strip()):
         return float(retry_after)
     try:
@@ -102,7 +102,7 @@ def seconds_until(retry_after: str) -> float:
 
 
 def complete_reply(reply: Reply) -> Reply:
-    """A reply with all its parts, from a pinned one that may have only some."""
+    """Fills in the parts that a pinned reply leaves out."""
     if "text" in reply:
         text = reply["text"]
     elif "file" in reply:
@@ -114,7 +114,7 @@ def complete_reply(reply: Reply) -> Reply:
         json=reply["json"] if "json" in reply else json_or_null(text),
         text=text,
         headers={name.lower(): value for name, value in reply.get("headers", {}).items()},
-        file=reply.get("file") or {NAME: UNNAMED, TEXT: text},
+        file=reply.get("file") or {NAME: DEFAULT_FILE_NAME, TEXT: text},
     )
 
 
@@ -127,9 +127,9 @@ def json_or_null(text: str | bytes) -> Json:
         value: Json = from_json(text, allow_inf_nan=False)
         json.dumps(value, allow_nan=False)  # 1e999 is read as infinity
         return value
-    with suppress(ValueError, RecursionError):  # as services write it, with what cannot be stored made storable
+    with suppress(ValueError, RecursionError):  # a lenient parse, which replaces what cannot be stored
         value = json.loads(text, strict=False, parse_constant=_no_number, parse_int=_integer, parse_float=_decimal)
-        return cast(Json, from_json(HALF_A_PAIR.sub("\ufffd", json.dumps(value, ensure_ascii=False))))
+        return cast(Json, from_json(SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False))))
     return None
 
 
@@ -138,7 +138,7 @@ def _no_number(word: str) -> None:
 
 
 def _integer(digits: str) -> int | str:
-    return int(digits) if len(digits) < MOST_DIGITS else digits
+    return int(digits) if len(digits) < MAX_DIGITS else digits
 
 
 def _decimal(digits: str) -> float | str:

@@ -1,4 +1,4 @@
-"""Connections to web servers: opened to a checked address, bound by each request's deadline, and kept for reuse."""
+"""Pools HTTP connections, and applies one deadline to all the reads and writes of a request."""
 
 import socket
 import ssl
@@ -19,7 +19,7 @@ MOST_IDLE = 32
 
 
 class PoolKey(NamedTuple):
-    """Requests share a connection only if all of this agrees, so its certificate and its check by the guard hold."""
+    """Requests share a connection only if all these fields match, so its certificate and address checks still hold."""
 
     scheme: str
     host: str
@@ -28,31 +28,31 @@ class PoolKey(NamedTuple):
 
 
 class DeadlineStream(httpcore.NetworkStream):
-    """httpcore times each read alone, so a reply that drips in would never time out. This has one deadline."""
+    """A socket with one overall deadline. httpcore times each read, so a slow trickle would never time out."""
 
     def __init__(self, sock: socket.socket, deadline: float, stopped: Event | None) -> None:
         self._socket, self.deadline, self.stopped = sock, deadline, stopped
 
-    def secure(self, trust: ssl.SSLContext, host: str) -> None:
-        self._socket = trust.wrap_socket(self._socket, server_hostname=host, do_handshake_on_connect=False)
+    def handshake(self, context: ssl.SSLContext, host: str) -> None:
+        self._socket = context.wrap_socket(self._socket, server_hostname=host, do_handshake_on_connect=False)
         self._wait_for(self._socket.do_handshake)
 
     def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
         return self._wait_for(lambda: self._socket.recv(max_bytes))
 
     def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        rest = memoryview(buffer)
+        remaining = memoryview(buffer)
         try:
-            while rest:
-                rest = rest[self._wait_for(lambda: self._socket.send(rest)) :]  # noqa: B023
+            while remaining:
+                remaining = remaining[self._wait_for(lambda: self._socket.send(remaining)) :]  # noqa: B023
         except (ConnectionError, ssl.SSLError) as error:  # httpcore then reads the refusal, if one was sent
             raise httpcore.WriteError(error) from error
 
     def close(self) -> None:
         self._socket.close()
 
-    def is_quiet(self) -> bool:
-        """Between requests, a server has something to say only when it closes the connection."""
+    def is_reusable(self) -> bool:
+        """Returns False if the socket is readable, which between requests means that the server has closed it."""
         self._socket.settimeout(0)
         try:
             self._socket.recv(1)
@@ -68,7 +68,7 @@ class DeadlineStream(httpcore.NetworkStream):
             try:
                 return operation()
             except TimeoutError as error:
-                if error.errno:  # the system gave the connection up
+                if error.errno:  # the operating system timed the connection out
                     raise
         raise TimeoutError("the time ran out")
 
@@ -81,7 +81,7 @@ class PooledConnection(httpcore.HTTP11Connection):
 
 class ConnectionPool:
     def __init__(self) -> None:
-        self._idle: dict[PooledConnection, float] = {}  # since when, the oldest first
+        self._idle: dict[PooledConnection, float] = {}  # when each became idle, oldest first
         self._lock = Lock()
         weakref.finalize(self, _close_all, self._idle)
 
@@ -91,12 +91,12 @@ class ConnectionPool:
                 is_old = monotonic() - since > IDLE_SECONDS
                 if is_old or connection.origin == origin:
                     del self._idle[connection]
-                    if not is_old and connection.socket.is_quiet():
+                    if not is_old and connection.socket.is_reusable():
                         return connection
                     connection.close()
         return None
 
-    def give_back(self, connection: PooledConnection) -> None:
+    def release(self, connection: PooledConnection) -> None:
         if not connection.is_idle():
             connection.close()
             return

@@ -1,4 +1,4 @@
-"""The body of a reply, as a file and, if it is text, as that."""
+"""Decodes the body of an HTTP response into a file and, if it is text, a string."""
 
 import codecs
 import re
@@ -12,15 +12,15 @@ from urllib.parse import unquote, urlsplit
 import httpx
 import webencodings
 
-from builder.engine.connectors.http_messages import UNNAMED, complete_reply
+from builder.engine.connectors.http_messages import DEFAULT_FILE_NAME, complete_reply
 from builder.files.notes import collect_notes, note
 from builder.files.text import decode
 from contract.errors import BadInput
 from contract.files import NAME, TEXT, file_value
 from contract.workflow.examples import Reply
 
-BINARY = re.compile(rb"\A%PDF-|[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")  # as a browser tells, by a body's first bytes
-SURELY_BINARY = re.compile(rb"\A%PDF-|\0[^\0]")  # whatever charset it is labelled with; text may be padded with zeros
+BINARY = re.compile(rb"\A%PDF-|[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")  # browsers sniff the same bytes
+SURELY_BINARY = re.compile(rb"\A%PDF-|\0[^\0]")  # overrides any charset label; text may be padded with zeros
 SNIFFED_BYTES = 1445
 UTF8 = re.compile(rb"[\xc2-\xf4][\x80-\xbf]")
 BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -30,11 +30,11 @@ SCRIPT_SUFFIXES = ("", ".php", ".asp", ".aspx", ".ashx", ".jsp", ".cgi", ".do")
 NAME_CHARACTERS = 200
 
 
-def reply_of(response: httpx.Response, body: bytes, url: str) -> Reply:
-    """A body that is not text has an empty `text`."""
+def decode_reply(response: httpx.Response, body: bytes, url: str) -> Reply:
+    """The reply's `text` is empty if the body is binary."""
     file, encoding = file_value("", body), _encoding(response.charset_encoding or "")
     if not encoding and TEXT not in file and "json" in response.headers.get("content-type", "") and UTF8.search(body):
-        encoding = "utf-8"  # a letter that was cut in half must not make the rest look like another encoding
+        encoding = "utf-8"  # a truncated character must not make the rest look like another encoding
     is_plain = TEXT in file and encoding in (None, "utf-8")
     text = str(file[TEXT]).removeprefix("\ufeff") if is_plain else _text(body, encoding)
     if text and encoding and TEXT not in file and "\ufffd" not in text and not _reads_as(body, text):
@@ -45,7 +45,7 @@ def reply_of(response: httpx.Response, body: bytes, url: str) -> Reply:
 
 
 def _encoding(label: str) -> str | None:
-    """Python's name for what the label means to a browser."""
+    """Returns the Python codec that a browser would use for this charset label."""
     with suppress(LookupError, ValueError):
         found = webencodings.lookup(label) or webencodings.lookup(codecs.lookup(label).name)
         if found and found.name not in ("replacement", "x-user-defined"):
@@ -71,7 +71,7 @@ def _text(body: bytes, encoding: str | None) -> str:
 
 
 def _reads_as(body: bytes, text: str) -> bool:
-    """Whether a step that is given these bytes as a file, with no header, would find this text in them."""
+    """Returns whether these bytes decode to this text without the help of the charset header."""
     with collect_notes(), suppress(BadInput):
         return decode(body, "The reply") == text
     return False
@@ -83,7 +83,7 @@ def _file_name(headers: httpx.Headers, url: str, text: str) -> str:
     names = [value for key, value in disposition.get_params([], "content-disposition") if key.lower() == "filename"]
     given = collapse_rfc2231_value(names[-1]) if names else ""  # `filename*` is listed last
     last = re.split(r"[/\\]", unquote(given or urlsplit(url).path).rstrip("/"))[-1]
-    name = PurePosixPath("".join(filter(str.isprintable, last)).strip(". ")[-NAME_CHARACTERS:] or UNNAMED)
+    name = PurePosixPath("".join(filter(str.isprintable, last)).strip(". ")[-NAME_CHARACTERS:] or DEFAULT_FILE_NAME)
     if (given and name.suffix) or (name.suffix.lower() not in SCRIPT_SUFFIXES and guess_type(name.name)[0]):
         return name.name
     kind = headers.get("content-type", "").partition(";")[0].strip().lower()

@@ -1,4 +1,4 @@
-"""JSON that is written as a text template. Only the written text is mended; each inserted value stays one value."""
+"""Renders JSON that is written as a text template. Only the template is repaired; an inserted value stays one value."""
 
 import json
 import re
@@ -20,15 +20,15 @@ AROUND_BARE = re.compile(rf'([{{:])?\s*"{BARE}[^"]*"\s*(:)?')
 NEARLY_JSON = re.compile(r"\s*(```|[\[{])")
 
 
-def json_of(template: str, scope: Scope) -> Json:
-    places, mode = Placeholders(), mode_in(scope)
-    written = places.render(template, scope).strip()
+def render_json(template: str, scope: Scope) -> Json:
+    placeholders, mode = Placeholders(), mode_in(scope)
+    written = placeholders.render(template, scope).strip()
     if PLACEHOLDER.fullmatch(written):
-        value = places.value(written)
-        return _mended(text_of(value)) if _is_text(value) else value
+        value = placeholders.value(written)
+        return _repair(text_of(value)) if _is_text(value) else value
 
     def inserted(found: re.Match[str]) -> str:
-        return mode.json_string(text_of(places.value(found[0])))
+        return mode.json_string(text_of(placeholders.value(found[0])))
 
     def filled(value: Json) -> Json:
         if isinstance(value, list):
@@ -41,18 +41,18 @@ def json_of(template: str, scope: Scope) -> Json:
         if not isinstance(value, str):
             return value
         if value[:1] == BARE:
-            return _bare(places.value(value[1:]), mode.repairs_inserted_json)
+            return _bare(placeholders.value(value[1:]), mode.repairs_inserted_json)
         return PLACEHOLDER.sub(inserted, value)
 
     def items(item: Json) -> list[Json]:
         if mode.repairs_inserted_json and isinstance(item, str) and item[:1] == BARE:
             with suppress(ValueError):  # `[{{ ids }}]` may be given `1, 2`
-                return list(json.loads(f"[{places.text(item[1:])}]", strict=False))
+                return list(json.loads(f"[{placeholders.text(item[1:])}]", strict=False))
         return [filled(item)]
 
     quoted = TOKEN.sub(_quoted, written)
-    shape = _mended(quoted)
-    if _places(quoted) != _places(json.dumps(shape, ensure_ascii=False)):
+    shape = _repair(quoted)
+    if _signature(quoted) != _signature(json.dumps(shape, ensure_ascii=False)):
         raise StepError("wrong_type", "A value is inserted where JSON has no place for one.")
     return filled(shape)
 
@@ -62,8 +62,8 @@ def _quoted(token: re.Match[str]) -> str:
     return json.dumps(BARE + token[0].strip(), ensure_ascii=False) if is_bare else token[0]
 
 
-def _places(text: str) -> tuple[int, list[str]]:
-    """What mending must not change: how many values are inserted, and whether a bare one is a name, field or item."""
+def _signature(text: str) -> tuple[int, list[str]]:
+    """Returns what a repair must preserve: the number of inserted values, and the role of each unquoted one."""
     return len(PLACEHOLDER.findall(text)), sorted("".join(found) for found in AROUND_BARE.findall(text))
 
 
@@ -72,17 +72,17 @@ def _is_text(value: Json) -> bool:
 
 
 def _bare(value: Json, repair: bool) -> Json:
-    """Outside quotes, a text that spells one JSON value is that value, as after `tojson`. Any other is a string."""
+    """Converts an unquoted value. Text that is valid JSON, as after `tojson`, is parsed; other text is not."""
     if not _is_text(value):
         return json.loads(text_of(value)) if value is not None else None
     text = text_of(value)
     try:
         return read_json(text)
     except BadInput:
-        return _mended(text) if repair and NEARLY_JSON.match(text) else text
+        return _repair(text) if repair and NEARLY_JSON.match(text) else text
 
 
-def _mended(text: str) -> Json:
+def _repair(text: str) -> Json:
     from json_repair import repair_json
 
     try:

@@ -1,4 +1,4 @@
-"""Speaking to a mail server."""
+"""Parses mail addresses, and sends mail over SMTP."""
 
 import re
 import smtplib
@@ -11,7 +11,7 @@ from builder.engine.errors import StepError, UnconfirmedRequest
 from builder.resources.connections import ResolvedConnection
 from contract.connections import SmtpConnection
 
-SECONDS = 30  # of silence
+TIMEOUT_SECONDS = 30  # the timeout of each socket operation
 MAILBOX = re.compile(r"([A-Za-z0-9#$&'*+/=?^_`{|}~.-]+)@([\w-]+(?:\.[\w-]+)*)")
 QUOTED = r'"(?:[^"\\]|\\.)*+"'
 NAMED = re.compile(rf"(?:(?P<quoted>{QUOTED})\s*|(?P<plain>[^<>@]*))<(?P<mailbox>[^<>]*)>")
@@ -24,10 +24,10 @@ class Address(NamedTuple):
 
 
 def read_address(text: str) -> Address:
-    """Exactly one, so that an inserted value cannot add a recipient or a header."""
+    """Parses exactly one address, so that an inserted value cannot add a recipient or a header."""
     named = NAMED.fullmatch(text.strip())
     if CONTROL.search(text.strip()) or "=?" in text:  # a reader would decode that into something else
-        raise _not_one(text)
+        raise _invalid_address(text)
     return address(name_in(named), named["mailbox"]) if named else address("", text)
 
 
@@ -36,29 +36,29 @@ def name_in(named: re.Match[str]) -> str:
 
 
 def address(name: str, mailbox: str) -> Address:
-    """The name may be any text."""
+    """Validates the mailbox. The name may be any text."""
     if (found := MAILBOX.fullmatch(mailbox.strip())) and "=?" not in mailbox:
         with suppress(UnicodeError):
             return Address(one_line(name).replace("=?", "=_"), f"{found[1]}@{found[2].encode('idna').decode()}")
-    raise _not_one(mailbox)
+    raise _invalid_address(mailbox)
 
 
 def one_line(text: str) -> str:
     return " ".join(CONTROL.sub(" ", text).split())
 
 
-def _not_one(text: str) -> StepError:
+def _invalid_address(text: str) -> StepError:
     return StepError("wrong_type", f"{text!r:.200} is not one mail address. For several, give a list.")
 
 
 def check(opened: ResolvedConnection[SmtpConnection]) -> None:
-    """Signs in and names the sender, but sends nothing."""
+    """Signs in and gives the sender's address, but sends no mail."""
     with _session(opened):
         pass
 
 
 def send(opened: ResolvedConnection[SmtpConnection], recipients: Sequence[str], message: bytes) -> None:
-    """To all of them, or to none."""
+    """Sends the message to all the recipients, or to none if the server refuses one."""
     with _session(opened) as server:
         for recipient in recipients:
             _expect(server.rcpt(recipient), f"{opened.name} refused {recipient}, so the mail went to nobody")
@@ -76,14 +76,14 @@ def send(opened: ResolvedConnection[SmtpConnection], recipients: Sequence[str], 
 def _session(opened: ResolvedConnection[SmtpConnection]) -> Iterator[smtplib.SMTP]:
     settings = opened.settings
     sender = read_address(settings.sender).mailbox
-    place, own_name = f"{settings.host}:{settings.port}", sender.rpartition("@")[2]
+    endpoint, own_name = f"{settings.host}:{settings.port}", sender.rpartition("@")[2]
     try:
         server = (
             smtplib.SMTP_SSL(
-                settings.host, settings.port, own_name, timeout=SECONDS, context=ssl.create_default_context()
+                settings.host, settings.port, own_name, timeout=TIMEOUT_SECONDS, context=ssl.create_default_context()
             )
             if settings.security == "tls"
-            else smtplib.SMTP(settings.host, settings.port, own_name, SECONDS)
+            else smtplib.SMTP(settings.host, settings.port, own_name, TIMEOUT_SECONDS)
         )
         with closing(server):
             if settings.security == "starttls":
@@ -96,24 +96,26 @@ def _session(opened: ResolvedConnection[SmtpConnection]) -> Iterator[smtplib.SMT
             with suppress(OSError):
                 server.quit()
     except ssl.SSLCertVerificationError as error:
-        raise StepError("unavailable", f"The certificate of {place} is not trusted: {error.verify_message}") from None
+        raise StepError(
+            "unavailable", f"The certificate of {endpoint} is not trusted: {error.verify_message}"
+        ) from None
     except smtplib.SMTPNotSupportedError as error:
-        raise StepError("unavailable", f"{place} cannot be used safely: {error}") from None
+        raise StepError("unavailable", f"{endpoint} cannot be used safely: {error}") from None
     except smtplib.SMTPAuthenticationError as error:
-        raise _refusal(error.smtp_code, error.smtp_error, f"{place} refused the user name or password") from None
+        raise _refusal(error.smtp_code, error.smtp_error, f"{endpoint} refused the user name or password") from None
     except smtplib.SMTPResponseException as error:
-        raise _refusal(error.smtp_code, error.smtp_error, f"{place} turned Sayflow away") from None
+        raise _refusal(error.smtp_code, error.smtp_error, f"{endpoint} turned Sayflow away") from None
     except UnicodeError:
         raise StepError("unavailable", "The host, user name or password has a letter that SMTP cannot carry.") from None
     except OSError as error:
-        raise StepError("unreachable", f"{place} cannot be reached: {error}.") from None
+        raise StepError("unreachable", f"{endpoint} cannot be reached: {error}.") from None
 
 
-def _expect(answer: tuple[int, bytes], otherwise: str) -> None:
+def _expect(answer: tuple[int, bytes], failure: str) -> None:
     if not 200 <= answer[0] < 300:
-        raise _refusal(*answer, otherwise)
+        raise _refusal(*answer, failure)
 
 
-def _refusal(code: int, words: bytes | str, what: str) -> StepError:
-    text = words.decode(errors="replace") if isinstance(words, bytes) else words
+def _refusal(code: int, response: bytes | str, what: str) -> StepError:
+    text = response.decode(errors="replace") if isinstance(response, bytes) else response
     return StepError("unreachable" if 400 <= code < 500 else "unavailable", f"{what}: {code} {text}")

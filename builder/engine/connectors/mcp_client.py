@@ -1,4 +1,4 @@
-"""Speaking to an MCP server through the official SDK. Each call has a session of its own."""
+"""Calls the tools of an MCP server through the official SDK, with a new session for each call."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
-from builder.engine.connectors.http_messages import BUSY, json_or_null, seconds_until
+from builder.engine.connectors.http_messages import BUSY_STATUSES, json_or_null, parse_retry_after
 from builder.engine.errors import StepError, UnconfirmedRequest
 from builder.resources.connections import ResolvedConnection
 from contract.connections import McpConnection, McpTool
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from mcp import Client
 
 T = TypeVar("T")
-TEST_SECONDS = 60  # a program may have to fetch itself first
+TEST_SECONDS = 60  # a launcher may have to download the server first
 REJECTED = (-32600, -32601, -32602)  # JSON-RPC's codes for a request that was not acted on
 
 
@@ -52,7 +52,7 @@ def _in_session(
         raise StepError("unavailable", "MCP is not installed. In Sayflow's folder, run: pip install '.[mcp]'")
     has_asked, answers, replies = False, list[T](), list["httpx2.Response"]()
 
-    async def talk(errors: TextIO) -> None:
+    async def run_session(errors: TextIO) -> None:
         nonlocal has_asked
         async with asyncio.timeout(seconds), AsyncExitStack() as stack:
             client = await _client(opened, stack, errors, replies)
@@ -61,19 +61,19 @@ def _in_session(
 
     with TemporaryFile("w+", errors="replace") as errors:
         try:
-            asyncio.run(talk(errors))
+            asyncio.run(run_session(errors))
         except Exception as error:
-            if answers:  # an untidy goodbye takes nothing from the answer
+            if answers:  # an error while closing does not invalidate the answer
                 return answers[0]
             cause = _innermost(error)
             errors.seek(0)
-            last_words = errors.read().strip().splitlines()[-1:]
+            last_error_line = errors.read().strip().splitlines()[-1:]
             why = (
                 f"no answer within {seconds:g} seconds"
                 if isinstance(cause, TimeoutError)
                 else str(cause) or repr(cause)
             )
-            notes = [why, *(f"status {last.status_code}" for last in replies[-1:] if last.is_error), *last_words]
+            notes = [why, *(f"status {last.status_code}" for last in replies[-1:] if last.is_error), *last_error_line]
             message = f"{opened.name} failed: {'; '.join(note.rstrip('.') for note in notes)}."
             if not has_asked:
                 failure = StepError("unreachable", message)
@@ -82,8 +82,8 @@ def _in_session(
             else:
                 failure = UnconfirmedRequest("unreachable", f"{message} It may have acted.")
             for reply in replies:
-                if reply.status_code in BUSY:
-                    failure.busy_for = seconds_until(reply.headers.get("retry-after", ""))
+                if reply.status_code in BUSY_STATUSES:
+                    failure.busy_for = parse_retry_after(reply.headers.get("retry-after", ""))
             raise failure from None
     return answers[0]
 

@@ -1,4 +1,4 @@
-"""A template's own text kept apart from the values that it inserts, so that no value is read as punctuation."""
+"""Renders a template with placeholders for its values, so that parsing it cannot take a value for syntax."""
 
 import re
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from builder.engine.language.expressions import Scope, render
 from builder.engine.language.values import text_of
 from contract.shape import Json
 
-PLACEHOLDER = re.compile("\ufdd0([0-9]+)\ufdd1")  # Unicode keeps these two for a program's own use
+PLACEHOLDER = re.compile("\ufdd0([0-9]+)\ufdd1")  # noncharacters, which Unicode reserves for internal use
 
 
 @dataclass

@@ -1,1 +1,1 @@
-"""One walk through a workflow's graph, step by step, and the rows that it leaves."""
+"""Executes a workflow's graph step by step. `runner` follows the edges, and `attempts` takes one step to its result."""

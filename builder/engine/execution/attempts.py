@@ -1,4 +1,4 @@
-"""Takes one step from its latest row to a result: attempts, retries, waits and holds."""
+"""Takes one step from its latest row to a result, through attempts, retries with backoff, waits and held writes."""
 
 import json
 import logging
@@ -13,7 +13,7 @@ from builder.engine.modes import mode_of
 from builder.engine.new_items.item_store import unprefixed
 from builder.engine.result import Result
 from builder.engine.steps.variables import appended_to
-from builder.engine.stored_values import as_step_error, pack, values_read
+from builder.engine.stored_values import as_step_error, pack, sample_inputs
 from builder.files.notes import collect_notes
 from builder.files.sizes import Unstorable
 from builder.progress import STOP, working_for
@@ -26,7 +26,7 @@ from contract.workflow.base import FAILED, Retry
 from contract.workflow.control_steps import VariablesStep
 from contract.workflow.problems import Fault, FaultCode
 
-LONGEST_SLEEP = 2  # seconds; a longer backoff gives its thread up, as a wait does
+LONGEST_SLEEP = 2  # seconds; a longer backoff suspends the run and frees its thread
 LONGEST_SLEEP_IN_A_TEST = 1
 TRANSIENT_FAULTS: tuple[FaultCode, ...] = ("unreachable", "unavailable", "timeout")
 CUT_OFF = "The run was cut off while this step was sending. It may have arrived."
@@ -37,10 +37,10 @@ log = logging.getLogger(__name__)
 
 
 def run_to_result(context: StepContext) -> Result:
-    """The step's last word, from its rows if they have it. Raises an interruption if it has none yet."""
+    """Returns the step's final result, from its rows if it has one. Raises an interruption if it cannot finish yet."""
     row = context.find_row(context.name)
     if row and _is_final(context, row):
-        if context.node.body_sets_values:  # the body's own rows bring back the variables and outputs that it set
+        if context.node.body_sets_values:  # replaying the body restores the variables and outputs that it set
             context.replaying, context.concurrency = True, 1
             _call(context)
         return _result_of(row)
@@ -81,7 +81,7 @@ def _attempt(context: StepContext, number: int, retry_state: RetryState) -> tupl
     if step.retry:
         retry_state = _count_attempt(retry_state, step.retry, at)
         context.deadline = retry_state.deadline
-    inputs = json.dumps(values_read(context.node.references, context.scope))
+    inputs = json.dumps(sample_inputs(context.node.references, context.scope))
     if context.type.slow:
         state.step_log.report_started(context.name, context.path)
     sends = step.writes() and not context.nests and state.services.gateway.makes_writes
@@ -128,7 +128,7 @@ def _attempt(context: StepContext, number: int, retry_state: RetryState) -> tupl
         raise Suspended
     if result.fault:
         row = _after_failure(context, row, result, retry_state, sends)
-    has_effects = sends or (context.node.reaches_outside and result.source == "real")
+    has_effects = sends or (context.node.is_external and result.source == "real")
     return state.record(row, flush=has_effects or row.retry_state.due is not None), result
 
 
@@ -169,7 +169,7 @@ def _after_failure(context: StepContext, row: StepRow, result: Result, retry_sta
     step, retry = context.node.step, context.node.step.retry
     may_wait = context.state.retries_when_busy and mode_of(step).retries_when_busy
     if not retry and result.busy and may_wait and not step.writes():
-        retry = WHEN_BUSY  # its deadline only bounds the waiting, and does not cut a request's own time-out
+        retry = WHEN_BUSY  # this deadline bounds the backoff, and not a request's own timeout
         retry_state = _count_attempt(retry_state, retry, time())
     failure = result.failure or ("transient" if result.fault.code in TRANSIENT_FAULTS else "permanent")
     unsure = sends and (retry_state.unsure or failure == "unknown")
@@ -191,13 +191,14 @@ def _as_failed(context: StepContext, row: StepRow) -> StepRow:
 
 
 def _as_held(context: StepContext, row: StepRow) -> StepRow:
-    """Its outputs are the blanks for a person to fill in."""
+    """Marks a write whose outcome is unknown. Its outputs are blanks for a person to fill in."""
     return row._replace(
         status="held", outputs=_packed(context, dict.fromkeys(context.node.step.output_names())), retry_state=NO_RETRIES
     )
 
 
 def _recover_intent(context: StepContext, intent: StepRow) -> StepRow:
+    """Handles a write that was recorded as started, but has no result."""
     row = intent._replace(fault=Fault(code="unavailable", message=CUT_OFF, step=context.node.step.id))
     if context.node.step.idempotent:
         again = RetryState(due=time(), unsure=True, reruns=context.state.reruns)

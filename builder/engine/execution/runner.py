@@ -1,4 +1,4 @@
-"""Walks a workflow's graph. A first run and a resumed one take the same walk: a step with a result is not run again."""
+"""Executes a workflow's graph. A resumed run takes the same path as a new one, and reuses the recorded results."""
 
 from collections import ChainMap
 from collections.abc import Callable, Sequence, Set
@@ -9,7 +9,7 @@ from typing import cast
 
 from builder.engine.chat import ChatHistory
 from builder.engine.context import StepContext
-from builder.engine.errors import NeedsReconciliation, Paused, StepError, Suspended, raised
+from builder.engine.errors import NeedsReconciliation, Paused, StepError, Suspended, error_from
 from builder.engine.execution import attempts
 from builder.engine.execution.taint import TaintAnalysis
 from builder.engine.inputs import validate_inputs
@@ -32,7 +32,7 @@ from contract.workflow.steps import ForEachStep, Step
 
 
 class WorkflowRunner:
-    """Runs one workflow: the run's own, or a skill's, whose rows are named with a prefix."""
+    """Runs one workflow, which is the run's own or a skill's. The names of a skill's rows have a prefix."""
 
     def __init__(
         self,
@@ -42,7 +42,7 @@ class WorkflowRunner:
         prefix: str = "",
         caller_secrets: Set[str] = frozenset(),
     ) -> None:
-        """A skill is `caller_secrets` the secrets of the step that calls it."""
+        """A skill may use the secrets of the step that calls it, which are `caller_secrets`."""
         self.state, self.program, self.prefix = state, program, prefix
         history = ChatHistory() if prefix else state.history
         self.names: JsonObject = {"inputs": inputs, "now": state.now, **history.names(program.workflow)}
@@ -69,7 +69,7 @@ class WorkflowRunner:
     def run_graph(
         self, groups: Sequence[StepGroup], scope: ChainMap[str, Json], path: Path, concurrency: int, replaying: bool
     ) -> None:
-        """Nodes come in an order in which every edge into one is decided before its turn."""
+        """Runs sibling steps. They are sorted, so every edge into a step is decided before the step is reached."""
         graph = GraphPass(self, scope, path, concurrency, replaying)
         for group in groups:
             if group.is_parallel and concurrency > 1:
@@ -103,7 +103,9 @@ class WorkflowRunner:
         return Result(outputs, source="simulated" if inner._is_tainted(fault) else "real", fault=fault)
 
     def _run_all_passes(self, concurrency: int) -> None:
-        """The workflow, and then again for the rows that earlier runs left half done. No failure holds up the rest."""
+        """Runs the workflow, then again for items that earlier runs left unfinished. Raises the first failure at the
+        end.
+        """
         at_start, failures = dict(self.names), []
         try:
             self._run_workflow((), concurrency, replaying=False)
@@ -123,18 +125,18 @@ class WorkflowRunner:
 
     def _run_workflow(self, path: Path, concurrency: int, *, replaying: bool) -> None:
         if self.program.problems:
-            raise raised(self.program.problems[0])
+            raise error_from(self.program.problems[0])
         self.run_graph(self.program.groups, ChainMap(self.names), path, concurrency, replaying)
         mode_of(self.program.workflow).finish(self.outputs, is_chat=bool(self.program.workflow.chat))
 
     def _is_tainted(self, fault: Fault | None) -> bool:
-        """Whether a real reply in place of a simulated one might have changed what this skill gave or sent."""
+        """Returns whether a simulated reply may have changed what this skill returned or sent."""
         simulated = self.state.simulated
         own = {step: simulated[key] for step in self.program.steps if (key := self.prefix + step) in simulated}
         if not own:
             return False
         taint = TaintAnalysis(self.program, own)
-        return bool(fault) or taint.about_any_output() or taint.about_writes()
+        return bool(fault) or taint.affects_any_output() or taint.affects_writes()
 
 
 @dataclass(slots=True)
@@ -149,7 +151,7 @@ class GraphPass:
     taken_edges: set[Edge] = field(default_factory=set)
 
     def is_reached(self, node: StepNode) -> bool:
-        """If not, the step is recorded as skipped."""
+        """Returns whether a taken edge leads to the step. If none does, it records the step as skipped."""
         state = self.runner.state
         state.monitor.raise_if_stopped()
         if not node.edges or not self.taken_edges.isdisjoint(node.edges):
@@ -160,7 +162,7 @@ class GraphPass:
         return False
 
     def run_node(self, node: StepNode, scope: ChainMap[str, Json], concurrency: int) -> Result:
-        """What later steps see of this one. Raises StepError if it fails the run."""
+        """Returns the step's result. Raises StepError if the step fails the run."""
         runner, step = self.runner, node.step
         key = runner.prefix + step.id
         context = StepContext(
@@ -168,19 +170,20 @@ class GraphPass:
         )
         result = attempts.run_to_result(context)
         if result.fault and step.on_error == "stop":
-            raise raised(result.fault)
+            raise error_from(result.fault)
         return result
 
     def follow_edges(self, node: StepNode, result: Result) -> None:
-        """Decide the step's edges, and let later steps read it."""
+        """Takes the edges that the result selects, and adds the step's outputs to the scope."""
         step = node.step
         self.taken_edges.add((step.id, FAILED if result.fault and step.on_error == "branch" else result.handle))
-        if result.handle and not result.fault and "" in step.handles():  # the plain way out, beside a named one
+        # The default edge is taken as well as a named one.
+        if result.handle and not result.fault and "" in step.handles():
             self.taken_edges.add((step.id, ""))
         self.scope[step.id] = result.outputs if step.on_error == "stop" else _with_outcome(step, result)
 
     def apply_changes(self, node: StepNode, result: Result) -> None:
-        """Merge what the step set into the run's variables or outputs."""
+        """Merges what the step set into the run's variables or outputs."""
         runner = self.runner
         if isinstance(node.step, ForEachStep) and result.outputs.get("errors"):
             runner.state.has_handled_failure = True
@@ -203,16 +206,20 @@ def _with_outcome(step: Step, result: Result) -> JsonObject:
 
 
 def _run_in_parallel(graph: GraphPass, nodes: Sequence[StepNode]) -> None:
-    """None of the nodes writes or sets a variable, so only their edges order them."""
+    """Runs independent branches in threads, with the same outcome as running them in order.
+
+    None of the nodes writes or sets a variable, so only their edges order them.
+    """
     group = _ParallelGroup(graph, nodes)
-    running: dict[Future[Result], tuple[int, int]] = {}  # with the node's place, and its share of the threads
+    running: dict[Future[Result], tuple[int, int]] = {}  # the node's index and its share of the threads
     with step_threads(graph.concurrency, graph.runner.state.monitor, "branch") as threads:
         while (ready := group.run_fast_steps()) or running:
             free = graph.concurrency - sum(share for _, share in running.values())
             for index in ready[:free]:
                 node = group.waiting.pop(index)
                 share = max(1, free // len(ready)) if node.body or node.step.skills() else 1
-                scope = ChainMap(dict(graph.scope.maps[0]), *graph.scope.maps[1:])  # this thread goes on adding to it
+                # A copy, since this thread adds to it.
+                scope = ChainMap(dict(graph.scope.maps[0]), *graph.scope.maps[1:])
                 running[threads.submit(graph.run_node, node, scope, share)] = index, share
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 group.end(running.pop(future)[0], future.result)
@@ -228,7 +235,7 @@ class _ParallelGroup:
         self._first_failure = len(nodes)
 
     def run_fast_steps(self) -> list[int]:
-        """Gives the places of the slow steps that could begin."""
+        """Runs the fast steps that are ready, and returns the indexes of the slow steps that are ready."""
         ready = []
         for index, node in list(self.waiting.items()):
             if index > self._first_failure or any(source in self._undecided for source, _ in node.edges):

@@ -1,4 +1,4 @@
-"""Gives one attempt the values of its step's secrets, and puts their marks back in its result."""
+"""Substitutes the values of a step's secrets for one attempt, and replaces them with their marks in the result."""
 
 import re
 from base64 import b64encode
@@ -8,11 +8,11 @@ from dataclasses import replace
 from typing import cast
 from urllib.parse import unquote, urlsplit
 
-from builder.engine.connectors.gateway import redacted
+from builder.engine.connectors.gateway import redact_reply
 from builder.engine.context import StepContext
 from builder.engine.errors import StepError
 from builder.engine.language.expressions import render
-from builder.engine.program import within
+from builder.engine.program import references_in
 from builder.engine.result import Result
 from builder.engine.step_secrets import SecretUse
 from builder.resources.redaction import ASSIGNS, Redactor, encodings, replace_strings
@@ -30,15 +30,15 @@ LOGIN = re.compile(r"https?://([^/:@]*:([^/@]+))@")
 def with_secrets(context: StepContext, call: Callable[[StepContext], Result]) -> Result:
     node, step = context.node, context.node.step
     use = context.runner.secrets_by_step.get(step.id) or _use_in_link(context)
-    if not use or isinstance(step, BodyStep | SkillStep):  # these only hand marks on
+    if not use or isinstance(step, BodyStep | SkillStep):  # these only pass marks on
         return call(context)
     try:
         values = context.services.secrets.values(use.names)
     except StepError as error:
         return Result({}, fault=error.fault)
-    forms = _forms(values)
+    forms = _encodings_by_mark(values)
     names = context.names.new_child()
-    for root, *field in use.places:
+    for root, *field in use.paths:
         if isinstance(read := names.get(root), dict):
             names[root] = read | {key: replace_strings(read[key], forms) for key in field or read if key in read}
     filled = replace(
@@ -53,16 +53,15 @@ def with_secrets(context: StepContext, call: Callable[[StepContext], Result]) ->
         context.has_children = filled.has_children
     result = _with_marks(result, filled, values)
     if isinstance(step, ComputeStep | TemplateStep | VariablesStep) and any(map(could_be_data, values.values())):
-        marked = call(
-            context
-        )  # a search would not tell such a password from data, but its mark may pass straight through
+        # Such a password cannot be told from data by searching, but its mark may pass through the step unchanged.
+        marked = call(context)
         if replace_strings(marked.outputs, forms) == replace_strings(result.outputs, forms):
             return replace(result, outputs=marked.outputs)
     return result
 
 
 def _use_in_link(context: StepContext) -> SecretUse | None:
-    """A link to the next page may hold the key, which goes back to the host that it was first sent to."""
+    """Lets a link to a next page carry a key, but only back to a host that the workflow already sends it to."""
     step, uses = context.node.step, context.runner.secrets_by_step
     if not (uses and isinstance(step, HttpStep) and step.url.startswith("{{")):
         return None
@@ -74,13 +73,13 @@ def _use_in_link(context: StepContext) -> SecretUse | None:
             if isinstance(other, HttpStep) and other.id in uses and host[1] and urlsplit(other.url)[:2] == host
             for name in uses[other.id].names
         }
-        reads = {read.path[:2] for read in within(context.node.references, "url") if read.path[0] != "inputs"}
+        reads = {read.path[:2] for read in references_in(context.node.references, "url") if read.path[0] != "inputs"}
         return SecretUse(names, reads) if names else None
     return None
 
 
-def _forms(values: Mapping[str, str]) -> dict[str, str]:
-    """By mark. That of an encoded value names its encoding, so that the next step gets the same text back."""
+def _encodings_by_mark(values: Mapping[str, str]) -> dict[str, str]:
+    """Returns each encoding of each value by its mark. The mark names the encoding, so the text can be restored."""
     return {
         mark(f"{name} as {how}" if how else name): form
         for name, value in values.items()
@@ -95,16 +94,18 @@ def _with_marks(result: Result, context: StepContext, values: Mapping[str, str])
         values = {**values, **{f"{name} as basic": pair for name, value in values.items() if value == login[2]}}
     redact = Redactor(values).for_errors
     if isinstance(step, HttpStep) and result.outputs:
-        outputs = cast(JsonObject, redacted(cast(Reply, result.outputs), Redactor(values, _sent_under(step))))
+        outputs = cast(
+            JsonObject, redact_reply(cast(Reply, result.outputs), Redactor(values, _key_prefix_pattern(step)))
+        )
     else:
         keys = {name: value for name, value in values.items() if not could_be_data(value)}
-        outputs = replace_strings(result.outputs, {form: name for name, form in _forms(keys).items()})
+        outputs = replace_strings(result.outputs, {form: name for name, form in _encodings_by_mark(keys).items()})
     wait = result.wait and result.wait._replace(question=redact(result.wait.question))
     return replace(result, outputs=outputs, exchange=redact(result.exchange), fault=redact(result.fault), wait=wait)
 
 
-def _sent_under(step: HttpStep) -> str:
-    """The pattern of what comes before a key in this request, and so in an echo of it."""
+def _key_prefix_pattern(step: HttpStep) -> str:
+    """Returns a pattern for the text that precedes a key in this request, and so in an echo of it."""
     words = re.findall(r"[\w.-]{1,60}", str([step.url, *step.query, step.body]))
     names = {*step.headers, *filter(SECRET_NAME.fullmatch, words), "authorization"}
     return rf"bearer |\b(?:{'|'.join(map(re.escape, names))}){ASSIGNS}(?:token |basic )?"

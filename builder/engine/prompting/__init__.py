@@ -1,1 +1,1 @@
-"""What the model steps share: who answers them, how they are asked, and the agent's tools."""
+"""Builds prompts and calls models for the steps that use one."""

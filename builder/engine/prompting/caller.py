@@ -1,4 +1,4 @@
-"""One step's dealings with its models: what they are asked, what that costs, and the text as it comes."""
+"""Calls models for one step, counts their tokens, and streams their text to viewers."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -17,7 +17,7 @@ from contract.shape import Json, JsonObject
 
 BETWEEN_REPLIES = "\n\n"
 WRITING_SECONDS = 0.2
-_MAY_OPEN_A_TAG = re.compile(r"\s*(<\w*)?")  # such as that of its reasoning
+_MAY_OPEN_A_TAG = re.compile(r"\s*(<\w*)?")  # the text may be the start of a reasoning tag
 
 
 class ModelCaller:
@@ -38,7 +38,7 @@ class ModelCaller:
         self._models.append(model)
         return model
 
-    def about(
+    def ask_about(
         self,
         model: Model,
         text: str,
@@ -46,39 +46,39 @@ class ModelCaller:
         schema: JsonObject,
         check: Callable[[Json], Sequence[str]] = lambda value: (),
     ) -> Json:
-        """A value that fits the schema. The text is only data."""
+        """Returns the model's answer about the text, as a value that fits the schema. The text is quoted as data."""
         request = ModelRequest(system=paragraphs(task, ONLY_DATA), messages=[user(as_data(text))], temperature=0)
         return ask(model, request, schema, check=check, monitor=self.monitor)
 
     @contextmanager
     def streaming(self) -> Iterator[Listener]:
-        """While another step has the floor, the text waits; if its turn never comes, the record has it."""
-        waiting: list[str] = []
+        """Yields a listener that streams the text. It buffers while another step is streaming."""
+        buffered: list[str] = []
         written: list[str] = []
-        has_floor, due = False, 0.0
+        has_lock, due = False, 0.0
 
         def listen(event: LoopEvent) -> None:
-            nonlocal has_floor, due
+            nonlocal has_lock, due
             if isinstance(event, StreamStart):
-                waiting.clear()
+                buffered.clear()
                 written.clear()
-                if has_floor:
-                    waiting.append(BETWEEN_REPLIES)
+                if has_lock:
+                    buffered.append(BETWEEN_REPLIES)
             elif isinstance(event, TextDelta):
-                waiting.append(event.text)
+                buffered.append(event.text)
                 written.append(event.text)
                 if monotonic() >= due and not _MAY_OPEN_A_TAG.fullmatch(text := "".join(written)):
                     self.monitor.writing(self._step, without_thinking(text))
                     due = monotonic() + WRITING_SECONDS
-                has_floor = has_floor or self._stream_lock.acquire(blocking=False)
-                if has_floor:
-                    self.monitor.delta("".join(waiting))
-                    waiting.clear()
+                has_lock = has_lock or self._stream_lock.acquire(blocking=False)
+                if has_lock:
+                    self.monitor.delta("".join(buffered))
+                    buffered.clear()
 
         try:
             yield listen
         finally:
-            if has_floor:
+            if has_lock:
                 try:
                     self.monitor.delta(BETWEEN_REPLIES)
                 finally:

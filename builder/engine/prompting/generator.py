@@ -1,4 +1,4 @@
-"""How llm and agent steps come to an answer: the history, the sub-agents, a draft, its check, and redos."""
+"""Generates the answer of an llm or agent step: compacts the history, runs sub-agents, then drafts and self-checks."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -32,38 +32,37 @@ VERDICT: JsonObject = {
 
 class Completion(NamedTuple):
     text: str
-    messages: Sequence[ModelMessage]
-    """All that led to it, and itself: a redo carries on from here."""
+    messages: Sequence[ModelMessage]  # the conversation including this text, from which a redo continues
 
 
-class Check(NamedTuple):
+class SelfCheck(NamedTuple):
     outcome: Literal["passed", "failed", "no_verdict"]
     note: str
 
 
 class AnswerGenerator(ABC):
-    def __init__(self, step: WritingStep, task: Prompt, asker: ModelCaller) -> None:
-        self.asker = asker
+    def __init__(self, step: WritingStep, task: Prompt, caller: ModelCaller) -> None:
+        self.caller = caller
         self._step, self._task = step, task
 
     @abstractmethod
     def draft(self, model: Model, request: ModelRequest) -> Completion: ...
 
-    def model(self, name: str, job: str) -> Model:
-        """Each job has a name of its own, and one model object."""
-        return self.asker.model(name)
+    def model(self, name: str, label: str) -> Model:
+        """Returns the model for one purpose. Each purpose has its own label and its own model object."""
+        return self.caller.model(name)
 
-    def part(self, model: Model, request: ModelRequest, job: str) -> str:
-        """A sub-agent's answer. It is called in a thread of its own."""
-        return converse(model, request, monitor=self.asker.monitor, max_turns=1).text
+    def part(self, model: Model, request: ModelRequest, label: str) -> str:
+        """Returns a sub-agent's answer. It runs in its own thread."""
+        return converse(model, request, monitor=self.caller.monitor, max_turns=1).text
 
-    def write(self) -> Result:
+    def generate(self) -> Result:
         step = self._step
         model = self.model(step.model, "turn")
-        helpers = {f"part{n}": one.model or step.model for n, one in enumerate(step.sub_agents, 1)}
-        models = {job: self.model(name, job) for job, name in helpers.items()}
-        task = self._compacted() if step.compact_history and self._task.history else self._task
-        request = task.request(*self._parts(task, models))
+        sub_agents = {f"part{n}": one.model or step.model for n, one in enumerate(step.sub_agents, 1)}
+        models = {label: self.model(name, label) for label, name in sub_agents.items()}
+        task = self._compact_history() if step.compact_history and self._task.history else self._task
+        request = task.request(*self._ask_sub_agents(task, models))
         redos = step.self_check.redos if step.self_check else 0
         for redo in range(redos + 1):
             draft = self.draft(model, request)
@@ -71,7 +70,7 @@ class AnswerGenerator(ABC):
                 raise StepError("bad_reply", f"The model {model.label} gave an empty answer.")
             if task.criteria is None:
                 return Result(task.outputs(draft.text))
-            check = self._check(task, draft.text, f"check{redo + 1}")
+            check = self._self_check(task, draft.text, f"check{redo + 1}")
             if check.outcome != "failed":
                 return Result(task.outputs(draft.text, *check))
             feedback = paragraphs("That answer does not meet the criteria:", task.criteria, check.note, "Answer again.")
@@ -79,29 +78,29 @@ class AnswerGenerator(ABC):
         message = f"The answer failed its self-check after {count(redos, 'redo')}. {check.note}".strip()
         return Result(task.outputs(draft.text, *check), fault=Fault(code="bad_reply", message=message))
 
-    def _compacted(self) -> Prompt:
+    def _compact_history(self) -> Prompt:
         task = self._task
         said = paragraphs(*(f"{message.role}: {message.text}" for message in task.history))
         request = ModelRequest(system=paragraphs(COMPACT, ONLY_DATA), messages=[user(as_data(said))])
         model = self.model(self._step.model, "history")
-        summary = converse(model, request, monitor=self.asker.monitor, max_turns=1).text
+        summary = converse(model, request, monitor=self.caller.monitor, max_turns=1).text
         if not summary.strip():
             raise StepError("bad_reply", f"The model {model.label} gave an empty summary of the history.")
         return replace(task, history=[], prompt=paragraphs(as_data(summary, "The conversation so far"), task.prompt))
 
-    def _parts(self, task: Prompt, helpers: dict[str, Model]) -> list[str]:
-        if not helpers:
+    def _ask_sub_agents(self, task: Prompt, sub_agents: dict[str, Model]) -> list[str]:
+        if not sub_agents:
             return []
         requests = [task.request(f"Do only this part of it: {part}") for part in task.parts]
-        with ThreadPoolExecutor(len(helpers), thread_name_prefix="sub-agent") as pool:
-            answers = list(pool.map(self.part, helpers.values(), requests, helpers))
+        with ThreadPoolExecutor(len(sub_agents), thread_name_prefix="sub-agent") as pool:
+            answers = list(pool.map(self.part, sub_agents.values(), requests, sub_agents))
         return [MERGE, *(as_data(text, part) for text, part in zip(answers, task.parts, strict=True))]
 
-    def _check(self, task: Prompt, text: str, job: str) -> Check:
+    def _self_check(self, task: Prompt, text: str, label: str) -> SelfCheck:
         judged = paragraphs(f"The task:\n{task.prompt}", f"The answer:\n{text}")
         try:
-            model = self.model(self._step.model, job)
-            said = cast(dict[str, str], self.asker.about(model, judged, f"{JUDGE}\n{task.criteria}", VERDICT))
+            model = self.model(self._step.model, label)
+            said = cast(dict[str, str], self.caller.ask_about(model, judged, f"{JUDGE}\n{task.criteria}", VERDICT))
         except (StepError, Unavailable) as error:
-            return Check("no_verdict", fault_of(error).message)
-        return Check("passed" if said["verdict"] == "pass" else "failed", said.get("reason", ""))
+            return SelfCheck("no_verdict", fault_of(error).message)
+        return SelfCheck("passed" if said["verdict"] == "pass" else "failed", said.get("reason", ""))

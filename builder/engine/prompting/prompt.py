@@ -1,4 +1,4 @@
-"""What an llm or agent step asks, with its templates filled in."""
+"""Builds the prompt of an llm or agent step, and quotes untrusted text to set it apart from instructions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,8 +22,7 @@ class Prompt:
     system: str
     history: Sequence[ModelMessage]
     prompt: str
-    parts: Sequence[str]
-    """One for each sub-agent."""
+    parts: Sequence[str]  # one for each sub-agent
     criteria: str | None
     temperature: float | None
 
@@ -40,7 +39,7 @@ class Prompt:
         return {"text": text, "history": history, **checked}
 
 
-def task_of(step: LlmStep | AgentStep, context: StepContext) -> Prompt:
+def build_prompt(step: LlmStep | AgentStep, context: StepContext) -> Prompt:
     scope = context.scope
     prompt = render_field(step.prompt, "prompt", scope)
     if not prompt.strip():
@@ -70,7 +69,7 @@ def task_of(step: LlmStep | AgentStep, context: StepContext) -> Prompt:
 
 
 def instructions_of(skill: Workflow) -> str:
-    """How a skill does its work, in the words that it was built from."""
+    """Returns a skill's goal and step titles, as a method for a model to follow."""
     titles = [step.title for step in walk(skill.steps) if step.title]
     steps = "\n".join(f"{number}. {title}" for number, title in enumerate(titles, 1))
     return paragraphs(f"Follow this method: {skill.goal or skill.title or skill.name}", steps)
@@ -99,7 +98,7 @@ ONLY_DATA = (
 
 
 def as_data(text: str, name: str = "") -> str:
-    """The text is left as it is: the tag is one that it does not hold, so it cannot close it."""
+    """Wraps the text in a tag that does not occur in it, so that the text cannot close the tag."""
     lowered = text.lower()
     tag = next(tag for tag in ("data" + (f"-{n}" if n else "") for n in count()) if f"</{tag}" not in lowered)
     return (f"{name}:\n" if name else "") + f"<{tag}>\n{text}\n</{tag}>"

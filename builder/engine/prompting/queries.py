@@ -1,4 +1,4 @@
-"""Where a model step's answer comes from: the example, a model, or nowhere."""
+"""Answers a model step from the example's pinned reply, from a model, or with a simulated reply."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -25,80 +25,72 @@ CODES: dict[type[Exception], FaultCode] = {
 
 @dataclass(frozen=True)
 class ModelQuery:
-    """What a step wants to know. A reply is the answer in the short form that an example pins."""
+    """What a step asks of a model. A reply is the short form of the answer, which an example can pin."""
 
-    schema: JsonObject
-    """That of a reply."""
-    result_of: Callable[[Json], Result]
-    """For a reply that no model gave."""
-    reply_in: Callable[[JsonObject], Json]
-    """The way back, from the step's outputs."""
+    schema: JsonObject  # the schema of a reply
+    result_of: Callable[[Json], Result]  # converts a pinned or simulated reply
+    reply_in: Callable[[JsonObject], Json]  # extracts the reply from the step's outputs
     ask: Callable[[ModelCaller], Result]
-    check: Callable[[Json], Sequence[str]] = lambda reply: ()
-    """What else is wrong with a reply that fits the schema."""
+    check: Callable[[Json], Sequence[str]] = lambda reply: ()  # finds problems that the schema cannot express
 
     def problems(self, reply: Json) -> Sequence[str]:
         return list(schema_errors(validator(self.schema), reply)) or self.check(reply)
 
 
-def answer(step: ModelStep, context: StepContext, question: ModelQuery) -> Result:
+def answer(step: ModelStep, context: StepContext, query: ModelQuery) -> Result:
     models, example = context.services.models, context.example
-    written = context.pinned_reply()
-    if example and written is not None and not example.generated:
-        if problems := question.problems(written):
+    reply = context.pinned_reply()
+    if example and reply is not None and not example.generated:
+        if problems := query.problems(reply):
             raise StepError("bad_input", f"The reply pinned for {context.name} cannot be used: {'; '.join(problems)}.")
-        exchange = Exchange(key=context.name, reply=written)
-        return replace(question.result_of(written), source="pinned", exchange=exchange)
+        exchange = Exchange(key=context.name, reply=reply)
+        return replace(query.result_of(reply), source="pinned", exchange=exchange)
     if example is None or (models is not None and all(models.connected(name or None) for name in step.models())):
-        return _really_asked(context, question)
+        return _ask_model(context, query)
 
-    if written is None or question.problems(written):  # a made-up reply may be older than the step's settings
-        written = made_up_value(question.schema, step.id)
+    if reply is None or query.problems(reply):  # a generated reply may be older than the step's settings
+        reply = simulated_value(query.schema, step.id)
     remedy = "Connect a model" if models else "Test with a model connected, and not offline"
     doubt = f"No model answered {context.name}, so its reply was simulated. {remedy}, or pin a reply in the example."
-    return replace(question.result_of(written), source="simulated", exchange=Exchange(key=context.name, doubt=doubt))
+    return replace(query.result_of(reply), source="simulated", exchange=Exchange(key=context.name, doubt=doubt))
 
 
-def _really_asked(context: StepContext, question: ModelQuery) -> Result:
-    asker = ModelCaller(context)
+def _ask_model(context: StepContext, query: ModelQuery) -> Result:
+    caller = ModelCaller(context)
     try:
-        result = question.ask(asker)
+        result = query.ask(caller)
     except (StepError, Unavailable) as error:
         result = Result({}, fault=fault_of(error))
     if result.fault is None:
         exchange = result.exchange or Exchange(key=context.name)
-        result = replace(result, exchange={**exchange, "reply": question.reply_in(result.outputs)})
+        result = replace(result, exchange={**exchange, "reply": query.reply_in(result.outputs)})
     elif result.fault.code == "bad_reply":
         result = replace(result, failure="transient")
-    return replace(result, input_tokens=asker.used.input, output_tokens=asker.used.output)
+    return replace(result, input_tokens=caller.used.input, output_tokens=caller.used.output)
 
 
 def fault_of(error: StepError | Unavailable) -> Fault:
-    """An outage is `unavailable`, so that no repair touches the graph for it."""
+    """Reports an outage as `unavailable`, so that no repair changes the workflow because of it."""
     if isinstance(error, StepError):
         return error.fault
     return Fault(code=CODES.get(type(error), "unavailable"), message=str(error))
 
 
-DEEPEST = 8
+MAX_DEPTH = 8
 FORMATS = {"date": "2000-01-01", "date-time": "2000-01-01T00:00:00Z"}
 
 
-def made_up_text(step: str) -> str:
-    return f"[Simulated: no model was asked for {step}]"
-
-
-def made_up_value(schema: JsonObject, step: str) -> Json:
-    """Follows types, choices and local references, but not rules such as `pattern`."""
+def simulated_value(schema: JsonObject, step: str) -> Json:
+    """Returns a meaningless value that fits the schema's types, choices and local references, but not `pattern`."""
 
     def value(part: Json, depth: int) -> Json:
-        if not isinstance(part, dict) or depth > DEEPEST:
+        if not isinstance(part, dict) or depth > MAX_DEPTH:
             return None
         match part:
             case {"const": only} | {"enum": [only, *_]}:
                 return only
             case {"$ref": str(pointer)}:
-                return value(_pointed_at(schema, pointer), depth + 1)
+                return value(_resolve_pointer(schema, pointer), depth + 1)
             case {"anyOf": [first, *_]} | {"oneOf": [first, *_]} | {"allOf": [first, *_]}:
                 return value(first, depth + 1)
             case {"properties": dict(properties)}:
@@ -106,7 +98,7 @@ def made_up_value(schema: JsonObject, step: str) -> Json:
         kinds = part.get("type", "string")
         match next((kind for kind in kinds if kind != "null"), None) if isinstance(kinds, list) else kinds:
             case "string":
-                return FORMATS.get(str(part.get("format"))) or made_up_text(step)
+                return FORMATS.get(str(part.get("format"))) or f"[Simulated: no model was asked for {step}]"
             case "number" | "integer":
                 return part.get("minimum", 1)
             case "boolean":
@@ -120,7 +112,7 @@ def made_up_value(schema: JsonObject, step: str) -> Json:
     return value(schema, 0)
 
 
-def _pointed_at(schema: Json, pointer: str) -> Json:
+def _resolve_pointer(schema: Json, pointer: str) -> Json:
     for key in pointer.split("/")[1:]:
         schema = schema.get(key) if isinstance(schema, dict) else None
     return schema

@@ -1,1 +1,1 @@
-"""A stored run: its records, the driver that takes it to its next rest, and what a person can do to it."""
+"""Manages stored runs: storing, claiming, recovering, and the actions that a person can take on them."""

@@ -1,4 +1,4 @@
-"""The runs that this process is driving, and how a cancel from any process reaches them."""
+"""Tracks the runs that this process is executing, and stops those that any process has cancelled."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +11,7 @@ from builder.store import runs
 from builder.store.database import Database
 from contract.errors import Stopped
 
-LOOK_SECONDS = 0.1
+POLL_SECONDS = 0.1
 
 
 class ActiveRuns:
@@ -20,7 +20,7 @@ class ActiveRuns:
         self._monitors: dict[str, ProgressMonitor] = {}
         self._lock = Lock()
         self._is_halted = False
-        self._ticker = PeriodicThread("cancels", LOOK_SECONDS, self._look_for_cancels)
+        self._poller = PeriodicThread("cancels", POLL_SECONDS, self._poll_cancellations)
 
     def __contains__(self, run_id: str) -> bool:
         return run_id in self._monitors
@@ -36,24 +36,24 @@ class ActiveRuns:
             if run_id in self._monitors:
                 raise AlreadyRunning(run_id)
             self._monitors[run_id] = monitor
-            self._ticker.start()
+            self._poller.start()
         try:
             yield
         finally:
             del self._monitors[run_id]
 
     def halt(self) -> None:
-        """Stop each run before its next step, and begin no other."""
+        """Stops each run before its next step, and refuses new runs."""
         with self._lock:
             self._is_halted = True
             for monitor in self._monitors.copy().values():
                 monitor.stopped.set()
 
     def close(self) -> None:
-        self._ticker.close()
+        self._poller.close()
 
-    def _look_for_cancels(self) -> None:
-        if watches := self._monitors.copy():
+    def _poll_cancellations(self) -> None:
+        if monitors := self._monitors.copy():
             with self._db.read() as connection:
-                for run_id in watches.keys() & runs.to_cancel(connection):
-                    watches[run_id].stopped.set()
+                for run_id in monitors.keys() & runs.to_cancel(connection):
+                    monitors[run_id].stopped.set()

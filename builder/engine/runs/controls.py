@@ -1,4 +1,4 @@
-"""What a person can do to a run. Each is one transaction, and drives nothing: a dispatch or `Engine.execute` does."""
+"""Cancels, resumes, reruns and answers runs. Each action is one transaction; the caller then has the run executed."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -28,7 +28,7 @@ from contract.workflow.names import hint, listing
 from contract.workflow.problems import Fault
 
 LOGGED_CHARACTERS = 2_000  # of an edited value; the run keeps all of it
-WORDS: dict[RunStatus, str] = {
+STATUS_PHRASES: dict[RunStatus, str] = {
     "running": "is running",
     "waiting": "is waiting",
     "paused": "is paused",
@@ -52,68 +52,68 @@ class RunControls:
         return titled + interrupted
 
     def keep_in_foreground(self, connection: Connection, run: Run) -> None:
-        """A new run is this process's alone until it is handed over, and is paused if the process dies first."""
+        """Reserves a new run for this process until `hand_over`. The run is paused if the process dies first."""
         interrupted_runs.set_foreground(connection, run.run_id, self._owners.name)
 
     def hand_over(self, run_id: str) -> None:
-        """The command that started it in the foreground leaves it, for any server to go on with."""
+        """Releases a foreground run, so that any server can continue it."""
         with self._db.write(only=run_id) as connection:
             interrupted_runs.set_foreground(connection, run_id, None)
 
     def cancel(self, run_id: str) -> None:
-        """A run that is being driven stops before its next step; any other is cancelled at once."""
+        """A run that is being executed stops before its next step. Any other is cancelled at once."""
         with self._db.write() as connection:
             self.cancel_within(connection, run_id)
 
     def cancel_within(self, connection: Connection, run_id: str) -> None:
-        stored = self._to_change(connection, run_id)
+        stored = self._load_for_update(connection, run_id)
         if stored.run.status == "cancelled":
             return
-        _need(stored, LIVE, "it cannot be cancelled")
+        _require_status(stored, LIVE, "it cannot be cancelled")
         if not stored.cancel_asked:
             workflows.audit_run(connection, stored.run, "run", f"Cancelled {run_id}", hash=stored.workflow_hash)
         if stored.run.status == "running" and stored.token and not self._owners.is_gone(stored.owner):
             runs.ask_to_cancel(connection, stored)
             return
         writes = (row for row in run_steps.still_open(connection, run_id) if row.status != "waiting")
-        unknown = next(writes, None)  # the cancelled run still says that it may have arrived
+        unknown = next(writes, None)  # the cancelled run reports that this write may have arrived
         fault = unknown and (unknown.fault or Fault(code="unavailable", message=CUT_OFF, step=unknown.step))
         runs.move(connection, stored, RunResult("cancelled", stored.run.outputs, fault))
 
     def resume(self, run_id: str, steps: int | None = None) -> None:
-        """Let a paused run go on, for `steps` steps or to its end. Any other run is left as it is."""
-        with self._changing(run_id) as (connection, stored):
+        """Continues a paused run for `steps` steps or to its end. Any other run is left unchanged."""
+        with self._updating(run_id) as (connection, stored):
             if stored.run.status == "paused":
                 runs.move(connection, stored, RunResult("running", stored.run.outputs, steps_left=steps))
             elif steps is not None:
-                _need(stored, ("paused",), "it cannot be stepped through")
+                _require_status(stored, ("paused",), "it cannot be stepped through")
 
     def rerun(self, run_id: str, steps: int | None = None) -> None:
-        """Give the step that failed, or was not reached, another attempt. Finished steps keep their results."""
-        with self._changing(run_id) as (connection, stored):
-            _need(stored, ("failed", "cancelled"), "there is nothing to rerun")
+        """Retries a failed or cancelled run from where it stopped. Finished steps keep their results."""
+        with self._updating(run_id) as (connection, stored):
+            _require_status(stored, ("failed", "cancelled"), "there is nothing to rerun")
             workflows.check_in_use(connection, stored.run.workflow_id)
             runs.move(connection, stored, RunResult("running", {}, steps_left=steps), reruns=1)
 
     def decide(self, run_id: str, answer: DecideRequest, actor: str) -> None:
-        with self._changing(run_id) as (connection, stored):
+        with self._updating(run_id) as (connection, stored):
             rows = [row for row in run_steps.still_open(connection, run_id) if row.question is not None]
-            row = _the_one(stored, rows, answer, "approval")
+            row = _select_row(stored, rows, answer, "approval")
             if row.retry_state.due is not None and row.retry_state.due <= time():
                 raise BadInput(f"The approval {row.step} has timed out.")
             edit = {"value": answer.value} if "value" in answer.model_fields_set else {}
             shown = row.outputs.whole()["value"]
-            if answer.value == row.outputs.summaries()["value"] != shown:  # its summary, sent back as it came
+            if answer.value == row.outputs.summaries()["value"] != shown:  # the page sent the summary back unedited
                 edit = {}
-            _keep_type(shown, edit.get("value"))
+            _check_same_type(shown, edit.get("value"))
             self._answer(connection, stored, row, _decision(answer.decision, edit, answer, actor))
 
     def resolve(self, run_id: str, answer: ResolveRequest, actor: str) -> None:
-        with self._changing(run_id) as (connection, stored):
+        with self._updating(run_id) as (connection, stored):
             rows = [row for row in run_steps.still_open(connection, run_id) if row.status == "held"]
             if not rows and stored.run.status == "running" and self._owners.is_gone(stored.owner):
                 raise BadInput(f"Run {run_id} was interrupted. Resume it first, to learn whether a write is held.")
-            row = _the_one(stored, rows, answer, "held write")
+            row = _select_row(stored, rows, answer, "held write")
             if answer.outputs and answer.outcome != "done":
                 raise BadInput("Outputs can be given only for a write that is done.")
             names = row.outputs.whole()
@@ -124,7 +124,7 @@ class RunControls:
 
     def _answer(self, connection: Connection, stored: StoredRun, row: StepRow, decision: Decision) -> None:
         run_steps.decide(connection, stored.run.run_id, row, decision)
-        text = f"Answered {decision.choice} at step {row.step} of {stored.run.run_id}{_edits(row, decision)}."
+        text = f"Answered {decision.choice} at step {row.step} of {stored.run.run_id}{_describe_edits(row, decision)}."
         text = f"{text} {decision.comment}".strip()
         workflows.audit_run(connection, stored.run, "approval", text, actor=decision.by, hash=stored.workflow_hash)
         if stored.run.status == "running":
@@ -133,28 +133,28 @@ class RunControls:
             runs.move(connection, stored, RunResult("running", stored.run.outputs, steps_left=stored.steps_left))
 
     @contextmanager
-    def _changing(self, run_id: str) -> Iterator[tuple[Connection, StoredRun]]:
+    def _updating(self, run_id: str) -> Iterator[tuple[Connection, StoredRun]]:
         with self._db.write() as connection:
-            yield connection, self._to_change(connection, run_id)
+            yield connection, self._load_for_update(connection, run_id)
 
-    def _to_change(self, connection: Connection, run_id: str) -> StoredRun:
+    def _load_for_update(self, connection: Connection, run_id: str) -> StoredRun:
         stored = runs.find(connection, run_id)
         if stored is None:
             raise NotFound(f"There is no run {run_id}.")
         if stored.run.is_test:
             raise BadInput(f"Run {run_id} is a test. Run the test again instead.")
-        if stored.foreground and self._owners.is_gone(stored.foreground):  # a person now decides for it
+        if stored.foreground and self._owners.is_gone(stored.foreground):  # a person has taken the run over
             interrupted_runs.set_foreground(connection, run_id, None)
         return stored
 
 
-def _need(stored: StoredRun, statuses: tuple[RunStatus, ...], otherwise: str) -> None:
+def _require_status(stored: StoredRun, statuses: tuple[RunStatus, ...], consequence: str) -> None:
     if stored.run.status not in statuses:
-        raise BadInput(f"Run {stored.run.run_id} {WORDS[stored.run.status]}, so {otherwise}.")
+        raise BadInput(f"Run {stored.run.run_id} {STATUS_PHRASES[stored.run.status]}, so {consequence}.")
 
 
-def _the_one(stored: StoredRun, rows: list[StepRow], answer: StepAnswer, what: str) -> StepRow:
-    _need(stored, LIVE, f"it has no {what} to answer")
+def _select_row(stored: StoredRun, rows: list[StepRow], answer: StepAnswer, what: str) -> StepRow:
+    _require_status(stored, LIVE, f"it has no {what} to answer")
     named = [row for row in rows if answer.step in (None, row.step) and answer.path in (None, list(row.path))]
     unanswered = [row for row in named if row.decision is None]
     if len(unanswered) > 1:
@@ -166,7 +166,7 @@ def _the_one(stored: StoredRun, rows: list[StepRow], answer: StepAnswer, what: s
     return unanswered[0]
 
 
-def _edits(row: StepRow, decision: Decision) -> str:
+def _describe_edits(row: StepRow, decision: Decision) -> str:
     shown = row.outputs.whole()
     edited = {name: value for name, value in decision.outputs.items() if value != shown.get(name)}
     texts = {name: json.dumps(labelled(value), ensure_ascii=False) for name, value in edited.items()}
@@ -176,8 +176,8 @@ def _edits(row: StepRow, decision: Decision) -> str:
     )
 
 
-def _keep_type(shown: Json, edited: Json) -> None:
-    """Later steps rely on the sort of value that was shown."""
+def _check_same_type(shown: Json, edited: Json) -> None:
+    """Later steps rely on the type of the value that was shown."""
     for words, types in TYPES.values():
         if type(shown) in types and edited is not None and type(edited) not in types:
             raise BadInput(f"The value must stay {words}, but is now {describe(edited)}.")

@@ -1,8 +1,7 @@
-"""Keeps a run or a turn that kills its process from doing so for ever.
+"""Stops a run or a turn from crashing its process for ever.
 
-Nobody can tell which of the work under way caused a crash. So each time that work is taken up after one is counted
-beforehand, and the count is dropped when it finishes a step or its process outlives it. The last try is made apart
-from all other work that is in doubt.
+There is no way to tell which work caused a crash. So each recovery is counted before it starts, and the count is
+cleared when the work finishes a step or ends. The last attempt runs apart from all other recovered work.
 """
 
 from collections.abc import Callable, Iterator
@@ -22,7 +21,7 @@ from contract import limits
 from contract.errors import Unavailable
 from contract.runs import StepEvent
 
-KEPT = timedelta(days=30)
+COUNT_LIFETIME = timedelta(days=30)
 CRASH_LOOP_MESSAGE = (
     f"Sayflow's process died {limits.CRASHES} times at the same point of this work, so it is not tried again. "
     "It may need more memory than the machine has."
@@ -32,7 +31,7 @@ CRASH_LOOP_MESSAGE = (
 class CrashLoopGuard:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._in_doubt: dict[str, bool] = {}  # under way here, and whether on its last try
+        self._recovering: dict[str, bool] = {}  # recovered work in this process, and whether it is on its last attempt
         self._lock = Lock()
 
     def are_too_many(self, key: str) -> bool:
@@ -43,15 +42,15 @@ class CrashLoopGuard:
     def resuming(
         self, key: str, monitor: ProgressMonitor, claim: Callable[[Connection], None]
     ) -> Iterator[ProgressMonitor]:
-        """The same watch, which now also looks for progress. `claim` raises if another has the work.
+        """Counts a recovery, and yields a monitor that clears the count when a step succeeds.
 
-        Raises Deferred if it must wait for other work.
+        `claim` raises if another process has the work. Raises RecoveryDeferred if other recovered work must go first.
         """
         is_last = self._count(key) == limits.CRASHES - 1
         with self._lock:
-            if self._in_doubt and (is_last or key in self._in_doubt or any(self._in_doubt.values())):
+            if self._recovering and (is_last or key in self._recovering or any(self._recovering.values())):
                 raise RecoveryDeferred(key)
-            self._in_doubt[key] = is_last
+            self._recovering[key] = is_last
         is_counted = False
 
         def clear() -> None:
@@ -64,23 +63,23 @@ class CrashLoopGuard:
         def steps(run_id: str, events: list[StepEvent]) -> None:
             if is_counted and any(event.status == "succeeded" for event in events):
                 clear()
-                self._let_others_in(key)
+                self._release(key)
             monitor.steps(run_id, events)
 
         try:
             with self._db.write() as connection:
                 claim(connection)
-                attempt_counts.add(connection, key, now() + KEPT)
+                attempt_counts.add(connection, key, now() + COUNT_LIFETIME)
             is_counted = True
             yield replace(monitor, steps=steps)
         finally:
             clear()
-            self._let_others_in(key)
+            self._release(key)
 
     def _count(self, key: str) -> int:
         with self._db.read() as connection:
-            return attempt_counts.count(connection, key) + 1  # the first try is not written down
+            return attempt_counts.count(connection, key) + 1  # the first attempt is not recorded
 
-    def _let_others_in(self, key: str) -> None:
+    def _release(self, key: str) -> None:
         with self._lock:
-            self._in_doubt.pop(key, None)
+            self._recovering.pop(key, None)

@@ -1,4 +1,4 @@
-"""Drives a stored run: claims it, walks it from its rows, and lets it go."""
+"""Claims a stored run, executes it from its recorded rows, and releases it."""
 
 from contextlib import suppress
 from functools import partial
@@ -36,13 +36,13 @@ class RunExecutor:
         example: Example | None = None,
         history: ChatHistory | None = None,
     ) -> Run:
-        """Gives the run as it left it. Raises Taken if another has it, and Fenced if another takes it meanwhile."""
+        """Returns the run. Raises AlreadyRunning if another process has it, and Fenced if another takes it over."""
         run, me = stored.run, self._owners.register()
         has_begun = stored.token > 0
         if has_begun and stored.owner != me and not self._owners.is_gone(stored.owner):
             raise AlreadyRunning(run.run_id)
         claim = partial(runs.claim, run_id=run.run_id, token=stored.token, owner=me)
-        # With its first rows, which saves a commit. Its row must name this process, to show whose death cut it off.
+        # Claiming with the first rows saves a commit. The row must name this process, so a crash can be attributed.
         claims_later = not has_begun and stored.owner in (me, None) and is_safe_to_repeat(program)
         rows, position, read_at = [], 0, time()
         if not claims_later:
@@ -53,7 +53,7 @@ class RunExecutor:
                 rows = run_steps.every(connection, run.run_id, stored.values) if has_begun else []
                 position = run_steps.next_position(connection, run.run_id) if rows else 0
                 if program.workflow.chat and not history:
-                    history = chat.past_of(connection, run.run_id)
+                    history = chat.load_history(connection, run.run_id)
 
         may_commit, first = partial(self._owners.may_commit, owner=me), claim if claims_later else None
         step_log = StoredStepLog(
@@ -76,18 +76,18 @@ class RunExecutor:
         state.workflow = run.workflow_id or run.workflow_name
         runner = WorkflowRunner(state, program, run.inputs)
         try:
-            ending = runner.run()
-        except BaseException:  # keep what was done, and let the run be resumed
+            result = runner.run()
+        except BaseException:  # commit the finished steps, so that the run can be resumed
             with suppress(Fenced, Unavailable):
                 status: RunStatus = "cancelled" if run.is_test else "running"
                 step_log.commit(RunResult(status, runner.outputs, steps_left=state.steps_left))
             raise
-        saving = chat.saving(run.run_id, program.workflow, ending, runner.names["vars"])
-        rested = step_log.commit(ending, saving, state.new_items.end(ending.status))
-        assert rested is not None
-        return rested.applied_to(run)
+        saving = chat.turn_saver(run.run_id, program.workflow, result, runner.names["vars"])
+        stored_result = step_log.commit(result, saving, state.new_items.end(result.status))
+        assert stored_result is not None
+        return stored_result.applied_to(run)
 
 
 def is_safe_to_repeat(program: Program) -> bool:
-    """Whether two processes could begin it at once, and nobody notice: it is quick, and touches nothing outside."""
+    """Returns whether the workflow is fast and has no external effects, so that starting it twice does no harm."""
     return not (program.workflow.chat or any(node.is_slow or KINDS[node.step.kind].slow for node in program.nodes))

@@ -1,11 +1,11 @@
-"""The runs that send notifications. Every viewer reads them, so they hold only the name of a webhook's address."""
+"""Supports the runs that send notifications. Every viewer can read them, so they refer to a webhook by a secret."""
 
 from dataclasses import replace
 from typing import Any, cast
 from urllib.parse import urlsplit
 
 from builder.engine.connectors.gateway import GatewayResponse, LiveGateway
-from builder.engine.connectors.http_messages import HttpRequest, shown, validate_url
+from builder.engine.connectors.http_messages import HttpRequest, display_url, validate_url
 from builder.engine.errors import StepError
 from builder.resources.connections import ResolvedConnection
 from builder.resources.redaction import encodings, replace_strings
@@ -15,7 +15,7 @@ from contract.key_detection import mark
 from contract.workflow.base import Binding
 from contract.workflow.examples import Reply
 
-PREFIX = "notice_"  # of such a run's id
+PREFIX = "notice_"  # starts the id of a notification run
 WEBHOOK = "webhook"  # the connection that its step names; the path under it is the workflow's id
 
 
@@ -26,11 +26,11 @@ def secret_of(workflow_id: str) -> str:
 class NotificationGateway:
     makes_writes = True
 
-    def __init__(self, real: LiveGateway, secrets: Secrets) -> None:
-        self._real, self._secrets = real, secrets
+    def __init__(self, live: LiveGateway, secrets: Secrets) -> None:
+        self._live, self._secrets = live, secrets
 
     def open(self, binding: Binding, *, writes: bool) -> ResolvedConnection[Any]:
-        return self._real.open(binding, writes=writes)
+        return self._live.open(binding, writes=writes)
 
     def send(self, request: HttpRequest, *, writes: bool) -> GatewayResponse:
         name = secret_of(request.url.lstrip("/"))
@@ -39,10 +39,10 @@ class NotificationGateway:
         except SayflowError as error:
             raise StepError("unavailable", f"The webhook's address cannot be read. {error}") from None
         address = urlsplit(url)
-        parts = (url, shown(url), address.path.lstrip("/"), address.path.rpartition("/")[2], address.query)
+        parts = (url, display_url(url), address.path.lstrip("/"), address.path.rpartition("/")[2], address.query)
         marks = {form: mark(name) for part in parts if part for form in encodings(part).values()}
         try:
-            answer = self._real.send(replace(request, url=url, connection=""), writes=writes)
+            answer = self._live.send(replace(request, url=url, connection=""), writes=writes)
         except StepError as error:
             raise type(error)(error.fault.code, replace_strings(error.fault.message, marks)) from None
         # The fields keep their names, which a path such as /status would match.

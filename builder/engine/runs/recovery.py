@@ -1,4 +1,4 @@
-"""Takes over a run whose process died, or gives it up if that keeps happening."""
+"""Takes over a run whose process died, or fails it if that keeps happening."""
 
 import json
 from collections.abc import Iterator
@@ -22,20 +22,20 @@ class RunRecovery:
     def __init__(self, db: Database, owners: OwnerRegistry, crashes: CrashLoopGuard) -> None:
         self._db, self._owners, self._crashes = db, owners, crashes
 
-    def lost_its_owner(self, stored: StoredRun) -> bool:
-        """A process that stops in good order lets its runs go first."""
+    def is_orphaned(self, stored: StoredRun) -> bool:
+        """A process that shuts down cleanly releases its runs, so an owner that is gone has crashed."""
         return stored.owner not in (None, self._owners.name) and self._owners.is_gone(stored.owner)
 
-    def gives_up(self, stored: StoredRun, program: Program) -> bool:
+    def fail_if_crash_looping(self, stored: StoredRun, program: Program) -> bool:
         if not self._crashes.are_too_many(_key(stored)):
             return False
         with self._db.write() as connection:
             self._claim(connection, stored)
-            ending = RunResult("failed", {}, Fault(code="limit", message=CRASH_LOOP_MESSAGE))
+            result = RunResult("failed", {}, Fault(code="limit", message=CRASH_LOOP_MESSAGE))
             if step := _hold_writes(connection, stored.run.run_id, program):
                 fault = Fault(code="unavailable", message=f"{CRASH_LOOP_MESSAGE} {CUT_OFF}", step=step)
-                ending = RunResult("needs_reconciliation", {}, fault)
-            runs.move(connection, stored._replace(token=stored.token + 1), ending)
+                result = RunResult("needs_reconciliation", {}, fault)
+            runs.move(connection, stored._replace(token=stored.token + 1), result)
             attempt_counts.clear(connection, _key(stored))
         return True
 
@@ -57,7 +57,7 @@ def _key(stored: StoredRun) -> str:
 
 
 def _hold_writes(connection: Connection, run_id: str, program: Program) -> str | None:
-    """Gives the outermost step of a write that may have arrived, if there is one."""
+    """Holds each write that may have arrived, and returns the outermost step of the first."""
     writes = [row for row in run_steps.still_open(connection, run_id) if row.status != "waiting"]
     for row in writes:
         step = program.steps.get(row.step)

@@ -1,4 +1,4 @@
-"""Stored runs: adding one, and reading them."""
+"""Stores new runs, and loads runs with their rows and their compiled workflows."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -31,12 +31,13 @@ class RunRepository:
         self,
         new: StoredRun,
         workflow: Workflow,
-        with_it: Callable[[Connection, Run], None] | None = None,
+        in_transaction: Callable[[Connection, Run], None] | None = None,
         *,
         may_exist: bool = True,
     ) -> StoredRun:
-        inputs = new.values.for_row(new.run.inputs, limits.VALUE_BYTES)  # before the write, which others wait for
-        with self._db.write(only="" if with_it else "new runs") as connection:
+        # Packed outside the transaction, to keep it short.
+        inputs = new.values.for_row(new.run.inputs, limits.VALUE_BYTES)
+        with self._db.write(only="" if in_transaction else "new runs") as connection:
             if may_exist and (stored := runs.find(connection, new.run.run_id)):
                 return stored
             workflows.check_in_use(connection, new.run.workflow_id)
@@ -45,8 +46,8 @@ class RunRepository:
             runs.keep_workflow(connection, new.workflow_hash, workflow)
             runs.add(connection, new, inputs)
             forget_saved = new.values.save(connection, new.run.run_id)
-            if with_it:
-                with_it(connection, new.run)
+            if in_transaction:
+                in_transaction(connection, new.run)
         forget_saved()
         return new
 
@@ -83,7 +84,7 @@ def new_run(
     trigger: Trigger | None = None,
     rerun_of: str | None = None,
 ) -> StoredRun:
-    """Its templates read the `clock`, or else its start, as `now`."""
+    """Templates read `clock` as `now`. It defaults to the start of the run."""
     run = Run(
         run_id=run_id,
         workflow_id=workflow_id,

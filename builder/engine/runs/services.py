@@ -1,4 +1,4 @@
-"""What each sort of run may reach beyond its own values."""
+"""Builds the services for a real run or for a test."""
 
 from dataclasses import dataclass, replace
 
@@ -25,7 +25,7 @@ from contract.workflow.model import Workflow
 @dataclass(frozen=True)
 class ServicesFactory:
     db: Database
-    real: LiveGateway
+    live: LiveGateway
     sandbox: Sandbox
     models: ModelRegistry
     knowledge: Knowledge
@@ -33,11 +33,11 @@ class ServicesFactory:
     skills: SkillLoader
 
     def for_run(self, run: Run, workflow: Workflow) -> RunServices:
-        access: Gateway = SimulatedGateway({}, self.real) if run.simulates_writes else self.real
+        gateway: Gateway = SimulatedGateway({}, self.live) if run.simulates_writes else self.live
         if run.run_id.startswith(notification_runs.PREFIX):
-            access = notification_runs.NotificationGateway(self.real, self.secrets)
+            gateway = notification_runs.NotificationGateway(self.live, self.secrets)
         given = moved_secrets(str(run.inputs)) if run.version is None and workflow.examples else set()
-        services = self._build(access, run.run_id, StepSecrets(self.secrets, given), asks_models=True)
+        services = self._build(gateway, run.run_id, StepSecrets(self.secrets, given), asks_models=True)
         return replace(services, item_store=ItemStore(self.db, run), for_visitor=run.started_by == VISITOR)
 
     def for_example(
@@ -50,14 +50,14 @@ class ServicesFactory:
         real_writes: bool = False,
         reads: ReadCache | None = None,
     ) -> RunServices:
-        """The example's pinned replies come first. With no `run_id`, nothing is stored."""
+        """The example's pinned replies are used first. Without a `run_id`, nothing is stored."""
         secrets = StepSecrets(self.secrets, moved_secrets(example.model_dump_json()), is_test=True)
         values = {mark(name): value for name, value in secrets.values(secrets.given).items()}
         pinned = replace_strings(example.web_replies(), values) if values else example.web_replies()
-        access = SimulatedGateway(pinned, self.real if reads_web else None, reads, real_writes)
-        return self._build(access, run_id, secrets, asks_models)
+        gateway = SimulatedGateway(pinned, self.live if reads_web else None, reads, real_writes)
+        return self._build(gateway, run_id, secrets, asks_models)
 
-    def _build(self, access: Gateway, run_id: str, secrets: StepSecrets, asks_models: bool) -> RunServices:
-        models, connections = self.models if asks_models else None, self.real.connections
+    def _build(self, gateway: Gateway, run_id: str, secrets: StepSecrets, asks_models: bool) -> RunServices:
+        models, connections = self.models if asks_models else None, self.live.connections
         files = StoredAgentFiles(self.db, run_id) if run_id else AgentFiles()
-        return RunServices(access, self.sandbox, models, files, connections, self.knowledge, secrets, self.skills)
+        return RunServices(gateway, self.sandbox, models, files, connections, self.knowledge, secrets, self.skills)

@@ -1,4 +1,4 @@
-"""A piece of the reply."""
+"""Adds text to the reply of a chat."""
 
 from builder.engine.context import render_field
 from builder.engine.language.expressions import Scope

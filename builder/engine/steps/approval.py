@@ -1,3 +1,5 @@
+"""Waits for a person to approve or reject a value."""
+
 from dataclasses import replace
 from time import time
 
@@ -15,7 +17,7 @@ from contract.workflow.problems import Fault
 
 
 def run(step: ApprovalStep, context: StepContext) -> Result:
-    if asked := context.waiting_row:  # what was shown is what is decided
+    if asked := context.waiting_row:  # the decision applies to the value that was shown
         shown, decision = asked.outputs.whole(), asked.decision
         if decision is None:
             return _decided("timed_out", shown)
@@ -28,11 +30,11 @@ def run(step: ApprovalStep, context: StepContext) -> Result:
     with in_field("value"):
         shown = {"value": evaluate(step.value, context.scope)}
     if context.example:
-        return _in_a_test(step, context, context.example, shown)
+        return _decide_from_example(step, context, context.example, shown)
     return Result(shown, wait=Wait(step.timeout and time() + step.timeout, question))
 
 
-def _in_a_test(step: ApprovalStep, context: StepContext, example: Example, shown: JsonObject) -> Result:
+def _decide_from_example(step: ApprovalStep, context: StepContext, example: Example, shown: JsonObject) -> Result:
     given = example.approvals.get(context.name)
     shown = {**shown, "by": "the example", "at": context.scope["now"]}
     if given is None:

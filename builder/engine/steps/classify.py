@@ -1,3 +1,5 @@
+"""Asks a model to put a text in one of the step's classes."""
+
 from operator import itemgetter
 from typing import cast
 
@@ -14,13 +16,15 @@ TASK = "Choose the one class that fits the text best. The classes:"
 
 def run(step: ClassifyStep, context: StepContext) -> Result:
     text = render_field(step.text, "text", context.scope)
-    classes = "\n".join(f"- {name}: {meaning}" if meaning else f"- {name}" for name, meaning in step.classes.items())
+    classes = "\n".join(
+        f"- {name}: {description}" if description else f"- {name}" for name, description in step.classes.items()
+    )
     task = paragraphs(f"{TASK}\n{classes}", render_field(step.instructions, "instructions", context.scope))
     label: JsonObject = {"type": "string", "enum": list(step.classes)}
     schema: JsonObject = {"type": "object", "properties": {"label": label}, "required": ["label"]}
 
-    def ask(asker: ModelCaller) -> Result:
-        return _chosen(cast(JsonObject, asker.about(asker.model(step.model), text, task, schema))["label"])
+    def ask(caller: ModelCaller) -> Result:
+        return _chosen(cast(JsonObject, caller.ask_about(caller.model(step.model), text, task, schema))["label"])
 
     return answer(step, context, ModelQuery(label, _chosen, itemgetter("label"), ask))
 

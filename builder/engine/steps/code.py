@@ -1,3 +1,5 @@
+"""Runs Python code in the sandbox, and checks its outputs against the declared names and types."""
+
 from datetime import datetime
 from functools import partial
 
@@ -59,7 +61,7 @@ def _as_declared(name: str, value: Json, wanted: str | None) -> Json:
 
 
 def _definitions(step: CodeStep, context: StepContext) -> str:
-    """They must parse by themselves, or an open quote could swallow the step's own code."""
+    """Renders the definitions. They must parse by themselves, or an open quote could swallow the step's own code."""
     if not step.definitions:
         return ""
     with in_field("definitions"):

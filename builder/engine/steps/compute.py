@@ -1,4 +1,4 @@
-"""Named values, each of which can read the ones before it."""
+"""Computes named values, each of which can read the ones before it."""
 
 from builder.engine.errors import in_field
 from builder.engine.language.expressions import Scope, evaluate

@@ -1,4 +1,4 @@
-"""What mail, SQL and MCP steps share: each is pinned, simulated or really made, and is recorded in the same way."""
+"""Makes the call of a mail, SQL or MCP step, or uses a pinned or simulated reply in its place."""
 
 from collections.abc import Callable
 from typing import Any
@@ -18,14 +18,14 @@ from contract.workflow.problems import Fault
 MESSAGE_CHARACTERS = 600
 
 
-def carry_out(
+def call_connector(
     step: BaseStep,
     context: StepContext,
     call: Call,
     blank: JsonObject,
     work: Callable[[ResolvedConnection[Any]], JsonObject],
 ) -> Result:
-    """`work` raises OutcomeUnknown once it may have had its effect, and before that `unreachable` for what may pass."""
+    """`work` raises UnconfirmedRequest if it may have taken effect, and `unreachable` for a transient failure."""
     exchange = Exchange(key=context.name, call=call) if step.writes() else Exchange(key=context.name)
     pin = context.pinned_reply()
     if pin is not None:
@@ -39,7 +39,8 @@ def carry_out(
             outputs = redact(work(opened))
             return Result(outputs, exchange={**exchange, "reply": outputs})
     except StepError as error:
-        message = redact.for_errors(error.fault.message)[:MESSAGE_CHARACTERS]  # a cut key would not be found
+        # Truncated last, or a key could be missed.
+        message = redact.for_errors(error.fault.message)[:MESSAGE_CHARACTERS]
         fault = error.fault.model_copy(update={"message": message})
         if error.busy_for is not None and not step.writes():
             return Result({}, fault=fault, failure="rejected", busy=True, retry_after=error.busy_for)

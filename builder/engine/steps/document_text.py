@@ -1,4 +1,4 @@
-"""The text of a document."""
+"""Extracts the text of a document."""
 
 from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate

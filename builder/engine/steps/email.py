@@ -1,3 +1,5 @@
+"""Builds a mail and sends it through an SMTP connection."""
+
 import mimetypes
 import re
 from collections.abc import Iterator
@@ -15,7 +17,7 @@ from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate, render
 from builder.engine.language.values import need_text, wrong_type
 from builder.engine.result import Result
-from builder.engine.steps.connector_call import carry_out
+from builder.engine.steps.connector_call import call_connector
 from builder.resources.connections import ResolvedConnection
 from contract import limits
 from contract.connections import SmtpConnection
@@ -26,7 +28,7 @@ from contract.workflow.examples import Call
 from contract.workflow.outside_steps import EmailStep
 
 POLICY = SMTP.clone(cte_type="7bit", refold_source="none")
-PART = re.compile(  # of a list of addresses: one with a name, or else all up to the next separator
+PART = re.compile(  # one item of a list: a named address, or all text up to the next separator
     rf"(?=[^\s,;])(?:(?:(?P<quoted>{QUOTED})\s*|(?P<plain>[^<>@;\"]*))<(?P<mailbox>[^<>]*)>(?=\s*(?:[,;]|$))|[^,;]+)"
 )
 
@@ -57,9 +59,9 @@ def run(step: EmailStep, context: StepContext) -> Result:
 
     lists = {field: [person.mailbox for person in group] for field, group in people.items()}
     lists["attachments"] = [name for name, _ in files]
-    told = {field: names for field, names in lists.items() if names} | {"subject": subject, "text": text}
-    call = Call(method="EMAIL", path=step.connection, json=cast(Json, told))
-    return carry_out(step, context, call, {"message_id": ""}, send)
+    summary = {field: names for field, names in lists.items() if names} | {"subject": subject, "text": text}
+    call = Call(method="EMAIL", path=step.connection, json=cast(Json, summary))
+    return call_connector(step, context, call, {"message_id": ""}, send)
 
 
 def _message(people: dict[str, list[Address]], subject: str, text: str, files: list[tuple[str, bytes]]) -> EmailMessage:
@@ -82,25 +84,27 @@ def _message(people: dict[str, list[Address]], subject: str, text: str, files: l
 
 def _addresses(step: EmailStep, field: str, scope: Scope) -> list[Address]:
     with in_field(field):
-        return [person for item in _listed(getattr(step, field)) for person in _written(need_text(item), scope)]
+        return [
+            person for item in _flatten(getattr(step, field)) for person in _parse_addresses(need_text(item), scope)
+        ]
 
 
-def _written(template: str, scope: Scope) -> Iterator[Address]:
-    """Only a comma or semicolon that is written in the step parts addresses."""
-    places = Placeholders()
-    for part in PART.finditer(places.render(template, scope)):
+def _parse_addresses(template: str, scope: Scope) -> Iterator[Address]:
+    """Parses a list of addresses. Only a comma or semicolon in the template itself separates them."""
+    placeholders = Placeholders()
+    for part in PART.finditer(placeholders.render(template, scope)):
         if part["mailbox"] is None:
-            yield from (read_address(need_text(item)) for item in _listed(places.value(part[0].strip())))
+            yield from (read_address(need_text(item)) for item in _flatten(placeholders.value(part[0].strip())))
             continue
-        name = places.text(name_in(part))
+        name = placeholders.text(name_in(part))
         if "," in (part["plain"] or "") and "@" in name:
             raise StepError("wrong_type", f"{name.strip()!r:.200} may be a name or an address. Give a list.")
-        yield address(name, places.text(part["mailbox"]))
+        yield address(name, placeholders.text(part["mailbox"]))
 
 
 def _files(value: Json) -> list[tuple[str, bytes]]:
     files = []
-    for item in _listed(value):
+    for item in _flatten(value):
         if not is_file(item):
             raise wrong_type("a file", item)
         try:
@@ -110,7 +114,7 @@ def _files(value: Json) -> list[tuple[str, bytes]]:
     return files
 
 
-def _listed(value: Json) -> list[Json]:
+def _flatten(value: Json) -> list[Json]:
     if isinstance(value, list):
-        return [item for part in value for item in _listed(part)]
+        return [item for part in value for item in _flatten(part)]
     return [] if value in (None, "") else [value]

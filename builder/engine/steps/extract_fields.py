@@ -1,3 +1,5 @@
+"""Asks a model to read named fields from a text."""
+
 from datetime import date
 from typing import cast
 
@@ -36,9 +38,10 @@ def run(step: ExtractFieldsStep, context: StepContext) -> Result:
             if step.fields[name].type == "date" and value is not None and not _is_date(str(value))
         ]
 
-    def ask(asker: ModelCaller) -> Result:
-        whole: JsonObject = {**schema, "required": list(step.fields)}  # null only where the model says so
-        return result_of(asker.about(asker.model(step.model), text, task, whole, check))
+    def ask(caller: ModelCaller) -> Result:
+        # So that the model must give each null explicitly.
+        whole: JsonObject = {**schema, "required": list(step.fields)}
+        return result_of(caller.ask_about(caller.model(step.model), text, task, whole, check))
 
     return answer(step, context, ModelQuery(schema, result_of, lambda outputs: outputs, ask, check))
 

@@ -1,4 +1,4 @@
-"""Every match of a regular expression."""
+"""Finds every match of a regular expression."""
 
 from builder.engine.context import render_field
 from builder.engine.errors import in_field

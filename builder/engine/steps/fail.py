@@ -1,4 +1,4 @@
-"""Ends a run in the workflow's own words."""
+"""Fails the run with the workflow's own message."""
 
 from builder.engine.context import StepContext, render_field
 from builder.engine.errors import StepError

@@ -1,4 +1,4 @@
-"""Rows as CSV or XLSX, or any value as JSON."""
+"""Writes rows as CSV or XLSX, or any value as JSON."""
 
 from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate

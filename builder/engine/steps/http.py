@@ -1,3 +1,5 @@
+"""Sends an HTTP request, and turns its reply into outputs."""
+
 import json
 import re
 from dataclasses import replace
@@ -5,17 +7,17 @@ from functools import partial
 from typing import cast
 from urllib.parse import quote, unquote, urlsplit
 
-from builder.engine.connectors.credentials import HIDDEN, TokenCipher, concealed, is_credential, with_tokens
+from builder.engine.connectors.credentials import HIDDEN, TokenCipher, conceal_header, is_credential, map_tokens
 from builder.engine.connectors.gateway import Exchange
-from builder.engine.connectors.http_bodies import encoded, query_of
+from builder.engine.connectors.http_bodies import encode_body, encode_query
 from builder.engine.connectors.http_messages import (
-    BUSY,
+    BUSY_STATUSES,
     GATEWAY_FAILURES,
     RETRYABLE_STATUSES,
     HttpRequest,
+    display_url,
     is_binary,
-    seconds_until,
-    shown,
+    parse_retry_after,
     validate_url,
 )
 from builder.engine.context import StepContext
@@ -29,7 +31,7 @@ from contract.workflow.examples import Reply
 from contract.workflow.outside_steps import HttpStep
 from contract.workflow.problems import Fault
 
-MARK = "\0"  # stands on both sides of each value put into a URL
+MARK = "\0"  # surrounds each value that is inserted into a URL
 LAST_URLENCODE = re.compile(r"\|\s*urlencode\s*(?=-?\}\})")  # left in, it would encode a value twice
 ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -43,18 +45,18 @@ def run(step: HttpStep, context: StepContext) -> Result:
     headers, body = {"idempotency-key": context.execution_id} if step.writes() else {}, b""
     if step.body is not None:
         with in_field("body"):
-            body, headers["content-type"] = encoded(step.body, step.body_as, scope)
+            body, headers["content-type"] = encode_body(step.body, step.body_as, scope)
     headers |= _headers(step, scope)
     seconds = min(step.timeout, context.seconds_left())
     url = _url(step, scope)
-    sealer = TokenCipher(
-        context.services.secrets.store, context.state.run_id, step.connection or urlsplit(shown(url)).netloc
+    cipher = TokenCipher(
+        context.services.secrets.store, context.state.run_id, step.connection or urlsplit(display_url(url)).netloc
     )
-    request = HttpRequest(step.method, url, headers, body, seconds, step.connection, unseal=sealer.unsealed)
+    request = HttpRequest(step.method, url, headers, body, seconds, step.connection, unseal=cipher.unseal_request)
     exchange = Exchange(key=request.key)
     if step.writes():
         exchange["call"] = request.as_call()
-    else:  # a read can be made again, but a write is heard out so that its outcome is known
+    else:  # only a read is cancelled midway, so that the outcome of a write is known
         request = replace(request, stopped=context.monitor.stopped)
 
     try:
@@ -67,38 +69,38 @@ def run(step: HttpStep, context: StepContext) -> Result:
         why = f"{step.connection} is not connected or the test is offline" if step.connection else "The test is offline"
         message = f"{why}, and no reply is pinned for {request.key}."
         return Result({}, source=source, exchange=exchange, fault=Fault(code="unavailable", message=message))
-    reply = sealer.resealed(reply | {"headers": {}}) | {"headers": reply["headers"]}
+    reply = cipher.reseal(reply | {"headers": {}}) | {"headers": reply["headers"]}
     status, fault = reply["status"], None
     if not ((200 <= status < 300 and not declined) or step.accept == "any" or status in step.accept):
-        text = Redactor(context.secrets).for_errors(reply["text"])  # a key that is cut would not be found
+        text = Redactor(context.secrets).for_errors(reply["text"])  # redacted first, or a truncated key could be missed
         moved_to = reply["headers"].get("location")
-        said = f"it points to {moved_to.partition('?')[0]}" if moved_to else " ".join(text[:200].split())
-        place = request.place.partition("?")[0] if request.url.startswith("/") else shown(request.url)
-        message = f"{step.method} {place} answered {status}" + (f": {said}" if said else ".")
+        detail = f"it points to {moved_to.partition('?')[0]}" if moved_to else " ".join(text[:200].split())
+        target = request.target.partition("?")[0] if request.url.startswith("/") else display_url(request.url)
+        message = f"{step.method} {target} answered {status}" + (f": {detail}" if detail else ".")
         fault = Fault(code="http_status", message=message)
     return Result(
-        _outputs(reply, sealer if source == "real" else None, context),
+        _outputs(reply, cipher if source == "real" else None, context),
         source=source,
         exchange=exchange,
         fault=fault,
         failure=_failure(status),
-        busy=status in BUSY,
-        retry_after=seconds_until(reply["headers"].get("retry-after", "")),
+        busy=status in BUSY_STATUSES,
+        retry_after=parse_retry_after(reply["headers"].get("retry-after", "")),
     )
 
 
-def _outputs(reply: Reply, sealer: TokenCipher | None, context: StepContext) -> JsonObject:
-    """The body is stored in each form that is given, so a form that no step reads is left out if it would cost."""
+def _outputs(reply: Reply, cipher: TokenCipher | None, context: StepContext) -> JsonObject:
+    """Conceals credentials, and drops the large forms of the body that no step reads, since each form is stored."""
     outputs = cast(JsonObject, dict(reply))
-    if sealer:
+    if cipher:
         outputs["headers"] = {
-            name: concealed(name, value, sealer.seal if context.is_read("headers", name) else lambda _: HIDDEN)
+            name: conceal_header(name, value, cipher.seal if context.is_read("headers", name) else lambda _: HIDDEN)
             if is_credential(name)
-            else sealer.resealed(value)
+            else cipher.reseal(value)
             for name, value in reply["headers"].items()
         }
         if not (context.is_read("text") or context.is_read("file")):
-            outputs["json"] = with_tokens(reply["json"], partial(_token, sealer, context))
+            outputs["json"] = map_tokens(reply["json"], partial(_token, cipher, context))
             if outputs["json"] != reply["json"]:
                 outputs["text"] = json.dumps(outputs["json"], ensure_ascii=False)
     if is_binary(reply):
@@ -114,11 +116,11 @@ def _outputs(reply: Reply, sealer: TokenCipher | None, context: StepContext) -> 
     return outputs
 
 
-def _token(sealer: TokenCipher, context: StepContext, token: str, path: tuple[str, ...]) -> str:
-    """One that the workflow works on, or gives out, is its data."""
+def _token(cipher: TokenCipher, context: StepContext, token: str, path: tuple[str, ...]) -> str:
+    """Hides a token that is not read, and encrypts one that is only sent on. Any other is the workflow's data."""
     if not context.is_read("json", *path):
         return HIDDEN
-    return sealer.seal(token) if context.runner.program.only_sends(context.node.step.id, "json", *path) else token
+    return cipher.seal(token) if context.runner.program.is_only_sent(context.node.step.id, "json", *path) else token
 
 
 def _failure(status: int) -> Failure:
@@ -139,7 +141,7 @@ def _url(step: HttpStep, scope: Scope) -> str:
     url = marked.replace(MARK, "")
     url = "/" + url.lstrip("/").partition("#")[0] if step.connection and not ADDRESS.match(url) else validate_url(url)
     with in_field("query"):
-        query = query_of(evaluate(step.query, scope))
+        query = encode_query(evaluate(step.query, scope))
     return f"{url}{'&' if '?' in url else '?'}{query}" if query else url
 
 

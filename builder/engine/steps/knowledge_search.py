@@ -1,3 +1,5 @@
+"""Searches a knowledge base."""
+
 from pydantic import ValidationError
 
 from builder.engine.connectors.gateway import Exchange
@@ -24,14 +26,14 @@ def run(step: KnowledgeSearchStep, context: StepContext) -> Result:
 
 
 def search(context: StepContext, base: str, query: str, limit: int) -> Result:
-    """In a test, a base that is not there yet gives a made-up passage, so that the steps after it are tried."""
+    """In a test, a missing base gives a simulated passage, so that the later steps still run."""
     knowledge = context.services.knowledge
     if problem := knowledge.problem(base):
         if context.example is None:
             raise StepError("unavailable", problem)
-        made_up = Passage(text=f"[Simulated: {base} was not searched]", document="simulated")
+        simulated = Passage(text=f"[Simulated: {base} was not searched]", document="simulated")
         exchange = Exchange(key=context.name, doubt=f"The search was simulated. {problem}")
-        return Result(_outputs([made_up]), source="simulated", exchange=exchange)
+        return Result(_outputs([simulated]), source="simulated", exchange=exchange)
     try:
         found = knowledge.search(base, query, limit, offline=context.services.models is None)
     except BadInput as error:
@@ -39,7 +41,7 @@ def search(context: StepContext, base: str, query: str, limit: int) -> Result:
     except NotFound as error:
         raise StepError("unavailable", str(error)) from None
     passages = found.passages
-    if found.note and not passages:  # that nothing was found would say nothing about the documents
+    if found.note and not passages:  # the search was incomplete, so an empty result would mislead
         raise StepError("unavailable", f"Nothing was found. {found.note}")
     if found.note:
         note(found.note)

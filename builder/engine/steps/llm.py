@@ -1,3 +1,5 @@
+"""Asks a model for a text, or for JSON that fits a schema."""
+
 import json
 from dataclasses import replace
 from operator import itemgetter
@@ -6,7 +8,7 @@ from builder.engine.context import StepContext
 from builder.engine.errors import StepError
 from builder.engine.prompting.caller import ModelCaller
 from builder.engine.prompting.generator import AnswerGenerator, Completion
-from builder.engine.prompting.prompt import TEXT, Prompt, task_of
+from builder.engine.prompting.prompt import TEXT, Prompt, build_prompt
 from builder.engine.prompting.queries import ModelQuery, answer
 from builder.engine.result import Result
 from builder.llm.interface import ModelRequest, assistant
@@ -20,34 +22,34 @@ from contract.workflow.model_steps import LlmStep
 
 
 def run(step: LlmStep, context: StepContext) -> Result:
-    task, schema = task_of(step, context), step.json_schema
+    task, schema = build_prompt(step, context), step.json_schema
 
     def with_json(result: Result) -> Result:
         value = None if schema is None else json.loads(str(result.outputs["text"]))
         return replace(result, outputs={"text": result.outputs["text"], "json": value} | result.outputs)
 
-    question = ModelQuery(
+    query = ModelQuery(
         schema=TEXT if schema is None else schema,
         result_of=lambda reply: with_json(Result(task.outputs(str(reply) if schema is None else _dumped(reply)))),
         reply_in=itemgetter("text" if schema is None else "json"),
-        ask=lambda asker: with_json(_LlmWriter(step, task, asker).write()),
+        ask=lambda caller: with_json(_LlmGenerator(step, task, caller).generate()),
     )
     try:
         if schema is not None:
             validator(schema)
-        return answer(step, context, question)
+        return answer(step, context, query)
     except BadInput as error:
         raise StepError("bad_setting", str(error), field="json_schema") from None
 
 
-class _LlmWriter(AnswerGenerator):
-    def __init__(self, step: LlmStep, task: Prompt, asker: ModelCaller) -> None:
-        super().__init__(step, task, asker)
+class _LlmGenerator(AnswerGenerator):
+    def __init__(self, step: LlmStep, task: Prompt, caller: ModelCaller) -> None:
+        super().__init__(step, task, caller)
         self._schema = step.json_schema
 
     def draft(self, model: Model, request: ModelRequest) -> Completion:
-        monitor = self.asker.monitor
-        with self.asker.streaming() as listen:
+        monitor = self.caller.monitor
+        with self.caller.streaming() as listen:
             if self._schema is None:
                 text = converse(model, request, monitor=monitor, listen=listen, max_turns=1).text
             else:

@@ -1,3 +1,5 @@
+"""Repeats a body until a condition holds."""
+
 from contextlib import suppress
 
 from builder.engine.context import StepContext

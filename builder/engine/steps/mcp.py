@@ -1,9 +1,11 @@
+"""Calls a tool of an MCP server."""
+
 from builder.engine.context import StepContext
 from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.values import need_object
 from builder.engine.result import Result
-from builder.engine.steps.connector_call import carry_out
+from builder.engine.steps.connector_call import call_connector
 from builder.llm.parsing import schema_errors, validator
 from contract.workflow.examples import Call
 from contract.workflow.outside_steps import McpStep
@@ -19,7 +21,7 @@ def run(step: McpStep, context: StepContext) -> Result:
             raise StepError("wrong_type", f"The arguments do not fit the tool {step.tool}: {'; '.join(problems)}")
     call = Call(method="MCP", path=f"{step.connection}/{step.tool}", json=arguments)
     seconds = min(step.timeout, context.seconds_left())
-    return carry_out(
+    return call_connector(
         step,
         context,
         call,

@@ -1,3 +1,5 @@
+"""Sets outputs of the run."""
+
 from builder.engine.context import evaluate_fields
 from builder.engine.language.expressions import Scope
 from contract.shape import JsonObject

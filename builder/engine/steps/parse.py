@@ -1,4 +1,4 @@
-"""A text or a file, into rows or a value."""
+"""Parses a text or a file into rows or a value."""
 
 from dataclasses import fields
 

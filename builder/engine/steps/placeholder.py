@@ -1,4 +1,4 @@
-"""What cannot run here says so."""
+"""Fails with the reason why an imported step cannot run here."""
 
 from builder.engine.context import StepContext
 from builder.engine.errors import StepError

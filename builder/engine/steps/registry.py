@@ -1,4 +1,4 @@
-"""The registry of step kinds. Each has a module here with a function `run`."""
+"""Maps each kind of step to its implementation."""
 
 from collections.abc import Callable
 from typing import Any
@@ -41,7 +41,7 @@ from contract.shape import JsonObject
 
 
 def pure(run: Callable[[Any, Scope], JsonObject]) -> Callable[[Any, StepContext], Result]:
-    """For a step that needs only values, and has one way out."""
+    """Adapts a step that reads only its scope and has a single outgoing edge."""
     return lambda step, context: Result(run(step, context.scope))
 
 

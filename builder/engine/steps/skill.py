@@ -1,3 +1,5 @@
+"""Runs a saved skill."""
+
 from builder.engine.context import StepContext, evaluate_fields
 from builder.engine.result import Result
 from contract.workflow.control_steps import SkillStep

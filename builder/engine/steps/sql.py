@@ -1,10 +1,12 @@
+"""Runs a SQL statement through a connection."""
+
 from builder.engine.connectors import database
 from builder.engine.context import StepContext
 from builder.engine.errors import in_field
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.values import need_object
 from builder.engine.result import Result
-from builder.engine.steps.connector_call import carry_out
+from builder.engine.steps.connector_call import call_connector
 from contract.workflow.examples import Call
 from contract.workflow.outside_steps import SqlStep
 
@@ -15,7 +17,7 @@ def run(step: SqlStep, context: StepContext) -> Result:
     database.bound(step.statement, values)  # a missing parameter fails a simulated step too
     call = Call(method="SQL", path=step.connection, json={"statement": step.statement, "parameters": values})
     own, seconds = context.services.connections.own_database, min(step.timeout, context.seconds_left())
-    return carry_out(
+    return call_connector(
         step,
         context,
         call,

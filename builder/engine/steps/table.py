@@ -1,4 +1,4 @@
-"""Operations on a list of rows. None changes the rows that it is given."""
+"""Filters, sorts, groups, joins and reshapes rows. No operation modifies the rows that it is given."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
@@ -55,8 +55,8 @@ def _sort(operation: Sort, rows: Rows, scope: Scope) -> Rows:
     order: Sequence[int] = range(len(rows))
     for key in reversed(operation.by):
         cells = column(key.value, rows, scope, tidy=False)
-        as_they_are = key.strict and all(isinstance(cell, str) for cell in cells)
-        order = comparing.in_order(order, cells if as_they_are else comparing.ranks(cells), key.descending)
+        is_plain_text = key.strict and all(isinstance(cell, str) for cell in cells)
+        order = comparing.in_order(order, cells if is_plain_text else comparing.ranks(cells), key.descending)
     return list(map(rows.__getitem__, order))
 
 
@@ -101,11 +101,11 @@ def _group(operation: Group, rows: Rows, scope: Scope) -> Rows:
         first = keys.index(key, first) if by else 0
         groups.append({name: cells[first] for name, cells in by.items()})
     for name, aggregate in operation.aggregates.items():
-        for held, cell in zip(group_of_row, _aggregated(aggregate, rows, scope), strict=True):
-            held.append(cell)
-        for group, held in zip(groups, members.values(), strict=True):
-            group[name] = _AGGREGATES[aggregate.fn](held)
-            held.clear()
+        for group_cells, cell in zip(group_of_row, _aggregated(aggregate, rows, scope), strict=True):
+            group_cells.append(cell)
+        for group, group_cells in zip(groups, members.values(), strict=True):
+            group[name] = _AGGREGATES[aggregate.fn](group_cells)
+            group_cells.clear()
     return groups
 
 
@@ -126,7 +126,7 @@ def _join(operation: Join, rows: Rows, scope: Scope) -> Rows:
             index.setdefault(key, []).append(row)
     if operation.keep == "unmatched":
         return [row for row, key in zip(rows, keys, strict=True) if key not in index]
-    names, into = _names(rows), operation.into
+    names, into = _blank_row(rows), operation.into
     if into in names:
         message = f"The rows already have a column {quoted(into)}. Set `into` to another name for the match."
         raise StepError("bad_setting", message)
@@ -166,8 +166,8 @@ def _check_repeats(added: int, width: int) -> None:
     check_added_cells(added * width)
 
 
-def _names(rows: Rows) -> JsonObject:
-    """A row with null in every column."""
+def _blank_row(rows: Rows) -> JsonObject:
+    """Returns a row with null in every column."""
     return dict.fromkeys(chain.from_iterable(map(need_object, rows)))
 
 
@@ -176,10 +176,10 @@ def _append(operation: Append, rows: Rows, scope: Scope) -> Rows:
     both = rows + other
     if not all(isinstance(row, dict) for row in both):
         return both
-    ours, theirs = _names(rows), _names(other)
-    only_ours = {_spelling(name): name for name in ours if name not in theirs}
+    ours, theirs = _blank_row(rows), _blank_row(other)
+    only_ours = {_normalize_name(name): name for name in ours if name not in theirs}
     for name in theirs:
-        if name not in ours and (like := only_ours.get(_spelling(name))):
+        if name not in ours and (like := only_ours.get(_normalize_name(name))):
             message = f"One table has the column {quoted(like)} and the other {quoted(name)}. Rename one of them first."
             raise StepError("bad_input", message)
     names = ours | theirs
@@ -189,24 +189,24 @@ def _append(operation: Append, rows: Rows, scope: Scope) -> Rows:
     return [names | need_object(row) for row in both]
 
 
-def _spelling(name: str) -> str:
+def _normalize_name(name: str) -> str:
     return "".join(name.casefold().replace("_", " ").split())
 
 
 def _columns(operation: Columns, rows: Rows, scope: Scope) -> Rows:
     kept = rows[0] if rows and isinstance(rows[0], dict) else {}
     check_added_cells(len(rows) * len(operation.set.keys() - kept))
-    made: list[Any] = [{} for _ in rows] if operation.only else [need_object(row).copy() for row in rows]
+    result: list[Any] = [{} for _ in rows] if operation.only else [need_object(row).copy() for row in rows]
     for name, value in operation.set.items():
-        for row, cell in zip(made, column(value, rows, scope), strict=True):
+        for row, cell in zip(result, column(value, rows, scope), strict=True):
             row[name] = cell
     for name in operation.drop:
-        holders = [row for row in made if name in row]
-        if made and not holders and not operation.only:
-            raise Missing(name, made[0]).error()
+        holders = [row for row in result if name in row]
+        if result and not holders and not operation.only:
+            raise Missing(name, result[0]).error()
         for row in holders:
             del row[name]
-    return made
+    return result
 
 
 _OPERATIONS: dict[str, Callable[[Any, Rows, Scope], Rows]] = {

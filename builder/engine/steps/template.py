@@ -1,4 +1,4 @@
-"""A text, filled in."""
+"""Renders a text template."""
 
 from builder.engine.context import StepContext, evaluate_fields
 from builder.engine.errors import in_field

@@ -1,3 +1,5 @@
+"""Sets variables of the run."""
+
 from collections import ChainMap
 from functools import lru_cache
 from typing import cast
@@ -10,7 +12,7 @@ from contract.workflow.templates import is_template, parse_template
 
 
 def run(step: VariablesStep, scope: Scope) -> JsonObject:
-    """Gives the new values. The runner sets them, so a step that fails half way changes none."""
+    """Returns the new values. The runner assigns them, so a step that fails midway changes none."""
     changed: JsonObject = {}
     for name, value in step.set.items():
         so_far: JsonObject = {"vars": cast(JsonObject, scope["vars"]) | changed}
@@ -20,7 +22,7 @@ def run(step: VariablesStep, scope: Scope) -> JsonObject:
 
 
 def appended_to(step: VariablesStep, scope: Scope) -> JsonObject:
-    """The old values with which the new ones surely begin. It saves comparing long lists."""
+    """Returns the old values that the new ones are known to start with, which saves comparing long lists."""
     old = cast(JsonObject, scope["vars"])
     return {name: old.get(name) for name, value in step.set.items() if isinstance(value, str) and _appends(value, name)}
 

@@ -1,3 +1,5 @@
+"""Waits for a duration, until a time, or until a condition holds."""
+
 from collections import ChainMap
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta

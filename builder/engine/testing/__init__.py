@@ -1,1 +1,1 @@
-"""Running a workflow on its examples, and judging what came of it."""
+"""Runs a workflow on its examples, and judges the results."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from builder.engine.chat import ANSWERED, ChatHistory, answer_in, lasting
+from builder.engine.chat import ANSWERED, ChatHistory, answer_in, persistent_variables
 from builder.engine.execution.runner import WorkflowRunner
 from builder.engine.execution.taint import TaintAnalysis
 from builder.engine.inputs import validate_inputs
@@ -20,7 +20,9 @@ class EarlierTurnsResult(NamedTuple):
     doubt: str = ""
 
 
-def lead_up(program: Program, example: Example, state_for: Callable[[Example], RunState]) -> EarlierTurnsResult:
+def run_earlier_turns(
+    program: Program, example: Example, state_for: Callable[[Example], RunState]
+) -> EarlierTurnsResult:
     workflow, history, doubt = program.workflow, ChatHistory(), ""
     if workflow.chat is None:
         return EarlierTurnsResult()
@@ -32,17 +34,19 @@ def lead_up(program: Program, example: Example, state_for: Callable[[Example], R
         except BadInput as error:
             return EarlierTurnsResult(fault=Fault(code="bad_input", message=f"In earlier turn {number}: {error}"))
         runner = WorkflowRunner(state, program, inputs)
-        ending = runner.run()
+        result = runner.run()
         simulated = {step: row for step, row in state.simulated.items() if step in program.steps}
         doubts = TaintAnalysis(program, simulated)
-        if not doubt and (doubts.about_any_output() or doubts.about_any_variable() or (simulated and ending.fault)):
+        if not doubt and (doubts.affects_any_output() or doubts.affects_any_variable() or (simulated and result.fault)):
             doubt = f"Earlier turn {number} depends on a reply that the test did not get: {', '.join(simulated)}. "
             doubt += "Pin it in that turn to check the result."
-        if ending.status not in ANSWERED:
-            fault = ending.fault or Fault(code="no_output", message="It did not come to an end.")
+        if result.status not in ANSWERED:
+            fault = result.fault or Fault(code="no_output", message="It did not come to an end.")
             return EarlierTurnsResult(
                 history, fault.model_copy(update={"message": f"In earlier turn {number}: {fault.message}"}), doubt
             )
         message = str(inputs[workflow.chat.message] or "")
-        history = history.then(message, answer_in(ending.outputs), lasting(workflow, runner.names["vars"]))
+        history = history.with_turn(
+            message, answer_in(result.outputs), persistent_variables(workflow, runner.names["vars"])
+        )
     return EarlierTurnsResult(history, doubt=doubt)

@@ -1,9 +1,9 @@
-"""Turns the replies that a run got into replies to pin in an example."""
+"""Turns the replies and decisions that a run received into pins for an example."""
 
 from collections.abc import Sequence
 from typing import cast
 
-from builder.engine.program import Program, descend
+from builder.engine.program import Program, walk_nodes
 from builder.store.run_steps import Path, StepRow
 from contract.files import TEXT
 from contract.shape import Json, JsonObject
@@ -11,20 +11,20 @@ from contract.workflow.examples import PinnedDecision, Reply
 
 
 def replies_of(program: Program, rows: Sequence[StepRow]) -> JsonObject:
-    """Headers are kept only if the workflow reads them: the rest are noise, or cookies."""
-    read = {reference.path[:3] for node in descend(program.nodes) for reference in node.references}
+    """Keeps a header only if the workflow reads it, since the others are noise or cookies."""
+    read = {reference.path[:3] for node in walk_nodes(program.nodes) for reference in node.references}
     replies: JsonObject = {}
     for row in rows:
         if not row.exchange or row.source == "simulated":
             continue
         if "reply" in (exchange := row.exchange.whole()):
-            if "-" not in row.step:  # a step within an agent's call is not reached once the agent is pinned
+            if "-" not in row.step:  # an agent's child steps do not run once the agent is pinned
                 replies[row.step] = _with_pin(replies.get(row.step), row.path, exchange["reply"])
             continue
         if not (got := row.outputs.whole()).get("status"):
             continue
         reply = Reply(status=got["status"])
-        in_skill = row.step not in program.steps  # what a skill reads of it is not known here
+        in_skill = row.step not in program.steps  # the references of a skill are not known here
         if got.get("json") is not None:
             reply["json"] = got["json"]
         if "text" in got and ("json" not in reply or in_skill or (row.step, "text") in read or (row.step,) in read):
@@ -44,7 +44,7 @@ def replies_of(program: Program, rows: Sequence[StepRow]) -> JsonObject:
 
 
 def decisions_of(rows: Sequence[StepRow]) -> dict[str, PinnedDecision]:
-    """An example has one decision for each approval, so of those made in a body the last is kept."""
+    """An example has one decision for each approval step, so the last one in a body is kept."""
     decisions = {}
     for row in rows:
         if row.question is not None and row.status == "succeeded":

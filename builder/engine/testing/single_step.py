@@ -1,4 +1,4 @@
-"""One step, run alone on the values that an earlier run left. Nothing is stored, and writes are simulated."""
+"""Runs one step on the values of an earlier run. Nothing is stored, and writes are simulated."""
 
 from collections import ChainMap
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from builder.engine.errors import StepError
 from builder.engine.execution.runner import GraphPass, WorkflowRunner
 from builder.engine.language.expressions import evaluate
 from builder.engine.modes import mode_of
-from builder.engine.program import Program, node_of
+from builder.engine.program import Program, compile_step
 from builder.engine.run_state import RunServices, RunState
 from builder.engine.step_log import StepLog
 from builder.store.run_steps import Path, StepRow
@@ -31,26 +31,26 @@ RUN_ID = "one_step"
 
 
 class SingleStepRun:
-    """A step as it now stands, among the values of a run. In a body, it is at the pass that failed, or the first."""
+    """Rebuilds a step's scope from a run's rows. In a body, it uses the iteration that failed, or the first."""
 
     def __init__(self, workflow: Workflow, step: Step, stored: StoredRun, rows: Sequence[StepRow]) -> None:
         self.program, self.step, self.stored = Program(workflow, workflow_hash=""), step, stored
         self.own = {inner.id for inner in walk([step])}
         self.really_ran = {row.step for row in rows if row.step in self.own and row.source == "real"}
-        owners = [
+        parents = [
             other
             for other in walk(workflow.steps)
             if isinstance(other, BodyStep) and any(inner is step for inner in walk(other.steps))
         ]
-        ran = [row for row in rows if row.step == step.id and row.status != "skipped" and len(row.path) == len(owners)]
+        ran = [row for row in rows if row.step == step.id and row.status != "skipped" and len(row.path) == len(parents)]
         chosen = min(ran, key=lambda row: row.status != "failed", default=None)
-        self.path: Path = chosen.path if chosen else (0,) * len(owners)
+        self.path: Path = chosen.path if chosen else (0,) * len(parents)
         self.scope = self._values(rows, chosen)
-        for owner, index in zip(owners, self.path, strict=True):
-            self._enter(owner, index)
+        for parent, index in zip(parents, self.path, strict=True):
+            self._enter(parent, index)
 
     def run(self, services: RunServices, example: Example, step: Step | None = None) -> StepRecord:
-        """Raises BadInput if it has a problem, or reads what the run did not give."""
+        """Raises BadInput if the step is invalid, or reads a value that the run did not produce."""
         step = step or self.step
         if step is self.step and (problem := next((p for p in self.program.problems if p.step in self.own), None)):
             raise BadInput(problem.describe())
@@ -66,7 +66,7 @@ class SingleStepRun:
         runner.names.update(self.scope)
         scope = ChainMap(runner.names)
         with suppress(StepError):  # its row has the fault
-            GraphPass(runner, scope, self.path, 1, replaying=False).run_node(node_of(step), scope, 1)
+            GraphPass(runner, scope, self.path, 1, replaying=False).run_node(compile_step(step), scope, 1)
         return cast(StepRow, step_log.find(step.id, self.path)).record(RUN_ID)
 
     def _values(self, rows: Sequence[StepRow], chosen: StepRow | None) -> JsonObject:
@@ -84,20 +84,20 @@ class SingleStepRun:
             if isinstance(source, VariablesStep) and not has_begun:
                 variables.update(row.outputs.whole())
             if row.path == self.path[: len(row.path)]:
-                values[row.step] = _given(source, row)
+                values[row.step] = _recorded_outputs(source, row)
         return values
 
-    def _enter(self, owner: BodyStep, index: int) -> None:
-        self.scope.pop(owner.id, None)
+    def _enter(self, parent: BodyStep, index: int) -> None:
+        self.scope.pop(parent.id, None)
         with suppress(StepError):
-            items = evaluate(owner.items, self.scope) if isinstance(owner, ForEachStep) else None
+            items = evaluate(parent.items, self.scope) if isinstance(parent, ForEachStep) else None
             if items is None:
-                self.scope[owner.id] = {"index": index}
+                self.scope[parent.id] = {"index": index}
             elif isinstance(items, list) and index < len(items):
-                self.scope[owner.id] = {"index": index, "item": items[index]}
+                self.scope[parent.id] = {"index": index, "item": items[index]}
 
 
-def _given(step: Step, row: StepRow) -> Json:
+def _recorded_outputs(step: Step, row: StepRow) -> Json:
     outputs: JsonObject = row.outputs.whole()
     if isinstance(step, HttpStep) and outputs.get("status"):  # a run keeps only the forms of a body that it reads
         outputs = (

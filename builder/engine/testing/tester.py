@@ -1,4 +1,4 @@
-"""Runs a workflow's examples, and makes examples of runs."""
+"""Runs a workflow's examples, stored or in memory, and makes examples from runs."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,7 +15,7 @@ from builder.engine.runs.repository import RunRepository, new_run
 from builder.engine.runs.services import ServicesFactory
 from builder.engine.step_log import StepLog
 from builder.engine.testing import verdicts
-from builder.engine.testing.earlier_turns import EarlierTurnsResult, lead_up
+from builder.engine.testing.earlier_turns import EarlierTurnsResult, run_earlier_turns
 from builder.engine.testing.outdated_pins import outdated_pins
 from builder.engine.testing.pinning import decisions_of, replies_of
 from builder.engine.testing.single_step import SingleStepRun
@@ -91,12 +91,12 @@ class Tester:
     def rehearse(
         self, workflow: Workflow, example: Example, reads: ReadCache | None = None, *, reads_web: bool = True
     ) -> ExampleResult:
-        """Test one example in memory, storing nothing and asking no model."""
+        """Tests one example in memory. It stores nothing and calls no model."""
         program = Program(workflow, workflow_hash="")
         return verdicts.judge(program, self._rehearsal(program, example, reads, reads_web=reads_web))
 
     def outdated_pins(self, before: Workflow, after: Workflow) -> list[Pin]:
-        """Nothing is sent or stored to find them."""
+        """Returns the pins that the change has outdated. It sends and stores nothing."""
         moment = now()
 
         def rows(workflow: Workflow, example: Example) -> Sequence[StepRow]:
@@ -117,21 +117,21 @@ class Tester:
         state = RunState(
             "rehearsal", clock, services, step_log, example=example, history=history, retries_when_busy=reads is None
         )
-        ending = WorkflowRunner(state, program, inputs).run()
-        return ExampleRun(0, example, ending, step_log.rows(), doubt=doubt)
+        result = WorkflowRunner(state, program, inputs).run()
+        return ExampleRun(0, example, result, step_log.rows(), doubt=doubt)
 
     def prepare_step(self, workflow: Workflow, step: Step, run_id: str) -> SingleStepRun:
         return SingleStepRun(workflow, step, self._repository.find(run_id), self._repository.rows(run_id))
 
     def try_step(self, single: SingleStepRun, step: Step | None = None) -> StepRecord:
-        """Replies that the run got are used again, but a model that really answered is asked anew."""
+        """Runs one step with the replies that the run received. The step's own real calls are made again."""
         example = self.as_example(single.stored.run.run_id) or Example()
         replies = {key: reply for key, reply in example.replies.items() if key not in single.really_ran}
         services = self._factory.for_example(example)
         return single.run(services, example.model_copy(update={"replies": replies}), step)
 
     def as_example(self, run_id: str) -> Example | None:
-        """A run's inputs and time, with the replies that it got pinned. It expects nothing."""
+        """Returns an example with the run's inputs, time and replies, and with no expectation."""
         with self._db.read() as connection:
             stored, rows = runs.find(connection, run_id), run_steps.every(connection, run_id)
         if stored is None:
@@ -142,10 +142,10 @@ class Tester:
         )
 
     def earlier_turns(self, run_id: str) -> list[EarlierTurn]:
-        """Those of the run's conversation, for an example."""
+        """Returns the earlier turns of the run's conversation, for an example."""
         with self._db.read() as connection:
-            place = conversations.position_of(connection, run_id)
-            turns = conversations.answered(connection, *place[:2], limits.CONVERSATION_TURNS) if place else []
+            position = conversations.position_of(connection, run_id)
+            turns = conversations.answered(connection, *position[:2], limits.CONVERSATION_TURNS) if position else []
         examples = [example for turn in turns if (example := self.as_example(turn.run_id))]
         if len(examples) < len(turns):
             raise BadInput("The runs of this conversation's earlier turns are no longer kept.")
@@ -159,7 +159,7 @@ class Tester:
             clock = (turn.now or now()).isoformat(timespec="seconds")
             return RunState("earlier", clock, services, monitor=ProgressMonitor(stopped=monitor.stopped), example=turn)
 
-        return lead_up(program, example, state_for)
+        return run_earlier_turns(program, example, state_for)
 
     def _inputs_or_fault(self, program: Program, example: Example) -> JsonObject | Fault:
         if program.problems:

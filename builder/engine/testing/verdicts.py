@@ -1,9 +1,9 @@
-"""Judges a test run against its example, from the run's rows alone."""
+"""Judges a test run against its example, using only the run's rows."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, cast
 
-from builder.engine.connectors.http_messages import meaning
+from builder.engine.connectors.http_messages import normalize_url
 from builder.engine.execution.taint import TaintAnalysis
 from builder.engine.program import Program
 from builder.files.contents import comparable
@@ -19,21 +19,21 @@ from contract.workflow.steps import walk
 
 
 class ExampleRun(NamedTuple):
-    """An example, and what running it left behind. One that was refused has no run and no rows."""
+    """An example with the result of running it. One that could not start has no run and no rows."""
 
-    place: int
+    position: int
     example: Example
-    ending: RunResult
+    result: RunResult
     rows: Sequence[StepRow] = ()
     run_id: str | None = None
-    doubt: str = ""  # about its earlier turns, on which all the rest stands
+    doubt: str = ""  # why the result of its earlier turns is unknown
 
 
-def report(program: Program, trials: Sequence[ExampleRun]) -> Report:
-    results = [judge(program, trial) for trial in trials]
+def report(program: Program, example_runs: Sequence[ExampleRun]) -> Report:
+    results = [judge(program, example_run) for example_run in example_runs]
     verdicts = {result.verdict for result in results}
     order: tuple[Verdict, ...] = ("failed", "unknown", "passed", "ran")
-    rows = [row for trial in trials for row in trial.rows if row.status != "skipped"]
+    rows = [row for example_run in example_runs for row in example_run.rows if row.status != "skipped"]
     seen = {(_own_step(row), row.source) for row in rows}
     sent = {_own_step(row) for row in rows if row.source == "real" and _call_in(row)}
     reached = {step for step, _ in seen}
@@ -48,31 +48,31 @@ def report(program: Program, trials: Sequence[ExampleRun]) -> Report:
     )
 
 
-def judge(program: Program, trial: ExampleRun) -> ExampleResult:
-    example, ending = trial.example, trial.ending
-    evidence = _Evidence(program, trial)
-    fault = None if trial.doubt or evidence.failure_is_in_doubt else ending.fault
+def judge(program: Program, example_run: ExampleRun) -> ExampleResult:
+    example, result = example_run.example, example_run.result
+    checker = _Checker(program, example_run)
+    fault = None if example_run.doubt or checker.is_failure_tainted else result.fault
     if fault and fault.own_words() and (example.fails is not None or example.generated):
-        fault = None  # made-up samples are meant to take every way, also that to a `fail` step
-    checks = (evidence.wrong_ending, evidence.wrong_outputs, evidence.wrong_calls)
-    findings = [] if fault or trial.doubt else [finding for check in checks for finding in check()]
+        fault = None  # generated samples are meant to take every branch, including one to a `fail` step
+    checks = (checker.wrong_failure, checker.wrong_outputs, checker.wrong_calls)
+    findings = [] if fault or example_run.doubt else [finding for check in checks for finding in check()]
     fault = fault or next((finding.fault for finding in findings), None)
-    doubt = "" if fault else trial.doubt or evidence.doubt()
+    doubt = "" if fault else example_run.doubt or checker.doubt()
     return ExampleResult(
-        index=trial.place,
-        name=example.name or f"Example {trial.place + 1}",
+        index=example_run.position,
+        name=example.name or f"Example {example_run.position + 1}",
         verdict="failed" if fault else "unknown" if doubt else "passed" if example.has_expectation() else "ran",
-        run_id=trial.run_id,
+        run_id=example_run.run_id,
         generated=example.generated,
         inputs=example.inputs,
         expected=example.expect,
-        actual=ending.outputs,
+        actual=result.outputs,
         expected_calls=example.calls,
-        calls=[call for _, call in evidence.calls],
+        calls=[call for _, call in checker.calls],
         mismatches=[finding.mismatch for finding in findings],
         fault=fault,
         doubt=doubt,
-        notes=list(ending.notes),
+        notes=list(result.notes),
     )
 
 
@@ -81,51 +81,58 @@ class _Finding(NamedTuple):
     fault: Fault
 
 
-class _Evidence:
-    """Finds only mismatches that no real reply could have mended."""
+class _Checker:
+    """Finds the mismatches that do not depend on a simulated reply."""
 
-    def __init__(self, program: Program, trial: ExampleRun) -> None:
-        self._program, self._example, self._ending, self._rows = program, trial.example, trial.ending, trial.rows
-        stand_ins = {row.step: row for row in trial.rows if row.source == "simulated"}
-        self._simulated = {step: row for step, row in stand_ins.items() if step in program.steps}
-        self._stand_ins = [row for row in stand_ins.values() if _own_step(row) in self._simulated]
-        exchanges = (row.exchange.whole() for row in stand_ins.values() if row.exchange)
+    def __init__(self, program: Program, example_run: ExampleRun) -> None:
+        self._program, self._example, self._result, self._rows = (
+            program,
+            example_run.example,
+            example_run.result,
+            example_run.rows,
+        )
+        simulated_rows = {row.step: row for row in example_run.rows if row.source == "simulated"}
+        self._simulated = {step: row for step, row in simulated_rows.items() if step in program.steps}
+        self._simulated_rows = [row for row in simulated_rows.values() if _own_step(row) in self._simulated]
+        exchanges = (row.exchange.whole() for row in simulated_rows.values() if row.exchange)
         self._unanswered = [exchange["doubt"] for exchange in exchanges if "doubt" in exchange]
-        self._doubts = TaintAnalysis(program, self._simulated)
+        self._taint = TaintAnalysis(program, self._simulated)
         self._writers = [step.id for step in program.steps.values() if step.writes()]
         self._output_steps = {step.id: given for step in program.steps.values() if (given := delivered(step))}
-        self.calls = [(_own_step(row), call) for row in trial.rows if (call := _call_in(row))]
-        self.failure_is_in_doubt = bool(self._simulated and trial.ending.fault and self._may_mend(trial.ending.fault))
-        self._ending_is_in_doubt = self.failure_is_in_doubt or any(
-            isinstance(step, FailStep) and self._doubts.about_step(step.id) for step in program.steps.values()
+        self.calls = [(_own_step(row), call) for row in example_run.rows if (call := _call_in(row))]
+        self.is_failure_tainted = bool(
+            self._simulated and example_run.result.fault and self._may_be_simulation_fault(example_run.result.fault)
         )
-        self._calls_in_doubt = self.failure_is_in_doubt or self._doubts.about_writes()
+        self._is_status_tainted = self.is_failure_tainted or any(
+            isinstance(step, FailStep) and self._taint.affects_step(step.id) for step in program.steps.values()
+        )
+        self._are_calls_tainted = self.is_failure_tainted or self._taint.affects_writes()
 
     def doubt(self) -> str:
-        """Why the result is not known, or nothing if it is."""
+        """Returns why the result is unknown, or "" if it is known."""
         example = self._example
-        if self._unanswered:  # even if no output reads it: a real run needs that model, or that person
+        if self._unanswered:  # a real run needs that model or person, even if no output reads the reply
             return str(self._unanswered[0])
         if not (
-            self._ending_is_in_doubt
+            self._is_status_tainted
             or (
-                any(map(self._doubts.about_output, example.expect))
+                any(map(self._taint.affects_output, example.expect))
                 if example.expect
-                else self._doubts.about_any_output()
+                else self._taint.affects_any_output()
             )
-            or (example.calls is not None and self._calls_in_doubt)
+            or (example.calls is not None and self._are_calls_tainted)
         ):
             return ""
-        asked = [row.exchange.whole()["key"] if row.exchange else row.step for row in self._stand_ins]
+        asked = [row.exchange.whole()["key"] if row.exchange else row.step for row in self._simulated_rows]
         return (
             f"The result depends on a reply that the test did not get: {', '.join(asked)}. "
             "Pin a reply in the example to check it."
         )
 
-    def wrong_ending(self) -> list[_Finding]:
-        wanted, fault = self._example.fails, self._ending.fault
+    def wrong_failure(self) -> list[_Finding]:
+        wanted, fault = self._example.fails, self._result.fault
         said = fault.own_words() if fault else None
-        if wanted is None or self._ending_is_in_doubt or (said and wanted in said):
+        if wanted is None or self._is_status_tainted or (said and wanted in said):
             return []
         message = f"Expected it to fail saying “{wanted}”, but " + (f"it said: {said}" if said else "it did not fail.")
         mismatch = Mismatch(path="fails", expected=wanted, actual=said, message=message)
@@ -133,14 +140,14 @@ class _Evidence:
 
     def wrong_outputs(self) -> list[_Finding]:
         findings = []
-        outputs = self._ending.outputs
+        outputs = self._result.outputs
         for name, expected in (self._example.expect or {}).items():
-            if self._doubts.about_output(name) or (self.failure_is_in_doubt and name not in outputs):
+            if self._taint.affects_output(name) or (self.is_failure_tainted and name not in outputs):
                 continue
-            if self.failure_is_in_doubt and sum(name in given for given in self._output_steps.values()) > 1:
+            if self.is_failure_tainted and sum(name in given for given in self._output_steps.values()) > 1:
                 continue  # a step that the run did not get to might have replaced it
             for mismatch in compare(*comparable({name: expected}, {name: outputs[name]} if name in outputs else {})):
-                step = self._giver_of(name)
+                step = self._output_step_for(name)
                 field = self._output_steps[step].get(name) if step and name in outputs else None
                 fault = Fault(code="wrong_output", message=mismatch.message, step=step, field=field, name=name)
                 findings.append(_Finding(mismatch, fault))
@@ -150,11 +157,11 @@ class _Evidence:
         expected = self._example.calls
         if expected is None:
             return []
-        made = self._sure_calls()
+        made = self._certain_calls()
         found: list[tuple[str | None, Mismatch]] = []
-        for place, (wanted, (step, call)) in enumerate(zip(expected, made, strict=False)):
-            found += [(step, mismatch) for mismatch in _compare_call(wanted, call, f"calls[{place}]")]
-        if len(made) > len(expected) or (len(made) < len(expected) and not self._calls_in_doubt):
+        for index, (wanted, (step, call)) in enumerate(zip(expected, made, strict=False)):
+            found += [(step, mismatch) for mismatch in _compare_call(wanted, call, f"calls[{index}]")]
+        if len(made) > len(expected) or (len(made) < len(expected) and not self._are_calls_tainted):
             message = f"Expected {_calls(len(expected))}, but the workflow made {len(self.calls) or 'none'}."
             actual = [call for _, call in self.calls]
             mismatch = Mismatch(path="calls", expected=cast(Json, expected), actual=cast(Json, actual), message=message)
@@ -163,53 +170,53 @@ class _Evidence:
             )
         return [_Finding(wrong, Fault(code="wrong_calls", message=wrong.message, step=step)) for step, wrong in found]
 
-    def _sure_calls(self) -> list[tuple[str, Call]]:
-        """The calls up to the first place where a real reply might have changed, added or left out one."""
-        if not self._calls_in_doubt:
+    def _certain_calls(self) -> list[tuple[str, Call]]:
+        """Returns the calls before the first point at which a real reply might have changed, added or removed one."""
+        if not self._are_calls_tainted:
             return self.calls
-        turning_points = {
+        tainted_steps = {
             step.id
             for step in self._program.steps.values()
-            if any(inner.writes() and self._doubts.about_reaching(inner.id) for inner in walk([step]))
-            or (step.writes() and self._doubts.about_step(step.id))
+            if any(inner.writes() and self._taint.affects_reaching(inner.id) for inner in walk([step]))
+            or (step.writes() and self._taint.affects_step(step.id))
         }
         count = 0
         for row in self._rows:
             step = _own_step(row)
-            if step in turning_points or (step != row.step and step in self._simulated):
+            if step in tainted_steps or (step != row.step and step in self._simulated):
                 break
             count += _call_in(row) is not None
         return self.calls[:count]
 
-    def _may_mend(self, fault: Fault) -> bool:
+    def _may_be_simulation_fault(self, fault: Fault) -> bool:
         if fault.step is None:
-            return any(self._doubts.about_reaching(step) for step in self._output_steps)
+            return any(self._taint.affects_reaching(step) for step in self._output_steps)
         read_was_not_made = any(row.fault for row in self._simulated.values() if row.step == fault.step)
-        return read_was_not_made or self._doubts.about_step(fault.step)
+        return read_was_not_made or self._taint.affects_step(fault.step)
 
-    def _giver_of(self, name: str) -> str | None:
-        """The output step that gave this output; else one that could have; else one that was reached."""
-        order = {row.step: place for place, row in enumerate(self._rows) if row.status == "succeeded"}
-        givers = self._output_steps
-        return max(givers, key=lambda step: (name in givers[step], order.get(step, -1)), default=None)
+    def _output_step_for(self, name: str) -> str | None:
+        """Returns the step that set this output, or else one that could have, or else one that was reached."""
+        order = {row.step: index for index, row in enumerate(self._rows) if row.status == "succeeded"}
+        steps = self._output_steps
+        return max(steps, key=lambda step: (name in steps[step], order.get(step, -1)), default=None)
 
 
 def _own_step(row: StepRow) -> str:
-    """For a row made inside a skill, the workflow's own step that called it."""
+    """Returns the row's step or, for a row inside a skill, the step that called the skill."""
     return row.step.partition("/")[0]
 
 
 def _call_in(row: StepRow) -> Call | None:
-    """A write that was tried again counts once."""
+    """Returns the row's write. One that was retried counts once."""
     return row.exchange.whole().get("call") if row.exchange and row.retry_state.due is None else None
 
 
 def _compare_call(wanted: Call, made: Call, path: str) -> list[Mismatch]:
-    """Only the keys given are compared, and another spelling of the same method or path is no difference."""
+    """Compares only the expected keys. Equivalent spellings of a method or a path are equal."""
     actual = {key: made.get(key) for key in wanted}
     if wanted.get("method", "").upper() == made["method"]:
         actual["method"] = wanted["method"]
-    if "path" in wanted and meaning(wanted["path"]) == meaning(made["path"]):
+    if "path" in wanted and normalize_url(wanted["path"]) == normalize_url(made["path"]):
         actual["path"] = wanted["path"]
     return compare(cast(JsonObject, wanted), cast(JsonObject, actual), path)
 

@@ -70,7 +70,7 @@ def test_a_run_is_stepped_through(engine, service):
 
 def test_stepping_goes_on_after_a_wait(engine):
     run_id = engine.start(flow(wait("rest", seconds=0.01), output(x=1)), {}, steps=1).run_id
-    assert engine.follow(run_id, patience=5).status == "paused"
+    assert engine.follow(run_id, max_wait=5).status == "paused"
 
 
 def test_no_write_begins_once_another_has_cancelled(make_engine, engine, service):

@@ -39,7 +39,7 @@ def test_a_process_killed_on_either_side_of_any_commit_ends_as_if_undisturbed_an
             print(run_id, fatal, file=killer.stdin, flush=True)
             code = int(killer.stdout.readline())
 
-            done = engine.follow(run_id, patience=30)
+            done = engine.follow(run_id, max_wait=30)
             if done.status == "needs_reconciliation":
                 sent = len(service.writes)
                 assert engine.follow(run_id) == done
@@ -52,7 +52,7 @@ def test_a_process_killed_on_either_side_of_any_commit_ends_as_if_undisturbed_an
                     resolve(engine, done, "done", outputs={"json": amount + 1})
                 else:
                     resolve(engine, done, "retry")
-                done = engine.follow(run_id, patience=30)
+                done = engine.follow(run_id, max_wait=30)
 
             assert (done.status, done.outputs) == ("succeeded", undisturbed)
             assert [call["json"] for call in service.writes] == [50, 70, 122]

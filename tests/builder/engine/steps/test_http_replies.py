@@ -7,7 +7,7 @@ from time import time
 import pytest
 import xlsxwriter
 
-from builder.engine.connectors.credentials import concealed, is_credential
+from builder.engine.connectors.credentials import conceal_header, is_credential
 from contract.files import file_bytes
 from tests.support.flows import flow, get, output, post, step, wait
 from tests.support.systems import KEY, connect
@@ -124,7 +124,7 @@ def test_a_wait_gives_the_file_that_it_waited_for(run, service):
     ],
 )
 def test_what_is_concealed_of_a_header(header, value, shown):
-    assert (concealed(header, value, lambda _: "*") if is_credential(header) else value) == shown
+    assert (conceal_header(header, value, lambda _: "*") if is_credential(header) else value) == shown
 
 
 @pytest.fixture

@@ -62,6 +62,8 @@ export function uploadWithProgress<Reply>(path: string, body: Blob, tell: (sent:
   });
 }
 
+export const isNotFound = (error: unknown) => error instanceof RequestError && error.status === 404;
+
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
 const PAGE_KEY = "sayflow.pageKey";

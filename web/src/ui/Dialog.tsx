@@ -1,6 +1,6 @@
 import { Button, Group, Modal, Stack } from "@mantine/core";
 import type { ReactNode, SyntheticEvent } from "react";
-import { useTask } from "../api/hooks";
+import { useAction } from "../api/query";
 import { useRestoreFocus } from "./keyboard";
 import { ErrorMessage } from "./States";
 
@@ -39,11 +39,11 @@ interface Props {
 
 /** A dialog that ends in one deed. */
 export function Confirm({ title, label, danger, work, onClose, children }: Props) {
-  const task = useTask();
+  const task = useAction();
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    task.start(async () => {
+    task.run(async () => {
       await work();
       onClose();
     });
@@ -59,7 +59,7 @@ export function Confirm({ title, label, danger, work, onClose, children }: Props
             <Button variant="default" onClick={onClose}>
               Go back
             </Button>
-            <Button type="submit" color={danger ? "red" : undefined} loading={task.working}>
+            <Button type="submit" color={danger ? "red" : undefined} loading={task.isPending}>
               {label}
             </Button>
           </Group>

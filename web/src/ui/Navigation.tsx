@@ -3,7 +3,7 @@ import { Activity, BookOpen, Inbox, Puzzle, Settings, Workflow } from "lucide-re
 import { Link, useLocation } from "wouter";
 import { UserMenu } from "../shared/auth/SignIn";
 import { useHasRole } from "../shared/auth/user";
-import { useWaitingCount } from "../shared/runs/inbox";
+import { useInboxCount } from "../shared/runs/inbox";
 
 const LINKS = [
   { href: "/", label: "Workflows", icon: Workflow },
@@ -18,7 +18,7 @@ const LINKS = [
 export function Navigation({ compact = false }: { compact?: boolean }) {
   const [location] = useLocation();
   const admin = useHasRole("admin");
-  const waiting = useWaitingCount();
+  const waiting = useInboxCount();
   return (
     <Group component="nav" gap={2} wrap="nowrap" className="navigation" data-compact={compact || undefined}>
       {LINKS.filter(({ href }) => admin || href !== "/settings").map(({ href, label, icon: Icon }) => {

@@ -1,6 +1,7 @@
 import { useDocumentTitle } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { useFetched } from "../api/hooks";
+import { isNotFound } from "../api/http";
 import { publicJson } from "../api/public";
 import { Loaded, NotFound } from "./States";
 
@@ -9,8 +10,9 @@ export function PublicPage<Info extends { title: string }>(props: {
   path: string;
   children: (info: Info) => ReactNode;
 }) {
-  const info = useFetched<Info>(props.path, null, publicJson);
-  useDocumentTitle(info.data?.title ?? (info.missing ? "Not found" : "Sayflow"));
-  if (info.missing) return <NotFound action={null}>{info.error}</NotFound>;
+  const info = useQuery<Info>({ queryKey: ["public", props.path], queryFn: () => publicJson(props.path) });
+  const missing = isNotFound(info.error);
+  useDocumentTitle(info.data?.title ?? (missing ? "Not found" : "Sayflow"));
+  if (missing) return <NotFound action={null}>{info.error?.message}</NotFound>;
   return <Loaded from={info}>{props.children}</Loaded>;
 }

@@ -1,9 +1,11 @@
 // What a part shows when it has no content: empty, loading, failed.
 import { Alert, Button, Group, Skeleton, Stack, Text, Title } from "@mantine/core";
+import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, Compass, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { Fetched } from "../api/hooks";
+import { isNotFound } from "../api/http";
+import { useErrorMessage } from "../api/query";
 
 interface EmptyProps {
   icon: LucideIcon;
@@ -72,12 +74,13 @@ export function ErrorMessage({ children, retry }: { children: ReactNode; retry?:
   );
 }
 
-/** What was last loaded stays in sight under a failure, with whatever was typed into it. */
-export function Loaded<Data>({ from, children }: { from: Fetched<Data>; children: (data: Data) => ReactNode }) {
+/** Shows a query's data. When a refetch fails, the last data stays under the error, with whatever was typed into it. */
+export function Loaded<Data>({ from, children }: { from: UseQueryResult<Data>; children: (data: Data) => ReactNode }) {
+  const error = useErrorMessage(from);
   return (
     <>
-      <ErrorMessage retry={from.reload}>{from.error}</ErrorMessage>
-      {from.data === undefined ? !from.error && <Loading /> : children(from.data)}
+      <ErrorMessage retry={() => from.refetch()}>{error}</ErrorMessage>
+      {from.data === undefined || isNotFound(from.error) ? !error && <Loading /> : children(from.data)}
     </>
   );
 }

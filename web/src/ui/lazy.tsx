@@ -1,8 +1,8 @@
 import { Box, Button } from "@mantine/core";
 import { WifiOff } from "lucide-react";
 import { type ComponentType, useEffect, useState } from "react";
-import { useTask } from "../api/hooks";
 import { get } from "../api/http";
+import { useAction } from "../api/query";
 import { Empty, ErrorMessage, Loading } from "./States";
 
 /** A part whose code is fetched when it is first shown. React's own `lazy` holds each one back for 300 ms. */
@@ -33,8 +33,8 @@ export function lazyComponent<Props extends object>(load: () => Promise<Componen
 
 /** A browser remembers a failed import until a reload, which must wait for the server or it would lose the page. */
 export function NotLoaded() {
-  const task = useTask();
-  const reload = () => task.start(() => get("/me").then(() => location.reload()));
+  const task = useAction();
+  const reload = () => task.run(() => get("/me").then(() => location.reload()));
   return (
     <div role="alert">
       <Empty icon={WifiOff} title="This could not be loaded" action={<Button onClick={reload}>Reload the page</Button>}>

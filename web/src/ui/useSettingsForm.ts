@@ -1,5 +1,4 @@
 // A form over stored settings. It holds only what was edited, so a save never writes back a stale copy of the rest.
-import { useWindowEvent } from "@mantine/hooks";
 import { useState } from "react";
 
 interface Stored<Value> {
@@ -18,7 +17,6 @@ export function useSettingsForm<Value extends object>({ stored, blank, read, ref
   // Until the refresh has come, what was saved is newer than `stored`.
   const [saved, setSaved] = useState<{ value: Value; over?: Value }>();
   const base = saved && saved.over === stored ? saved.value : (stored ?? blank);
-  useWindowEvent("focus", refresh);
 
   /** The edits over what is stored at this moment. */
   async function merged(): Promise<Value> {

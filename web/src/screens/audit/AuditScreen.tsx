@@ -1,8 +1,9 @@
 import { Badge, Box, Button, Group, Stack, Text, Title } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { Download, ScrollText } from "lucide-react";
 import { useState } from "react";
-import { useFetched } from "../../api/hooks";
 import { apiUrl } from "../../api/http";
+import { apiQuery } from "../../api/query";
 import type { AuditEntry, AuditPage } from "../../contract";
 import { actorName, RequireRole } from "../../shared/auth/user";
 import { capitalise, formatTime } from "../../ui/format";
@@ -38,7 +39,7 @@ function Log() {
           Export as CSV
         </Button>
       </Group>
-      <Loaded from={useFetched<AuditPage>(`/audit?before=${before || 0}`)}>
+      <Loaded from={useQuery(apiQuery<AuditPage>(`/audit?before=${before || 0}`))}>
         {({ entries, next }) => (
           <>
             <div className="surface">

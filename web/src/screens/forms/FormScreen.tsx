@@ -3,8 +3,8 @@
 import { Button, Container, Stack, Title } from "@mantine/core";
 import type { SyntheticEvent } from "react";
 import { useLocation } from "wouter";
-import { useTask } from "../../api/hooks";
 import { publicRequest } from "../../api/public";
+import { useAction } from "../../api/query";
 import type { FormInfo } from "../../contract";
 import { InputFields, inputsToSend } from "../../shared/values/InputFields";
 import type { JsonObject } from "../../types";
@@ -28,11 +28,11 @@ export function FormScreen({ token, result }: { token: string; result?: string }
 function Form({ path, form }: { path: string; form: FormInfo }) {
   const [values, setValues] = useStoredState<JsonObject>(path, {});
   const [, navigate] = useLocation();
-  const task = useTask();
+  const task = useAction();
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    task.start(async () => {
+    task.run(async () => {
       navigate(`/${path}`); // a refusal must not stand above the last result
       const response = await publicRequest(`${path}?whole=0`, { inputs: inputsToSend(form.inputs, values) });
       navigate(`/${path}/${response.headers.get("Location")?.split("/").at(-1)}`, { replace: true });
@@ -51,7 +51,7 @@ function Form({ path, form }: { path: string; form: FormInfo }) {
             onChange={(name, value) => setValues({ ...readStored<JsonObject>(path), [name]: value })}
           />
           <ErrorMessage>{task.error}</ErrorMessage>
-          <Button type="submit" loading={task.working}>
+          <Button type="submit" loading={task.isPending}>
             Run
           </Button>
         </Stack>

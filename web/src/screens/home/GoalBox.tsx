@@ -1,12 +1,13 @@
 import { Button, Group, Stack, Text, Textarea } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { ArrowRight, PencilRuler } from "lucide-react";
 import type { SyntheticEvent } from "react";
 import { navigate } from "wouter/use-browser-location";
-import { useTask } from "../../api/hooks";
 import { post } from "../../api/http";
+import { useAction } from "../../api/query";
 import type { SessionView } from "../../contract";
 import { ConnectModel } from "../../shared/resources/ConnectModel";
-import { plannerOf, useFreshModels } from "../../shared/resources/models";
+import { modelsQuery, plannerOf } from "../../shared/resources/queries";
 import { startSession } from "../../shared/session/start";
 import { submitOnEnter } from "../../ui/keyboard";
 import { ErrorMessage } from "../../ui/States";
@@ -15,11 +16,11 @@ import { OpenFile } from "./OpenFile";
 
 export function GoalBox() {
   const [goal, setGoal] = useStoredState("goal", "");
-  const task = useTask();
+  const task = useAction();
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    task.start(async () => {
+    task.run(async () => {
       if (!goal.trim()) throw new Error("Say what you want done, in a sentence or two.");
       await startSession({ kind: "send_goal", goal }, goal);
       setGoal(undefined);
@@ -44,9 +45,9 @@ export function GoalBox() {
           onKeyDown={submitOnEnter}
         />
         <Group justify="space-between" gap="xs">
-          <OpenFile start={task.start} />
-          <StartByHand start={task.start} />
-          <Button type="submit" loading={task.working} rightSection={<ArrowRight size={16} />}>
+          <OpenFile start={task.run} />
+          <StartByHand start={task.run} />
+          <Button type="submit" loading={task.isPending} rightSection={<ArrowRight size={16} />}>
             Start
           </Button>
         </Group>
@@ -58,8 +59,8 @@ export function GoalBox() {
 }
 
 function PlannerNote() {
-  const { data: settings, error } = useFreshModels();
-  if (error) return <ErrorMessage>{error}</ErrorMessage>;
+  const { data: settings, error } = useQuery(modelsQuery);
+  if (error) return <ErrorMessage>{error.message}</ErrorMessage>;
   const offline = "The offline planner builds plain table, text, formula and web request jobs.";
   return (
     <Group justify="center" gap="0 4px" mih={22}>

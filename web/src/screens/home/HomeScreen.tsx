@@ -1,7 +1,6 @@
 import { Button, Group, Stack, Text, Title, UnstyledButton } from "@mantine/core";
 import { ArrowUpRight, History } from "lucide-react";
 import { Link } from "wouter";
-import { useFetched, useTask } from "../../api/hooks";
 import type { Starter, WorkspaceInfo } from "../../contract";
 import { RequireRole } from "../../shared/auth/user";
 import { Page } from "../../ui/Page";
@@ -10,6 +9,8 @@ import { GoalBox } from "./GoalBox";
 import { Templates } from "./Templates";
 import { WorkflowSection } from "./WorkflowSection";
 import "./home.css";
+import { useQuery } from "@tanstack/react-query";
+import { apiQuery, useAction } from "../../api/query";
 import { startSession } from "../../shared/session/start";
 
 export function RecordingLink() {
@@ -28,7 +29,7 @@ export function RecordingLink() {
 }
 
 export function HomeScreen() {
-  const workspace = useFetched<WorkspaceInfo>("/workspace");
+  const workspace = useQuery(apiQuery<WorkspaceInfo>("/workspace"));
   return (
     <Page title="Workflows">
       <Stack gap={40}>
@@ -60,7 +61,7 @@ export function HomeScreen() {
 }
 
 export function Starters({ starters }: { starters: Starter[] }) {
-  const task = useTask();
+  const task = useAction();
   return (
     <>
       <Group gap="sm" align="stretch">
@@ -68,7 +69,7 @@ export function Starters({ starters }: { starters: Starter[] }) {
           <UnstyledButton
             key={title}
             className="surface pressable starter"
-            onClick={() => task.start(() => startSession({ kind: "send_goal", goal, examples }))}
+            onClick={() => task.run(() => startSession({ kind: "send_goal", goal, examples }))}
           >
             <Group justify="space-between" wrap="nowrap" w="100%">
               <Text size="sm" fw={600}>

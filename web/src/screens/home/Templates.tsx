@@ -1,7 +1,6 @@
 import { ActionIcon, Badge, Group, Menu, Stack, Text, Title, UnstyledButton } from "@mantine/core";
 import { Ellipsis, Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useFetched, useTask } from "../../api/hooks";
 import { get, put, remove } from "../../api/http";
 import type { TemplateList, TemplateSummary, Workflow } from "../../contract";
 import { startSession } from "../../shared/session/start";
@@ -11,11 +10,14 @@ import { Confirm } from "../../ui/Dialog";
 import { count } from "../../ui/format";
 import { ErrorMessage, Loaded } from "../../ui/States";
 import "./templates.css";
+import { useQuery } from "@tanstack/react-query";
+import { apiQuery, refresh, useAction } from "../../api/query";
 
 const KINDS_SHOWN = 4;
+const templatesQuery = apiQuery<TemplateList>("/templates");
 
 export function Templates() {
-  const list = useFetched<TemplateList>("/templates");
+  const list = useQuery(templatesQuery);
   return (
     <Loaded from={list}>
       {({ own, gallery }) => (
@@ -24,7 +26,7 @@ export function Templates() {
             <TemplateGrid
               title="Your templates"
               templates={own}
-              menu={(one) => <Manage template={one} onChange={list.reload} />}
+              menu={(one) => <Manage template={one} onChange={() => refresh(templatesQuery)} />}
             />
           )}
           <TemplateGrid title="Template gallery" templates={gallery} />
@@ -41,9 +43,9 @@ interface GridProps {
 }
 
 function TemplateGrid({ title, templates, menu }: GridProps) {
-  const task = useTask();
+  const task = useAction();
   const open = (id: string) =>
-    task.start(async () => startSession({ kind: "open_workflow", workflow: await get<Workflow>(`/templates/${id}`) }));
+    task.run(async () => startSession({ kind: "open_workflow", workflow: await get<Workflow>(`/templates/${id}`) }));
   return (
     <Stack component="section" gap="sm" aria-label={title}>
       <Title order={2} size="h5">

@@ -2,8 +2,8 @@ import { ActionIcon, Badge, Button, Group, Menu, Text, TextInput } from "@mantin
 import { Copy, Ellipsis, Pencil, Trash2, Workflow } from "lucide-react";
 import { type SyntheticEvent, useState } from "react";
 import { Link } from "wouter";
-import { useTask } from "../../api/hooks";
 import { get, post, put, remove } from "../../api/http";
+import { useAction } from "../../api/query";
 import type { WorkflowChange, WorkflowSummary } from "../../contract";
 import { useHasRole } from "../../shared/auth/user";
 import { PHASES } from "../../shared/workflow/Phases";
@@ -21,7 +21,7 @@ export const restore = (id: string) => post<WorkflowChange>(`/workflows/${id}/re
 
 export function WorkflowRow({ workflow, onChange }: Props) {
   const [renaming, setRenaming] = useState(false);
-  const task = useTask();
+  const task = useAction();
   const { steps, live_version, removed_at } = workflow;
   const label = (
     <RowLabel icon={Workflow} title={workflow.title}>
@@ -35,7 +35,7 @@ export function WorkflowRow({ workflow, onChange }: Props) {
       {removed_at ? (
         <>
           {label}
-          <Removed workflow={workflow} onChange={onChange} start={task.start} />
+          <Removed workflow={workflow} onChange={onChange} start={task.run} />
         </>
       ) : (
         <>
@@ -47,7 +47,7 @@ export function WorkflowRow({ workflow, onChange }: Props) {
               <Badge color="teal">Version {live_version} is live</Badge>
             )}
           </Link>
-          <Manage workflow={workflow} onChange={onChange} start={task.start} onRename={() => setRenaming(true)} />
+          <Manage workflow={workflow} onChange={onChange} start={task.run} onRename={() => setRenaming(true)} />
         </>
       )}
       <ErrorMessage>{task.error}</ErrorMessage>
@@ -55,7 +55,7 @@ export function WorkflowRow({ workflow, onChange }: Props) {
   );
 }
 
-type ActionProps = Props & Pick<ReturnType<typeof useTask>, "start">;
+type ActionProps = Props & { start: (work: () => Promise<unknown>) => void };
 
 function Manage({ workflow, onChange, start, onRename }: ActionProps & { onRename: () => void }) {
   const [inUse, setInUse] = useState<WorkflowSummary>();
@@ -154,11 +154,11 @@ function Removed({ workflow: { id, title }, onChange, start }: ActionProps) {
 
 function Rename({ workflow, onChange, onClose }: Props & { onClose: () => void }) {
   const [title, setTitle] = useState(workflow.title);
-  const task = useTask();
+  const task = useAction();
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    task.start(async () => {
+    task.run(async () => {
       if (title !== workflow.title) onChange("Renamed it to", await put(`/workflows/${workflow.id}/title`, { title }));
       onClose();
     });
@@ -175,7 +175,7 @@ function Rename({ workflow, onChange, onClose }: Props & { onClose: () => void }
         error={task.error}
         onChange={(event) => setTitle(event.target.value)}
       />
-      <Button type="submit" loading={task.working}>
+      <Button type="submit" loading={task.isPending}>
         Save
       </Button>
       <Button variant="default" onClick={onClose}>

@@ -1,8 +1,8 @@
 import { Alert, Button, Group, NativeSelect, Stack, TextInput, Title } from "@mantine/core";
-import { useWindowEvent } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
 import { Search, Workflow } from "lucide-react";
 import { useState } from "react";
-import { useFetched, useTask } from "../../api/hooks";
+import { apiQuery, refresh, useAction } from "../../api/query";
 import type { WorkflowChange, WorkflowList } from "../../contract";
 import { Collapsible } from "../../ui/Collapsible";
 import { Empty, ErrorMessage, Loaded } from "../../ui/States";
@@ -10,18 +10,19 @@ import { matching, SORTS, type Sort } from "./search";
 import { restore, WorkflowRow } from "./WorkflowRow";
 
 const PAGE = 20;
+const GROUP = "workflows";
+const listQuery = (path: string) => ({ ...apiQuery<WorkflowList>(path, GROUP), refetchOnWindowFocus: true });
 
 export function WorkflowSection() {
   const [last, setLast] = useState<{ done: string; change: WorkflowChange }>();
-  const list = useFetched<WorkflowList>("/workflows", last);
-  const removed = useFetched<WorkflowList>("/workflows?removed=1", last);
+  const list = useQuery(listQuery("/workflows"));
+  const removed = useQuery(listQuery("/workflows?removed=1"));
   const [search, setSearch] = useState("");
   const [sort, setSort] = useState<Sort>("Last changed");
-  const onChange = (done: string, change: WorkflowChange) => setLast({ done, change });
-  useWindowEvent("focus", () => {
-    list.reload();
-    removed.reload();
-  });
+  function onChange(done: string, change: WorkflowChange) {
+    setLast({ done, change });
+    refresh({ queryKey: [GROUP] });
+  }
   const found = matching(list.data?.workflows ?? [], search, sort);
   const foundRemoved = matching(removed.data?.workflows ?? [], search, sort);
 
@@ -101,14 +102,14 @@ interface OutcomeProps {
 }
 
 function Outcome({ done, change: { workflow, notes }, onChange, onClose }: OutcomeProps) {
-  const task = useTask();
+  const task = useAction();
   const undo = async () => onChange("Restored", await restore(workflow.id));
   return (
     <Alert role="status" className="surface outcome" p="sm" withCloseButton closeButtonLabel="Close" onClose={onClose}>
       <Group justify="space-between" gap="sm" wrap="nowrap">
         <span className="prose">{[`${done} “${workflow.title}”.`, ...notes].join(" ")}</span>
         {done === "Removed" && (
-          <Button size="compact-sm" flex="none" autoFocus loading={task.working} onClick={() => task.start(undo)}>
+          <Button size="compact-sm" flex="none" autoFocus loading={task.isPending} onClick={() => task.run(undo)}>
             Undo
           </Button>
         )}

@@ -1,7 +1,8 @@
 import { Stack, Title } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { Inbox } from "lucide-react";
 import { InboxCard, inboxKey } from "../../shared/runs/InboxCard";
-import { inbox } from "../../shared/runs/inbox";
+import { inboxQuery } from "../../shared/runs/inbox";
 import { useWorkflows } from "../../shared/runs/useWorkflows";
 import { Page } from "../../ui/Page";
 import { Empty, Loaded } from "../../ui/States";
@@ -12,7 +13,7 @@ export function InboxScreen() {
     <Page title="Inbox">
       <Stack>
         <Title size="h2">Inbox</Title>
-        <Loaded from={inbox.use()}>
+        <Loaded from={useQuery(inboxQuery)}>
           {({ items }) =>
             items.length > 0 ? (
               items.map((item) => <InboxCard key={inboxKey(item)} item={item} from={titleOf(item)} />)

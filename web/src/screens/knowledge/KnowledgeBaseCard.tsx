@@ -1,13 +1,13 @@
 import { Button, Group, Stack, Text, Title } from "@mantine/core";
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
-import { useTask } from "../../api/hooks";
 import { remove } from "../../api/http";
-import type { KnowledgeBase, KnowledgeList } from "../../contract";
+import { useAction } from "../../api/query";
+import type { KnowledgeBase } from "../../contract";
 import { RequireRole } from "../../shared/auth/user";
 import { AddDocuments } from "../../shared/resources/AddDocuments";
 import { AuditSwitch } from "../../shared/resources/AuditSwitch";
-import { basePath, documentPath, knowledge } from "../../shared/resources/knowledge";
+import { basePath, documentPath, refreshResources } from "../../shared/resources/queries";
 import { UsedBy } from "../../shared/resources/UsedBy";
 import { startSession } from "../../shared/session/start";
 import { Collapsible } from "../../ui/Collapsible";
@@ -22,7 +22,7 @@ const DOCUMENTS_SHOWN = 6;
 export function KnowledgeBaseCard({ base, embedder }: { base: KnowledgeBase; embedder: string | null }) {
   const { name, documents, audited } = base;
   const [deleting, setDeleting] = useState<{ name: string; path: string }>();
-  const task = useTask();
+  const task = useAction();
   const goal = `Answer questions from the knowledge base ${name}`;
   const passages = documents.reduce((sum, one) => sum + one.passages, 0);
   return (
@@ -32,8 +32,8 @@ export function KnowledgeBaseCard({ base, embedder }: { base: KnowledgeBase; emb
           {name}
         </Title>
         <RequireRole from="builder">
-          <AuditSwitch kind="knowledge" name={name} audited={audited} onChanged={knowledge.reload} />
-          <Button size="xs" variant="light" onClick={() => task.start(() => startSession({ kind: "send_goal", goal }))}>
+          <AuditSwitch kind="knowledge" name={name} audited={audited} onChanged={refreshResources} />
+          <Button size="xs" variant="light" onClick={() => task.run(() => startSession({ kind: "send_goal", goal }))}>
             Answer questions from it
           </Button>
           <IconButton
@@ -77,7 +77,7 @@ export function KnowledgeBaseCard({ base, embedder }: { base: KnowledgeBase; emb
           title={`Delete ${deleting.name}?`}
           label="Delete"
           danger
-          work={async () => knowledge.set(await remove<KnowledgeList>(deleting.path))}
+          work={() => remove(deleting.path).then(refreshResources)}
           onClose={() => setDeleting(undefined)}
         >
           Sayflow keeps no copy of the files.

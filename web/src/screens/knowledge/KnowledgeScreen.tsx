@@ -1,19 +1,18 @@
 import { Stack, Text, Title } from "@mantine/core";
-import { useEffect } from "react";
+import { useQuery } from "@tanstack/react-query";
 import { RequireRole } from "../../shared/auth/user";
-import { knowledge } from "../../shared/resources/knowledge";
 import { NewKnowledgeBase } from "../../shared/resources/NewKnowledgeBase";
+import { knowledgeQuery } from "../../shared/resources/queries";
 import { Page } from "../../ui/Page";
 import { Loaded } from "../../ui/States";
 import { KnowledgeBaseCard } from "./KnowledgeBaseCard";
 
 export function KnowledgeScreen() {
-  useEffect(() => void knowledge.reload(), []);
   return (
     <Page title="Knowledge">
       <Stack gap="lg">
         <Title size="h2">Knowledge</Title>
-        <Loaded from={knowledge.use()}>
+        <Loaded from={useQuery(knowledgeQuery)}>
           {({ bases, embedder }) => (
             <>
               <Text size="sm" c="dimmed" mt={-12}>

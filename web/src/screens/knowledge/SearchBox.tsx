@@ -1,10 +1,10 @@
 import { Box, Button, Group, Stack, Text, TextInput } from "@mantine/core";
 import { Search } from "lucide-react";
 import { type SyntheticEvent, useState } from "react";
-import { useTask } from "../../api/hooks";
 import { post } from "../../api/http";
+import { useAction } from "../../api/query";
 import type { Found, Passage } from "../../contract";
-import { basePath } from "../../shared/resources/knowledge";
+import { basePath } from "../../shared/resources/queries";
 import { ErrorMessage } from "../../ui/States";
 
 const sourceOf = ({ document, headings, page }: Passage) =>
@@ -14,11 +14,11 @@ const sourceOf = ({ document, headings, page }: Passage) =>
 export function SearchBox({ base }: { base: string }) {
   const [query, setQuery] = useState("");
   const [found, setFound] = useState<Found>();
-  const task = useTask();
+  const task = useAction();
 
   function search(event: SyntheticEvent) {
     event.preventDefault();
-    task.start(async () => setFound(await post<Found>(`${basePath(base)}/search`, { query })));
+    task.run(async () => setFound(await post<Found>(`${basePath(base)}/search`, { query })));
   }
 
   return (
@@ -32,7 +32,7 @@ export function SearchBox({ base }: { base: string }) {
           value={query}
           onChange={(event) => setQuery(event.target.value)}
         />
-        <Button type="submit" variant="default" loading={task.working} disabled={!query.trim()}>
+        <Button type="submit" variant="default" loading={task.isPending} disabled={!query.trim()}>
           Search
         </Button>
       </Group>

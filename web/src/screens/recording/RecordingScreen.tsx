@@ -1,8 +1,8 @@
 import { Alert, Button, Code, FileButton, Group, Stack } from "@mantine/core";
 import { CircleAlert, CircleCheck, History } from "lucide-react";
 import { useRef, useState } from "react";
-import { useTask } from "../../api/hooks";
 import { upload } from "../../api/http";
+import { useAction } from "../../api/query";
 import type { Divergence, SessionSnapshot, Viewing } from "../../contract";
 import { Page } from "../../ui/Page";
 import { Empty, ErrorMessage } from "../../ui/States";
@@ -11,11 +11,11 @@ import { ReadOnlySession } from "../sessions/past/ReadOnlySession";
 export function RecordingScreen() {
   const [opened, setOpened] = useState<{ name: string; moment: SessionSnapshot; divergence: Divergence | null }>();
   const [turn, setTurn] = useState<number>();
-  const task = useTask();
+  const task = useAction();
   const resetFile = useRef<() => void>(null);
 
   const open = (file: File) =>
-    task.start(async () => {
+    task.run(async () => {
       resetFile.current?.();
       const { frames, divergence } = await upload<Viewing>("/read/recording", file);
       setOpened({ name: file.name, moment: { frames, since: 0, last_turn: frames.at(-1)?.turn ?? 0 }, divergence });
@@ -50,7 +50,7 @@ export function RecordingScreen() {
             inputProps={{ "aria-label": "Recording file" }}
           >
             {(props) => (
-              <Button {...props} mt="md" loading={task.working}>
+              <Button {...props} mt="md" loading={task.isPending}>
                 Choose a file
               </Button>
             )}

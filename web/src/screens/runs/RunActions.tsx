@@ -2,8 +2,8 @@ import { Button, Text } from "@mantine/core";
 import { Trash2, Wrench } from "lucide-react";
 import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
-import { useTask } from "../../api/hooks";
 import { get, remove } from "../../api/http";
+import { useAction } from "../../api/query";
 import type { FrameList, Run } from "../../contract";
 import { useHasRole } from "../../shared/auth/user";
 import { isActive } from "../../shared/runs/describe";
@@ -13,7 +13,7 @@ import { ErrorMessage } from "../../ui/States";
 
 /** Takes a failed run to its workflow's conversation, to be repaired there. */
 export function FixRunButton({ run, sessionId }: { run: Run; sessionId: string }) {
-  const task = useTask();
+  const task = useAction();
   if (!useHasRole("builder") || run.status !== "failed") return null;
 
   async function fix() {
@@ -27,7 +27,7 @@ export function FixRunButton({ run, sessionId }: { run: Run; sessionId: string }
 
   return (
     <>
-      <Button size="xs" loading={task.working} leftSection={<Wrench size={14} />} onClick={() => task.start(fix)}>
+      <Button size="xs" loading={task.isPending} leftSection={<Wrench size={14} />} onClick={() => task.run(fix)}>
         Fix this
       </Button>
       <ErrorMessage>{task.error}</ErrorMessage>

@@ -1,14 +1,16 @@
 import { Anchor, Button, Group, Stack, Text, Title } from "@mantine/core";
+import { useDidUpdate } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
 import { MessagesSquare } from "lucide-react";
-import { useEffect } from "react";
 import { Link } from "wouter";
-import { useFetched, usePolling } from "../../api/hooks";
+import { isNotFound } from "../../api/http";
+import { apiQuery, refresh } from "../../api/query";
 import type { RunDetail, WorkflowSummary } from "../../contract";
 import { SaveAsExample } from "../../shared/examples/SaveAsExample";
 import { StatusBadge } from "../../shared/runs/badges";
 import { describeRun, isActive, stepLabel } from "../../shared/runs/describe";
 import { InboxCard, inboxKey } from "../../shared/runs/InboxCard";
-import { inbox } from "../../shared/runs/inbox";
+import { inboxQuery, refreshInbox } from "../../shared/runs/inbox";
 import { ReadNotes } from "../../shared/runs/ReadNotes";
 import { RunControls } from "../../shared/runs/RunControls";
 import { NamedValues, Outputs } from "../../shared/values/Outputs";
@@ -22,23 +24,27 @@ import { Timeline, tokensOf } from "./Timeline";
 const POLL_MS = { running: 500, resting: 2000 };
 
 export function RunScreen({ id }: { id: string }) {
-  const detail = useFetched<RunDetail>(`/runs/${id}?whole=0`);
-  const run = detail.data?.run;
-  const workflow = useFetched<WorkflowSummary>(run?.workflow_id ? `/workflows/${run.workflow_id}` : null).data;
+  const query = apiQuery<RunDetail>(`/runs/${id}?whole=0`);
+  const detail = useQuery({
+    ...query,
+    refetchInterval({ state: { data, error } }) {
+      if (isNotFound(error) || (data && !isActive(data.run))) return false;
+      return data?.run.status === "running" ? POLL_MS.running : POLL_MS.resting;
+    },
+  });
+  const missing = isNotFound(detail.error);
+  const run = missing ? undefined : detail.data?.run;
+  const workflow = useQuery(apiQuery<WorkflowSummary>(run?.workflow_id ? `/workflows/${run.workflow_id}` : null)).data;
   const title = `${workflow?.title ?? run?.workflow_name}${workflow?.removed_at ? " (removed)" : ""}`;
-  const over = detail.missing || (run && !isActive(run));
-  usePolling(detail.reload, over ? null : run?.status === "running" ? POLL_MS.running : POLL_MS.resting);
-  useEffect(() => {
-    inbox.reload();
-  }, [run?.status]);
+  useDidUpdate(() => void refreshInbox(), [run?.status]);
 
   return (
     <Page title={run ? `A run of ${title}` : "Run"}>
-      {detail.missing ? (
+      {missing ? (
         <NotFound>There is no run at this address. It may have been deleted, or removed as old.</NotFound>
       ) : (
         <Loaded from={detail}>
-          {(data) => <Run {...data} title={title} session={workflow?.session_id} onChange={detail.reload} />}
+          {(data) => <Run {...data} title={title} session={workflow?.session_id} onChange={() => refresh(query)} />}
         </Loaded>
       )}
     </Page>
@@ -53,7 +59,7 @@ interface Props extends RunDetail {
 }
 
 function Run({ run, steps, titles, title, session, onChange }: Props) {
-  const waiting = inbox.use().data?.items.filter(({ run_id }) => run_id === run.run_id);
+  const waiting = useQuery(inboxQuery).data?.items.filter(({ run_id }) => run_id === run.run_id);
   const tokens = steps.reduce((sum, record) => sum + tokensOf(record), 0);
   const { fault } = run;
   return (

@@ -1,7 +1,8 @@
 import { Button, Group, NativeSelect, Stack, Title } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { Activity } from "lucide-react";
 import { Link, useSearchParams } from "wouter";
-import { useFetched, usePolling } from "../../api/hooks";
+import { apiQuery } from "../../api/query";
 import type { RunList } from "../../contract";
 import { StatusBadge } from "../../shared/runs/badges";
 import { describeRun } from "../../shared/runs/describe";
@@ -26,8 +27,7 @@ const STATUSES = [
 export function RunsScreen() {
   const [query, setQuery] = useSearchParams();
   const { workflows, titleOf } = useWorkflows();
-  const list = useFetched<RunList>(`/runs?${query}`);
-  usePolling(list.reload, POLL_MS);
+  const list = useQuery({ ...apiQuery<RunList>(`/runs?${query}`), refetchInterval: POLL_MS });
 
   function show(name: string, value: string) {
     const wanted = Object.entries({ ...Object.fromEntries(query), before: "", [name]: value });

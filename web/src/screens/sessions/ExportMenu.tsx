@@ -1,8 +1,8 @@
 import { ActionIcon, Button, Group, Menu, Stack, Text } from "@mantine/core";
 import { Download } from "lucide-react";
 import { useState } from "react";
-import { useTask } from "../../api/hooks";
 import { get, messageOf } from "../../api/http";
+import { useAction } from "../../api/query";
 import type { Exported } from "../../contract";
 import { workflowPath } from "../../shared/session/edits";
 import { useSession } from "../../shared/session/store";
@@ -19,7 +19,7 @@ const save = ({ name, text }: Exported) => download({ name, $text: text });
 export function ExportMenu() {
   const built = useSession((state) => Boolean(state.canvas?.draft.steps.length));
   const [outcome, setOutcome] = useState<{ file?: Exported; refusal?: string }>();
-  const task = useTask();
+  const task = useAction();
   const close = () => setOutcome(undefined);
 
   async function exportAs(format: string) {
@@ -38,14 +38,21 @@ export function ExportMenu() {
     <>
       <Menu position="bottom-end" shadow="md">
         <Menu.Target>
-          <ActionIcon variant="subtle" color="gray" size="lg" title="Export" aria-label="Export" loading={task.working}>
+          <ActionIcon
+            variant="subtle"
+            color="gray"
+            size="lg"
+            title="Export"
+            aria-label="Export"
+            loading={task.isPending}
+          >
             <Download size={17} />
           </ActionIcon>
         </Menu.Target>
         <Menu.Dropdown>
           <Menu.Label>Export the draft as a</Menu.Label>
           {Object.entries(FORMATS).map(([format, label]) => (
-            <Menu.Item key={format} onClick={() => task.start(() => exportAs(format))}>
+            <Menu.Item key={format} onClick={() => task.run(() => exportAs(format))}>
               {label}
             </Menu.Item>
           ))}

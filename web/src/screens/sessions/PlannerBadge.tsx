@@ -1,16 +1,20 @@
 import { Anchor, Badge, Popover, Stack, Text } from "@mantine/core";
+import { useDidUpdate } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
 import { ChevronDown } from "lucide-react";
 import { Link } from "wouter";
 import { RequireRole } from "../../shared/auth/user";
-import { plannerOf, useFreshModels } from "../../shared/resources/models";
 import { OfflineSwitch } from "../../shared/resources/OfflineSwitch";
+import { modelsQuery, plannerOf, refreshResources } from "../../shared/resources/queries";
 import { useSession } from "../../shared/session/store";
 import { plannerName } from "../../ui/format";
 import { ErrorMessage } from "../../ui/States";
 
 /** Who plans. It is asked again at each turn, because another tab or the command line can change it. */
 export function PlannerBadge() {
-  const { data: settings, error } = useFreshModels(useSession((state) => `${state.connection} ${state.session?.busy}`));
+  const { data: settings, error } = useQuery(modelsQuery);
+  const turn = useSession((state) => `${state.connection} ${state.session?.busy}`);
+  useDidUpdate(() => void refreshResources(), [turn]);
   if (!settings && !error) return null;
   const planner = settings ? plannerOf(settings) : "Unknown";
   return (
@@ -30,7 +34,7 @@ export function PlannerBadge() {
       </Popover.Target>
       <Popover.Dropdown>
         <Stack gap="sm">
-          <ErrorMessage>{error}</ErrorMessage>
+          <ErrorMessage>{error?.message}</ErrorMessage>
           <Text size="sm">{settings?.summary}</Text>
           <RequireRole from="admin">
             {settings?.in_use && <OfflineSwitch offline={settings.offline} />}

@@ -1,8 +1,8 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
 import { Download } from "lucide-react";
 import { navigate } from "wouter/use-browser-location";
-import { useTask } from "../../api/hooks";
 import { apiUrl, post } from "../../api/http";
+import { useAction } from "../../api/query";
 import type { NewTemplate, WorkflowSummary } from "../../contract";
 import { useHasRole } from "../../shared/auth/user";
 import { useSession } from "../../shared/session/store";
@@ -59,7 +59,7 @@ export function SaveTemplate({ onSaved, onClose }: { onSaved: () => void; onClos
 
 /** Lies over the open workflow, so that what was typed there is kept. */
 export function RemovedDialog({ workflow, onRestored }: { workflow: WorkflowSummary; onRestored: () => void }) {
-  const task = useTask();
+  const task = useAction();
   const leave = () => navigate("/");
   const restore = () => post(`/workflows/${workflow.id}/restore`).then(onRestored);
   return (
@@ -74,7 +74,7 @@ export function RemovedDialog({ workflow, onRestored }: { workflow: WorkflowSumm
             Go to your workflows
           </Button>
           {useHasRole("builder") && (
-            <Button loading={task.working} onClick={() => task.start(restore)}>
+            <Button loading={task.isPending} onClick={() => task.run(restore)}>
               Restore
             </Button>
           )}

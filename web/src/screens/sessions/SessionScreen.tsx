@@ -6,13 +6,14 @@ import { Page } from "../../ui/Page";
 import { NotFound } from "../../ui/States";
 import { RemovedDialog } from "./SessionDialogs";
 import { SessionLayout } from "./SessionLayout";
-import { useFreshSummary } from "./summary";
 import { TopBar } from "./TopBar";
 import "./session.css";
+import { isNotFound } from "../../api/http";
+import { CustomTitleContext, useSummary } from "./summary";
 
 export function SessionScreen({ id }: { id: string }) {
   const missing = useSession((state) => state.missing);
-  const summary = useFreshSummary();
+  const summary = useSummary();
   const pane = useView((view) => view.pane);
 
   useLayoutEffect(() => {
@@ -20,7 +21,7 @@ export function SessionScreen({ id }: { id: string }) {
     return openSession(id);
   }, [id]);
 
-  if (missing || summary.missing) {
+  if (missing || isNotFound(summary.error)) {
     return (
       <Page title="Not found">
         <NotFound>{missing ?? "This workflow was erased."}</NotFound>
@@ -29,9 +30,11 @@ export function SessionScreen({ id }: { id: string }) {
   }
   return (
     <div className="builder" data-pane={pane}>
-      <TopBar />
-      <SessionLayout />
-      {summary.data?.removed_at && <RemovedDialog workflow={summary.data} onRestored={summary.reload} />}
+      <CustomTitleContext value={summary.data?.renamed ? summary.data.title : undefined}>
+        <TopBar summary={summary.data} />
+        <SessionLayout />
+      </CustomTitleContext>
+      {summary.data?.removed_at && <RemovedDialog workflow={summary.data} onRestored={() => summary.refetch()} />}
     </div>
   );
 }

@@ -3,6 +3,7 @@ import { useDocumentTitle } from "@mantine/hooks";
 import { BookmarkPlus, Check, Download, Ellipsis, History, Play } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
+import type { WorkflowSummary } from "../../contract";
 import { useHasRole } from "../../shared/auth/user";
 import { useLatestCard } from "../../shared/session/cards";
 import { useSession } from "../../shared/session/store";
@@ -14,13 +15,12 @@ import { ExportMenu } from "./ExportMenu";
 import { PlannerBadge } from "./PlannerBadge";
 import { ExportSessionDialog, SaveTemplate } from "./SessionDialogs";
 import { PaneSwitch } from "./SessionLayout";
-import { useSummary } from "./summary";
 
-export function TopBar() {
+export function TopBar({ summary }: { summary?: WorkflowSummary }) {
   const phase = useSession((state) => state.session?.phase);
   const offline = useSession((state) => state.connection === "offline" || state.unavailable !== null);
   const own = useSession(({ canvas }) => canvas?.draft.title || canvas?.ghost?.title || "New workflow");
-  const title = useSummary(({ summary }) => (summary?.renamed || summary?.steps ? summary.title : own));
+  const title = summary?.renamed || summary?.steps ? summary.title : own;
   const published = useLatestCard("publish");
   const isChat = useSession(({ canvas, past }) => !past && Boolean(canvas?.draft.chat));
   useDocumentTitle(`${title} · Sayflow`);

@@ -1,27 +1,28 @@
-// The open workflow's row in the list. Renaming and removing send no frame, so it is asked for.
-import { useWindowEvent } from "@mantine/hooks";
-import { useEffect } from "react";
-import { create } from "zustand";
-import { useFetched, usePolling } from "../../api/hooks";
+import { useDidUpdate } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
+import { createContext, useContext } from "react";
+import { isNotFound } from "../../api/http";
+import { apiQuery, refresh } from "../../api/query";
 import type { WorkflowSummary } from "../../contract";
 import { useSession } from "../../shared/session/store";
 
 const POLL_MS = 5000;
 
-export const useSummary = create<{ summary?: WorkflowSummary }>(() => ({}));
-
-export function useFreshSummary() {
+/** Polls the open workflow's summary, because renaming or removing a workflow sends no frame. */
+export function useSummary() {
   const id = useSession((state) => state.session?.workflow_id);
-  const stamp = useSession((state) => `${state.canvas?.revision} ${state.unavailable}`);
-  const fetched = useFetched<WorkflowSummary>(id ? `/workflows/${id}` : null, stamp);
-  usePolling(fetched.reload, fetched.missing ? null : POLL_MS);
-  useWindowEvent("focus", fetched.reload);
-  useEffect(() => {
-    useSummary.setState({ summary: fetched.data });
-    return () => useSummary.setState({ summary: undefined });
-  }, [fetched.data]);
-  return fetched;
+  const revision = useSession((state) => state.canvas?.revision);
+  const unavailable = useSession((state) => state.unavailable);
+  const query = apiQuery<WorkflowSummary>(id ? `/workflows/${id}` : null);
+  useDidUpdate(() => void refresh(query), [revision, unavailable]);
+  return useQuery({
+    ...query,
+    structuralSharing: true,
+    refetchOnWindowFocus: ({ state }) => !isNotFound(state.error),
+    refetchInterval: ({ state }) => !isNotFound(state.error) && POLL_MS,
+  });
 }
 
-/** The title that a person gave the workflow, which stands in for the one in its draft and cards. */
-export const useCustomTitle = () => useSummary(({ summary }) => (summary?.renamed ? summary.title : undefined));
+/** The title that a user gave the workflow. It replaces the title in the draft and in cards. */
+export const CustomTitleContext = createContext<string | undefined>(undefined);
+export const useCustomTitle = () => useContext(CustomTitleContext);

@@ -1,13 +1,13 @@
 import { Badge, Group, Stack, Text } from "@mantine/core";
-import { useFetched, usePolling } from "../../api/hooks";
+import { useQuery } from "@tanstack/react-query";
 import type { ResourceList } from "../../contract";
 import { AuditSwitch } from "../../shared/resources/AuditSwitch";
 import { RESOURCE_NAMES, RESOURCE_STATES } from "../../shared/resources/labels";
+import { refreshResources, resourceQuery } from "../../shared/resources/queries";
 import { Loaded } from "../../ui/States";
 
 export function AuditSettings() {
-  const listed = useFetched<ResourceList>("/resources");
-  usePolling(listed.reload, 3000); // the groups above it add and change resources
+  const listed = useQuery({ ...resourceQuery<ResourceList>("/resources"), refetchInterval: 3000 });
   return (
     <Stack gap="xs">
       <Text size="sm" c="dimmed">
@@ -24,7 +24,7 @@ export function AuditSettings() {
                     {RESOURCE_NAMES[kind]}: {name}
                   </Text>
                   <Badge color={RESOURCE_STATES[state].color}>{RESOURCE_STATES[state].label}</Badge>
-                  <AuditSwitch kind={kind} name={name} audited={audited} onChanged={listed.reload} />
+                  <AuditSwitch kind={kind} name={name} audited={audited} onChanged={refreshResources} />
                 </Group>
               ))
         }

@@ -1,12 +1,13 @@
 import { Badge, Button, Group, Stack, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { Database, Globe, Mail, Pencil, Plug, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { useTask } from "../../api/hooks";
 import { post, remove } from "../../api/http";
+import { useAction } from "../../api/query";
 import type { ConnectionInfo } from "../../contract";
 import { AddConnection } from "../../shared/resources/AddConnection";
 import { AuditSwitch } from "../../shared/resources/AuditSwitch";
-import { connectionPath, connections, useConnections } from "../../shared/resources/connections";
+import { connectionPath, connectionsQuery, refreshResources } from "../../shared/resources/queries";
 import { UsedBy } from "../../shared/resources/UsedBy";
 import { Collapsible } from "../../ui/Collapsible";
 import { Confirm, Dialog } from "../../ui/Dialog";
@@ -21,7 +22,7 @@ export function ConnectionSettings() {
   const [editing, setEditing] = useState<{ name?: string }>();
   const close = () => setEditing(undefined);
   return (
-    <Loaded from={useConnections()}>
+    <Loaded from={useQuery(connectionsQuery)}>
       {(list) => (
         <Stack>
           <Text size="sm" c="dimmed">
@@ -52,7 +53,7 @@ export function ConnectionSettings() {
 function Row({ info, onEdit }: { info: ConnectionInfo; onEdit: () => void }) {
   const { name, settings, test, problem } = info;
   const [removing, setRemoving] = useState(false);
-  const testing = useTask();
+  const testing = useAction();
   const isProgram = settings.kind === "mcp" && !settings.url;
   return (
     <Stack gap={8} px={14} py={12} data-connection={name}>
@@ -64,13 +65,13 @@ function Row({ info, onEdit }: { info: ConnectionInfo; onEdit: () => void }) {
           <Badge color={problem ? "yellow" : "teal"}>{problem ? "Not ready" : "Ready"}</Badge>
         </Group>
         <Group gap={8}>
-          <AuditSwitch kind="connection" name={name} audited={info.audited} onChanged={connections.reload} />
+          <AuditSwitch kind="connection" name={name} audited={info.audited} onChanged={refreshResources} />
           <Button
             size="xs"
             variant="default"
             aria-label={`Test ${name}`}
-            loading={testing.working}
-            onClick={() => testing.start(() => post(`${connectionPath(name)}/test`).then(connections.reload))}
+            loading={testing.isPending}
+            onClick={() => testing.run(() => post(`${connectionPath(name)}/test`).then(refreshResources))}
           >
             Test
           </Button>
@@ -94,7 +95,7 @@ function Row({ info, onEdit }: { info: ConnectionInfo; onEdit: () => void }) {
           title={`Remove ${name}?`}
           label="Remove"
           danger
-          work={() => remove(connectionPath(name)).then(connections.reload)}
+          work={() => remove(connectionPath(name)).then(refreshResources)}
           onClose={() => setRemoving(false)}
         >
           Its key is deleted too.

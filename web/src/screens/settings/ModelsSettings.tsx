@@ -1,14 +1,15 @@
 import { Badge, Button, Group, Stack, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { Cpu, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { useTask } from "../../api/hooks";
 import { post, remove } from "../../api/http";
+import { useAction } from "../../api/query";
 import type { ModelInfo, ModelSettings, ModelTest, ModelTrial } from "../../contract";
 import { ConnectModel } from "../../shared/resources/ConnectModel";
 import { ModelDialog } from "../../shared/resources/ModelDialog";
 import { ModelTestResult } from "../../shared/resources/ModelTestResult";
-import { chooseModel, modelPath, models, useFreshModels } from "../../shared/resources/models";
 import { OfflineSwitch } from "../../shared/resources/OfflineSwitch";
+import { chooseModel, modelPath, modelsQuery, refreshResources } from "../../shared/resources/queries";
 import { UsedBy } from "../../shared/resources/UsedBy";
 import { Confirm } from "../../ui/Dialog";
 import { IconButton } from "../../ui/IconButton";
@@ -17,7 +18,7 @@ import { ErrorMessage, Loaded } from "../../ui/States";
 
 export function ModelsSettings() {
   return (
-    <Loaded from={useFreshModels()}>
+    <Loaded from={useQuery(modelsQuery)}>
       {(settings) => {
         const { in_use, saved, offline, summary } = settings;
         const all = in_use?.source === "environment" ? [in_use, ...saved] : saved;
@@ -45,18 +46,18 @@ export function ModelsSettings() {
 function Model({ model, settings }: { model: ModelInfo; settings: ModelSettings }) {
   const [dialog, setDialog] = useState<"change" | "remove">();
   const [test, setTest] = useState<ModelTest>();
-  const task = useTask();
+  const task = useAction();
   const { name } = model;
   const saved = model.source === "saved";
   const inUse = settings.in_use?.name === name;
   const close = () => setDialog(undefined);
 
   const check = () =>
-    task.start(async () => {
+    task.run(async () => {
       const trial: ModelTrial = saved ? { name } : {};
       setTest(undefined);
       setTest(await post<ModelTest>("/models/test", trial));
-      await models.reload();
+      await refreshResources();
     });
 
   return (
@@ -71,11 +72,11 @@ function Model({ model, settings }: { model: ModelInfo; settings: ModelSettings 
         </Group>
         <Group gap={4}>
           {saved && settings.default !== name && (
-            <Button size="xs" variant="default" onClick={() => task.start(() => chooseModel({ default: name }))}>
+            <Button size="xs" variant="default" onClick={() => task.run(() => chooseModel({ default: name }))}>
               Make default
             </Button>
           )}
-          <Button size="xs" variant="default" loading={task.working} onClick={check}>
+          <Button size="xs" variant="default" loading={task.isPending} onClick={check}>
             Test connection
           </Button>
           {saved && (
@@ -86,7 +87,7 @@ function Model({ model, settings }: { model: ModelInfo; settings: ModelSettings 
           )}
         </Group>
       </Group>
-      {test ? <ModelTestResult test={test} /> : !task.working && <ErrorMessage>{model.problem}</ErrorMessage>}
+      {test ? <ModelTestResult test={test} /> : !task.isPending && <ErrorMessage>{model.problem}</ErrorMessage>}
       <ErrorMessage>{task.error}</ErrorMessage>
       {dialog === "change" && (
         <ModelDialog settings={settings} editing={model} onSaved={() => setTest(undefined)} onClose={close} />
@@ -96,7 +97,7 @@ function Model({ model, settings }: { model: ModelInfo; settings: ModelSettings 
           title={`Remove ${name}?`}
           label="Remove"
           danger
-          work={() => remove<ModelSettings>(modelPath(name)).then(models.set)}
+          work={() => remove(modelPath(name)).then(refreshResources)}
           onClose={close}
         >
           Its key goes with it.

@@ -1,6 +1,7 @@
 import { Radio, Stack, Switch } from "@mantine/core";
-import { useFetched, useTask } from "../../api/hooks";
+import { useQuery } from "@tanstack/react-query";
 import { get, put } from "../../api/http";
+import { apiQuery, refresh, useAction } from "../../api/query";
 import type { Policy, WorkspaceInfo } from "../../contract";
 import { ErrorMessage, Loaded } from "../../ui/States";
 import { useSettingsForm } from "../../ui/useSettingsForm";
@@ -8,14 +9,20 @@ import { SaveRow } from "./SaveRow";
 
 const read = async () => (await get<WorkspaceInfo>("/workspace")).policy;
 
+const workspaceQuery = { ...apiQuery<WorkspaceInfo>("/workspace"), refetchOnWindowFocus: true };
+
 export function PolicySettings() {
-  const fetched = useFetched("/workspace", null, read);
-  return <Loaded from={fetched}>{(policy) => <PolicyForm stored={policy} refresh={fetched.reload} />}</Loaded>;
+  return <Loaded from={useQuery(workspaceQuery)}>{({ policy }) => <PolicyForm stored={policy} />}</Loaded>;
 }
 
-function PolicyForm({ stored, refresh }: { stored: Policy; refresh: () => void }) {
-  const { value: policy, edit, stage, save } = useSettingsForm({ stored, read, refresh });
-  const task = useTask();
+function PolicyForm({ stored }: { stored: Policy }) {
+  const {
+    value: policy,
+    edit,
+    stage,
+    save,
+  } = useSettingsForm({ stored, read, refresh: () => refresh(workspaceQuery) });
+  const task = useAction();
   return (
     <Stack gap="lg">
       <Switch
@@ -49,7 +56,7 @@ function PolicyForm({ stored, refresh }: { stored: Policy; refresh: () => void }
         </Stack>
       </Radio.Group>
       <ErrorMessage>{task.error}</ErrorMessage>
-      <SaveRow stage={stage} working={task.working} onSave={() => task.start(() => save((to) => put("/policy", to)))} />
+      <SaveRow stage={stage} working={task.isPending} onSave={() => task.run(() => save((to) => put("/policy", to)))} />
     </Stack>
   );
 }

@@ -1,7 +1,8 @@
 import { Button, Group, NumberInput, Stack, Switch, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { useFetched, useTask } from "../../api/hooks";
 import { get, post, put } from "../../api/http";
+import { apiQuery, refresh, useAction } from "../../api/query";
 import type { Pruning, Retention } from "../../contract";
 import { count } from "../../ui/format";
 import { ErrorMessage, Loaded } from "../../ui/States";
@@ -13,16 +14,21 @@ const USUAL_DAYS = 90;
 /** The box holds text while it is empty or half typed. */
 type Fields = { days: number | string | null };
 
+const retentionQuery = { ...apiQuery<Retention>("/retention"), refetchOnWindowFocus: true };
+
 export function RetentionSettings() {
-  const fetched = useFetched<Retention>("/retention");
-  return <Loaded from={fetched}>{(stored) => <RetentionForm stored={stored} refresh={fetched.reload} />}</Loaded>;
+  return <Loaded from={useQuery(retentionQuery)}>{(stored) => <RetentionForm stored={stored} />}</Loaded>;
 }
 
-function RetentionForm({ stored, refresh }: { stored: Retention; refresh: () => void }) {
-  const form = useSettingsForm({ stored: stored as Fields, read: () => get<Fields>("/retention"), refresh });
+function RetentionForm({ stored }: { stored: Retention }) {
+  const form = useSettingsForm({
+    stored: stored as Fields,
+    read: () => get<Fields>("/retention"),
+    refresh: () => refresh(retentionQuery),
+  });
   const { days } = form.value;
   const [expiring, setExpiring] = useState(0);
-  const task = useTask();
+  const task = useAction();
   const change = (to: Fields["days"]) => {
     form.edit({ days: to });
     setExpiring(0);
@@ -56,7 +62,7 @@ function RetentionForm({ stored, refresh }: { stored: Retention; refresh: () => 
       <ErrorMessage>{task.error}</ErrorMessage>
       {expiring > 0 ? (
         <Group>
-          <Button color="red" loading={task.working} onClick={() => task.start(store)}>
+          <Button color="red" loading={task.isPending} onClick={() => task.run(store)}>
             Save and remove
           </Button>
           <Text size="sm" role="alert">
@@ -64,7 +70,7 @@ function RetentionForm({ stored, refresh }: { stored: Retention; refresh: () => 
           </Text>
         </Group>
       ) : (
-        <SaveRow stage={form.stage} working={task.working} onSave={() => task.start(storeOrAsk)} />
+        <SaveRow stage={form.stage} working={task.isPending} onSave={() => task.run(storeOrAsk)} />
       )}
     </Stack>
   );

@@ -1,12 +1,10 @@
 import { Group, Stack, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { KeyRound, Trash2 } from "lucide-react";
-import { useMemo, useState } from "react";
-import { useFetched } from "../../api/hooks";
+import { useState } from "react";
 import { remove } from "../../api/http";
-import type { SecretList } from "../../contract";
-import { connections } from "../../shared/resources/connections";
-import { models } from "../../shared/resources/models";
-import { NewSecret, secretPath } from "../../shared/resources/NewSecret";
+import { NewSecret } from "../../shared/resources/NewSecret";
+import { refreshResources, secretPath, secretsQuery } from "../../shared/resources/queries";
 import { UsedBy } from "../../shared/resources/UsedBy";
 import { Confirm } from "../../ui/Dialog";
 import { formatTime } from "../../ui/format";
@@ -14,13 +12,10 @@ import { IconButton } from "../../ui/IconButton";
 import { RowLabel } from "../../ui/RowLabel";
 import { Loaded } from "../../ui/States";
 
-/** The keys of models and connections are secrets too, so all three lists are read again together. */
 export function SecretSettings() {
-  const [modelsNow, connectionsNow] = [models.use().data, connections.use().data];
-  const stamp = useMemo(() => [modelsNow, connectionsNow], [modelsNow, connectionsNow]);
-  const list = useFetched<SecretList>("/secrets", stamp);
+  const list = useQuery(secretsQuery);
   const [removing, setRemoving] = useState<string>();
-  const changed = () => Promise.all([models.reload(), connections.reload()]).then(list.reload);
+
   return (
     <Loaded from={list}>
       {({ secrets }) => (
@@ -48,13 +43,13 @@ export function SecretSettings() {
               ))}
             </div>
           )}
-          <NewSecret taken={secrets.map(({ name }) => name)} onSaved={changed} />
+          <NewSecret taken={secrets.map(({ name }) => name)} onSaved={refreshResources} />
           {removing && (
             <Confirm
               title={`Remove ${removing}?`}
               label="Remove"
               danger
-              work={() => remove(secretPath(removing)).then(changed)}
+              work={() => remove(secretPath(removing)).then(refreshResources)}
               onClose={() => setRemoving(undefined)}
             >
               Its value cannot be brought back.

@@ -1,7 +1,8 @@
 import { Button, Group, NativeSelect, Stack, Text, Title } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { useFetched, useTask } from "../../api/hooks";
-import { put } from "../../api/http";
+import { isNotFound, put } from "../../api/http";
+import { apiQuery, refresh, useAction } from "../../api/query";
 import type { SkillDetail } from "../../contract";
 import { actorName, useHasRole } from "../../shared/auth/user";
 import { AuditSwitch } from "../../shared/resources/AuditSwitch";
@@ -15,13 +16,15 @@ import { SkillVersion } from "./SkillVersion";
 export function SkillScreen({ name }: { name: string }) {
   const [version, setVersion] = useState("0");
   const path = `/skills/${encodeURIComponent(name)}`;
-  const detail = useFetched<SkillDetail>(`${path}?version=${version}`);
-  const [task, mayGovern] = [useTask(), useHasRole("publisher")];
-  const retire = (retired: boolean) => task.start(() => put(`${path}/retired`, { retired }).then(detail.reload));
-  if (detail.missing) {
+  const query = apiQuery<SkillDetail>(`${path}?version=${version}`);
+  const detail = useQuery(query);
+  const reload = () => refresh(query);
+  const [task, mayGovern] = [useAction(), useHasRole("publisher")];
+  const retire = (retired: boolean) => task.run(() => put(`${path}/retired`, { retired }).then(reload));
+  if (isNotFound(detail.error)) {
     return (
       <Page title="Not found">
-        <NotFound>{detail.error}</NotFound>
+        <NotFound>{detail.error?.message}</NotFound>
       </Page>
     );
   }
@@ -46,7 +49,7 @@ export function SkillScreen({ name }: { name: string }) {
                 }))}
               />
               {mayGovern && !summary.retired && skill.version === summary.versions[0]?.number && (
-                <AuditSwitch kind="skill" name={name} audited={summary.audited} onChanged={detail.reload} />
+                <AuditSwitch kind="skill" name={name} audited={summary.audited} onChanged={reload} />
               )}
               {mayGovern && (
                 <Button variant="default" onClick={() => retire(!summary.retired)}>

@@ -1,7 +1,7 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
 import { useState } from "react";
-import { useTask } from "../../api/hooks";
 import { post } from "../../api/http";
+import { useAction } from "../../api/query";
 import type { Report, Skill } from "../../contract";
 import { useHasRole } from "../../shared/auth/user";
 import { ExampleOutcome } from "../../shared/examples/ExampleOutcome";
@@ -17,7 +17,7 @@ import { ErrorMessage } from "../../ui/States";
 
 export function SkillVersion({ skill, testPath }: { skill: Skill; testPath: string }) {
   const [report, setReport] = useState<Report>();
-  const [task, mayTest] = [useTask(), useHasRole("builder")];
+  const [task, mayTest] = [useAction(), useHasRole("builder")];
   const { goal, steps, examples } = skill.workflow;
   return (
     <Stack className="surface" p="md">
@@ -52,7 +52,7 @@ export function SkillVersion({ skill, testPath }: { skill: Skill; testPath: stri
       </Section>
       {mayTest && (
         <Group gap="xs">
-          <Button loading={task.working} onClick={() => task.start(() => post<Report>(testPath).then(setReport))}>
+          <Button loading={task.isPending} onClick={() => task.run(() => post<Report>(testPath).then(setReport))}>
             Run its tests
           </Button>
           {report && report.simulated.length > 0 && <Text size="sm">Simulated: {report.simulated.join(", ")}</Text>}

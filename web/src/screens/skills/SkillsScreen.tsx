@@ -1,7 +1,8 @@
 import { Anchor, Group, Stack, Text, Title } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { Puzzle } from "lucide-react";
 import { Link } from "wouter";
-import { useFetched } from "../../api/hooks";
+import { apiQuery } from "../../api/query";
 import type { SkillList } from "../../contract";
 import { count } from "../../ui/format";
 import { Page } from "../../ui/Page";
@@ -13,7 +14,7 @@ export function SkillsScreen() {
     <Page title="Skills">
       <Stack>
         <Title size="h2">Skills</Title>
-        <Loaded from={useFetched<SkillList>("/skills")}>
+        <Loaded from={useQuery(apiQuery<SkillList>("/skills"))}>
           {({ skills }) =>
             skills.length > 0 ? (
               skills.map((skill) => (

@@ -12,36 +12,37 @@ import {
   Title,
 } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
 import { CircleUser, LogOut } from "lucide-react";
 import { type ReactNode, type SyntheticEvent, useEffect, useState } from "react";
-import { usePolling, useTask } from "../../api/hooks";
-import { post, remove } from "../../api/http";
+import { get, post, remove } from "../../api/http";
+import { queryClient, setData, useAction, useErrorMessage } from "../../api/query";
 import type { Identity } from "../../contract";
 import logo from "../../ui/logo.svg";
 import { ErrorMessage } from "../../ui/States";
-import { me } from "./user";
+import { MeContext, meQuery, useMe } from "./user";
 
 const POLL_MS = 3000;
 
-/** The token in a link from `serve` leaves the address bar. If it is no good, the way in is shown. */
-async function signInFromLink() {
+/** Signs in first if the address has the token from `sayflow serve`, and takes the token out of the address bar. */
+async function fetchMe() {
   const password = new URLSearchParams(location.search).get("token");
   if (password !== null) {
     history.replaceState(null, "", location.pathname);
     await post("/me", { password }).catch(() => null);
   }
-  await me.reload();
+  return get<Identity>("/me");
 }
 
 /** Shows its content to whoever is let in, and the way in to anyone else. The address stays as it is. */
 export function RequireSignIn({ children }: { children: ReactNode }) {
-  const { data, error } = me.use();
-  useEffect(() => void signInFromLink(), []);
-  usePolling(me.reload, POLL_MS);
-  if (data?.user) return children;
+  const me = useQuery({ ...meQuery, queryFn: fetchMe, refetchInterval: POLL_MS });
+  const error = useErrorMessage(me);
+  const { data } = me;
+  if (data?.user) return <MeContext value={data}>{children}</MeContext>;
   return (
     <Container component="main" size={440} py={96}>
-      {data ? <SignInForm accounts={data.accounts} /> : <ErrorMessage retry={me.reload}>{error}</ErrorMessage>}
+      {data ? <SignInForm accounts={data.accounts} /> : <ErrorMessage retry={() => me.refetch()}>{error}</ErrorMessage>}
     </Container>
   );
 }
@@ -49,12 +50,14 @@ export function RequireSignIn({ children }: { children: ReactNode }) {
 function SignInForm({ accounts }: { accounts: boolean }) {
   const [name, setName] = useState("");
   const [password, setPassword] = useState("");
-  const task = useTask();
+  const task = useAction();
   useDocumentTitle("Sign in · Sayflow");
+  // A sign-in can also expire or be ended in another tab. The next user must not see the last one's data.
+  useEffect(() => queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[1] !== "/me" }), []);
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    task.start(async () => me.set(await post<Identity>("/me", { name, password })));
+    task.run(async () => setData(meQuery, await post<Identity>("/me", { name, password })));
   }
 
   return (
@@ -87,7 +90,7 @@ function SignInForm({ accounts }: { accounts: boolean }) {
           onChange={(event) => setPassword(event.target.value)}
         />
         <ErrorMessage>{task.error}</ErrorMessage>
-        <Button type="submit" loading={task.working} disabled={!password}>
+        <Button type="submit" loading={task.isPending} disabled={!password}>
           Sign in
         </Button>
         {accounts && (
@@ -104,12 +107,14 @@ function SignInForm({ accounts }: { accounts: boolean }) {
 async function signOut() {
   await remove("/me");
   sessionStorage.clear();
+  queryClient.clear();
   location.assign("/");
 }
 
 export function UserMenu() {
-  const user = me.use(({ data }) => (data?.accounts ? data.user : null));
-  const task = useTask();
+  const me = useMe();
+  const user = me?.accounts ? me.user : null;
+  const task = useAction();
   if (!user) return null;
   return (
     <Menu position="bottom-end" shadow="md" closeOnItemClick={false}>
@@ -122,7 +127,7 @@ export function UserMenu() {
         <Menu.Label>
           {user.name} · {user.role}
         </Menu.Label>
-        <Menu.Item leftSection={<LogOut size={15} />} onClick={() => task.start(signOut)}>
+        <Menu.Item leftSection={<LogOut size={15} />} onClick={() => task.run(signOut)}>
           Sign out
         </Menu.Item>
         <ErrorMessage>{task.error}</ErrorMessage>

@@ -4,7 +4,7 @@ import { Button, Group, Loader, Text, Textarea, VisuallyHidden } from "@mantine/
 import { type KeyboardEvent, memo, type ReactNode, useEffect, useRef } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import gfm from "remark-gfm";
-import { useTask } from "../../api/hooks";
+import { useAction } from "../../api/query";
 import type { Chat, ChatTurn, Input } from "../../contract";
 import type { JsonObject } from "../../types";
 import { Collapsible } from "../../ui/Collapsible";
@@ -35,7 +35,7 @@ interface Props {
 export function ChatView({ storageKey, chat, inputs, conversation, renderFooter }: Props) {
   const [text, setText] = useStoredState(`${storageKey}:message`, "");
   const [values, setValues] = useStoredState<JsonObject>(`${storageKey}:inputs`, {});
-  const task = useTask();
+  const task = useAction();
   const box = useRef<HTMLTextAreaElement>(null);
   const log = useRef<HTMLDivElement>(null);
   const { transcript, busy } = conversation;
@@ -50,7 +50,7 @@ export function ChatView({ storageKey, chat, inputs, conversation, renderFooter 
 
   function act(work: () => Promise<unknown>) {
     box.current?.focus();
-    task.start(work);
+    task.run(work);
   }
 
   function say(message: string) {
@@ -123,7 +123,7 @@ export function ChatView({ storageKey, chat, inputs, conversation, renderFooter 
             Stop the answer
           </Button>
         ) : (
-          <Button loading={task.working} onClick={() => say(text)}>
+          <Button loading={task.isPending} onClick={() => say(text)}>
             Send message
           </Button>
         )}

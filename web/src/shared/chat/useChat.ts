@@ -1,7 +1,9 @@
 // One conversation with a chat workflow. The server holds it; the tab keeps only its id, so a reload loses nothing.
-import { useCallback, useEffect, useRef, useState } from "react";
-import { usePolling } from "../../api/hooks";
-import { type HeaderFields, messageOf, RequestError } from "../../api/http";
+
+import { skipToken, useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+import { type HeaderFields, isNotFound } from "../../api/http";
+import { refresh, setData, useErrorMessage } from "../../api/query";
 import type { Transcript } from "../../contract";
 import type { JsonObject } from "../../types";
 import { readStored, useStoredState, writeStored } from "../../ui/storage";
@@ -17,44 +19,38 @@ export function useChat(storageKey: string, ask: ChatRequest) {
   const key = `${storageKey}:conversation`;
   const unanswered = `${storageKey}:unanswered`;
   const [id, setId] = useStoredState(key, "");
-  const [seen, setSeen] = useState<Transcript>();
-  const [error, setTrouble] = useState<string>();
-  const looking = useRef(false);
-  const changes = useRef(0); // a look that began before a change must not undo it
-  const transcript = seen?.conversation_id === id ? seen : undefined;
+  const [notFound, setNotFound] = useState<string>();
+  const queryFor = (id: string) => ({ queryKey: ["chat", storageKey, id] });
 
-  const look = useCallback(async () => {
-    if (!id || looking.current) return;
-    const began = changes.current;
-    looking.current = true;
-    try {
-      const found = await ask(`/${id}`);
-      if (began === changes.current) setSeen(found);
-      setTrouble(undefined);
-    } catch (error) {
-      if (error instanceof RequestError && error.status === 404) writeStored(key, undefined);
-      setTrouble(messageOf(error));
-    } finally {
-      looking.current = false;
-    }
-  }, [id, key, ask]);
-  useEffect(() => void look(), [look]);
-
+  const query = useQuery({
+    ...queryFor(id),
+    queryFn: id ? () => ask(`/${id}`) : skipToken,
+    refetchInterval({ state: { data } }) {
+      const last = data?.turns.at(-1);
+      if (last?.status === "running") return POLL_MS.running;
+      return !data || (last && isActive(last)) ? POLL_MS.resting : false;
+    },
+  });
+  const error = useErrorMessage(query) ?? notFound;
+  const transcript = query.data;
   const last = transcript?.turns.at(-1);
-  const busy = last !== undefined && isActive(last);
-  const unread = id !== "" && !transcript;
-  usePolling(look, last?.status === "running" ? POLL_MS.running : busy || unread ? POLL_MS.resting : null);
+
+  // The server no longer has this conversation, so the next message starts a new one.
+  useEffect(() => {
+    if (!isNotFound(query.error)) return;
+    setNotFound(query.error?.message);
+    writeStored(key, undefined);
+  }, [query.error, key]);
 
   function show(changed?: Transcript) {
-    changes.current++;
-    setTrouble(undefined);
-    setSeen(changed);
+    if (changed) setData(queryFor(changed.conversation_id), changed);
+    setNotFound(undefined);
     setId(changed?.conversation_id);
   }
 
   return {
     transcript,
-    busy,
+    busy: last !== undefined && isActive(last),
     error,
     say: async (message: string, inputs: JsonObject) => {
       // Until the server has replied, the same message keeps its key, so that sending it again starts no second run.
@@ -65,7 +61,7 @@ export function useChat(storageKey: string, ask: ChatRequest) {
         show(await ask("", { message, inputs, conversation_id: id }, { "Idempotency-Key": sent.key }));
         writeStored(unanswered, undefined);
       } catch (error) {
-        look(); // it may have arrived all the same
+        refresh(queryFor(id)); // the message may have arrived even so
         throw error;
       }
     },

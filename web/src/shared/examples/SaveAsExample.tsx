@@ -1,8 +1,8 @@
 import { Button, Text } from "@mantine/core";
 import { Check, FlaskConical } from "lucide-react";
 import { useState } from "react";
-import { useTask } from "../../api/hooks";
 import { get } from "../../api/http";
+import { useAction } from "../../api/query";
 import type { Example, FrameList, Run, WorkflowList } from "../../contract";
 import { useHasRole } from "../auth/user";
 import { submitEdit } from "../session/edits";
@@ -48,17 +48,17 @@ export function SaveAsExample({
   run: Pick<Run, "run_id" | "workflow_id" | "finished_at">;
 }) {
   const [done, setDone] = useState<string>();
-  const task = useTask();
+  const task = useAction();
   if (!useHasRole("builder") || !workflow_id || !finished_at) return null;
   return (
     <>
       <Button
         size="xs"
         variant="default"
-        loading={task.working}
+        loading={task.isPending}
         disabled={done !== undefined}
         leftSection={done ? <Check size={14} /> : <FlaskConical size={14} />}
-        onClick={() => task.start(async () => setDone(await saveExample(run_id, workflow_id)))}
+        onClick={() => task.run(async () => setDone(await saveExample(run_id, workflow_id)))}
       >
         {done ?? "Keep as an example"}
       </Button>

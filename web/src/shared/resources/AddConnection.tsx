@@ -1,12 +1,13 @@
 import { Alert, Button, List, NativeSelect, PasswordInput, Stack, Textarea, TextInput } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { type SyntheticEvent, useState } from "react";
-import { useFetched, useTask } from "../../api/hooks";
 import { get, post, put } from "../../api/http";
-import type { ConnectionInfo, ConnectionList, SecretList } from "../../contract";
+import { useAction } from "../../api/query";
+import type { ConnectionInfo, ConnectionList } from "../../contract";
 import { ErrorMessage, Loaded } from "../../ui/States";
 import { useSettingsForm } from "../../ui/useSettingsForm";
 import { addressOf, BLANKS, type ConnectionConfig, ConnectionFields, secretLabel } from "./ConnectionFields";
-import { connectionPath, connections, useConnections } from "./connections";
+import { connectionPath, connectionsQuery, refreshResources, secretsQuery } from "./queries";
 import { UsedBy } from "./UsedBy";
 
 const CURL = "curl";
@@ -28,12 +29,12 @@ interface Props {
 
 /** Adds a connection, or changes the one with this name, and tests it. */
 export function AddConnection(props: Props) {
-  return <Loaded from={useConnections()}>{(list) => <Form {...props} list={list} />}</Loaded>;
+  return <Loaded from={useQuery(connectionsQuery)}>{(list) => <Form {...props} list={list} />}</Loaded>;
 }
 
 function Form({ name: fixedName, kind, onSaved, list }: Props & { list: ConnectionList }) {
   const { presets, connections: saved } = list;
-  const stored = useFetched<SecretList>("/secrets").data?.secrets.filter(({ address }) => !address) ?? [];
+  const stored = useQuery(secretsQuery).data?.secrets.filter(({ address }) => !address) ?? [];
   const named = presets.find(({ name }) => name === fixedName && (kind ?? "http") === "http");
   const before = saved.find((each) => each.name === fixedName && each.kind === (kind ?? each.kind));
   const [way, setWay] = useState<string>(before?.kind ?? named?.name ?? kind ?? "http");
@@ -42,14 +43,14 @@ function Form({ name: fixedName, kind, onSaved, list }: Props & { list: Connecti
     stored: before?.settings,
     blank,
     read: savedNow,
-    refresh: connections.reload,
+    refresh: refreshResources,
   });
   const settings = form.value;
   const [name, setName] = useState(fixedName ?? "");
   const [line, setLine] = useState("");
   const [secret, setSecret] = useState("");
   const [fromSecret, setFromSecret] = useState("");
-  const task = useTask();
+  const task = useAction();
   const preset = presets.find((each) => each.name === way);
   const replaced = saved.find((each) => each.name === name);
   const replaces = replaced && !before;
@@ -96,7 +97,7 @@ function Form({ name: fixedName, kind, onSaved, list }: Props & { list: Connecti
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    task.start(() => form.save(saveAndTest));
+    task.run(() => form.save(saveAndTest));
   }
 
   return (
@@ -157,14 +158,14 @@ function Form({ name: fixedName, kind, onSaved, list }: Props & { list: Connecti
             )}
           </div>
         )}
-        {replaces && !task.working && !task.error && (
+        {replaces && !task.isPending && !task.error && (
           <Alert p="xs" color="yellow">
             There is already a connection named {name}. Saving replaces it.
             <UsedBy kind="connection" name={name} title="These live workflows use it" />
           </Alert>
         )}
         <ErrorMessage>{task.error}</ErrorMessage>
-        <Button type="submit" ml="auto" loading={task.working}>
+        <Button type="submit" ml="auto" loading={task.isPending}>
           {replaces ? `Replace ${name} and test` : "Save and test"}
         </Button>
       </Stack>

@@ -1,12 +1,12 @@
 import { Alert, Button, Group, Progress, Stack, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { CircleStop, Upload } from "lucide-react";
 import { useRef, useState } from "react";
-import { usePolling } from "../../api/hooks";
 import { messageOf, uploadWithProgress } from "../../api/http";
 import type { Added, Adding } from "../../contract";
 import { count } from "../../ui/format";
 import { ErrorMessage } from "../../ui/States";
-import { documentPath, knowledge } from "./knowledge";
+import { documentPath, knowledgeQuery, refreshResources } from "./queries";
 
 const FORMATS =
   ".pdf,.docx,.doc,.odt,.rtf,.pptx,.ppt,.odp,.xlsx,.xls,.xlsb,.ods,.csv,.tsv,.html,.htm,.md,.markdown,.txt";
@@ -26,8 +26,8 @@ export function AddDocuments({ base, onAdded }: Props) {
   const [said, setSaid] = useState("");
   const [problems, setProblems] = useState<string[]>([]);
   const [taken, setTaken] = useState<{ base: string; files: File[] }>();
-  const indexing = knowledge.use().data?.indexing.find((one) => one.base === busy?.base && one.document === busy.name);
-  usePolling(knowledge.reload, busy?.sent === 1 ? 400 : null);
+  const knowledge = useQuery({ ...knowledgeQuery, refetchInterval: busy?.sent === 1 && 400 });
+  const indexing = knowledge.data?.indexing.find((one) => one.base === busy?.base && one.document === busy.name);
 
   async function add(files: File[], ifTaken: Adding["if_taken"] = "refuse") {
     if (busy) return;
@@ -66,7 +66,7 @@ export function AddDocuments({ base, onAdded }: Props) {
     setProblems(notes);
     const done = [fresh && `Added ${count(fresh, "document")} to ${base}.`, ...remarks].filter(Boolean).join(" ");
     setSaid(signal.aborted ? `Stopped. A file that had already been sent may still be added. ${done}` : done);
-    await knowledge.reload();
+    await refreshResources();
     if (added.length > 0) onAdded?.(notes.length + clashing.length === 0 && !signal.aborted);
   }
 

@@ -1,6 +1,6 @@
 import { Switch } from "@mantine/core";
-import { useTask } from "../../api/hooks";
 import { put } from "../../api/http";
+import { useAction } from "../../api/query";
 import type { InventoryItem } from "../../contract";
 import { useHasRole } from "../auth/user";
 
@@ -10,7 +10,7 @@ interface Props extends Pick<InventoryItem, "kind" | "name" | "audited"> {
 
 /** The one way in the page to vouch for a resource of any kind. */
 export function AuditSwitch({ kind, name, audited, onChanged }: Props) {
-  const task = useTask();
+  const task = useAction();
   const allowed = useHasRole("publisher");
   return (
     <Switch
@@ -20,7 +20,7 @@ export function AuditSwitch({ kind, name, audited, onChanged }: Props) {
       disabled={!allowed}
       checked={audited}
       error={task.error}
-      onChange={() => task.start(() => put("/resources/audit", { kind, name, audited: !audited }).then(onChanged))}
+      onChange={() => task.run(() => put("/resources/audit", { kind, name, audited: !audited }).then(onChanged))}
     />
   );
 }

@@ -1,9 +1,10 @@
 import { Button, type ButtonProps } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { Plug } from "lucide-react";
 import { useState } from "react";
 import { useHasRole } from "../auth/user";
 import { ModelDialog } from "./ModelDialog";
-import { models } from "./models";
+import { modelsQuery } from "./queries";
 
 interface Props extends ButtonProps {
   neededAs?: string;
@@ -12,7 +13,7 @@ interface Props extends ButtonProps {
 
 /** A button that connects a model, wherever the user is. */
 export function ConnectModel({ neededAs, onSaved, children = "Connect a model", ...look }: Props) {
-  const settings = models.use().data;
+  const settings = useQuery(modelsQuery).data;
   const [opened, setOpened] = useState(false);
   if (!useHasRole("admin")) return null;
   return (

@@ -1,14 +1,14 @@
 import { Autocomplete, Button, Chip, Group, NativeSelect, PasswordInput, Stack, Text, TextInput } from "@mantine/core";
 import { type SyntheticEvent, useMemo, useState } from "react";
-import { useTask } from "../../api/hooks";
 import { get, post, put } from "../../api/http";
+import { useAction } from "../../api/query";
 import type { ModelForm, ModelInfo, ModelList, ModelSettings, ModelTest, ModelTrial, Preset } from "../../contract";
 import { Dialog } from "../../ui/Dialog";
 import { count, uniqueName } from "../../ui/format";
 import { ErrorMessage } from "../../ui/States";
 import { useSettingsForm } from "../../ui/useSettingsForm";
 import { ModelTestResult } from "./ModelTestResult";
-import { modelPath, models } from "./models";
+import { modelPath, refreshResources } from "./queries";
 
 const PROTOCOLS = [
   { value: "openai", label: "OpenAI-compatible" },
@@ -48,13 +48,13 @@ export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: P
     stored: useMemo(() => editing && formOf(editing), [editing]),
     blank: formOf({ model: "", ...(presets[0] ?? OTHER) }),
     read: savedNow,
-    refresh: models.reload,
+    refresh: refreshResources,
   });
   const [typedName, setName] = useState(editing?.name ?? neededAs);
   const [listed, setListed] = useState<{ address: string; models: string[] }>();
   const [tested, setTested] = useState<{ edits: unknown; test: ModelTest }>();
   const [doing, setDoing] = useState("");
-  const task = useTask();
+  const task = useAction();
 
   const preset = presets.find((known) => known.base_url === form.base_url) ?? OTHER;
   const taken = settings.saved.filter((saved) => saved.name !== editing?.name).map((saved) => saved.name);
@@ -73,8 +73,8 @@ export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: P
   }
 
   function begin(what: string, work: () => Promise<void>) {
-    if (!task.working) setDoing(what);
-    task.start(work);
+    if (!task.isPending) setDoing(what);
+    task.run(work);
   }
   const list = () =>
     begin("list", async () => {
@@ -88,14 +88,15 @@ export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: P
   function save(event: SyntheticEvent) {
     event.preventDefault();
     begin("save", async () => {
-      await fields.save((to) => put<ModelSettings>(modelPath(name), to).then(models.set));
+      await fields.save((to) => put(modelPath(name), to).then(refreshResources));
       // Only the failure of a saved model is remembered.
-      if (tested?.edits === edits && !tested.test.ok) post("/models/test", { name }).then(models.reload, models.reload);
+      if (tested?.edits === edits && !tested.test.ok)
+        post("/models/test", { name }).then(refreshResources, refreshResources);
       onSaved?.();
       onClose();
     });
   }
-  const busyWith = (what: string) => task.working && doing === what;
+  const busyWith = (what: string) => task.isPending && doing === what;
 
   return (
     <Dialog title={editing ? `Change ${editing.name}` : "Connect a model"} onClose={onClose}>

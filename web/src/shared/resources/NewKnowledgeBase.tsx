@@ -1,23 +1,23 @@
 import { Button, Stack, TextInput } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { BookOpen } from "lucide-react";
 import { useState } from "react";
-import { useTask } from "../../api/hooks";
 import { post } from "../../api/http";
-import type { KnowledgeList } from "../../contract";
+import { useAction } from "../../api/query";
 import { uniqueName } from "../../ui/format";
 import { ErrorMessage } from "../../ui/States";
 import { AddDocuments } from "./AddDocuments";
-import { knowledge } from "./knowledge";
+import { knowledgeQuery, refreshResources } from "./queries";
 
 /** A name and its first documents. While the workspace has no base, the manual is offered as a sample. */
 export function NewKnowledgeBase({ named = "", onAdded }: { named?: string; onAdded?: (clean: boolean) => void }) {
   const [name, setName] = useState(named);
-  const taken = knowledge.use().data?.bases.map((base) => base.name);
+  const taken = useQuery(knowledgeQuery).data?.bases.map((base) => base.name);
   const suggested = uniqueName("documents", taken ?? [], "-");
-  const task = useTask();
+  const task = useAction();
   const addSample = () =>
-    task.start(async () => {
-      knowledge.set(await post<KnowledgeList>("/knowledge/sample"));
+    task.run(async () => {
+      await post("/knowledge/sample").then(refreshResources);
       onAdded?.(true);
     });
   return (
@@ -37,7 +37,7 @@ export function NewKnowledgeBase({ named = "", onAdded }: { named?: string; onAd
           variant="light"
           w="fit-content"
           leftSection={<BookOpen size={14} />}
-          loading={task.working}
+          loading={task.isPending}
           onClick={addSample}
         >
           Try it with Sayflow's own manual

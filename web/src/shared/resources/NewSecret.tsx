@@ -1,19 +1,18 @@
 import { Button, Group, PasswordInput, TextInput } from "@mantine/core";
 import { type SyntheticEvent, useState } from "react";
-import { useTask } from "../../api/hooks";
 import { put } from "../../api/http";
+import { useAction } from "../../api/query";
 import { ErrorMessage } from "../../ui/States";
-
-export const secretPath = (name: string) => `/secrets/${encodeURIComponent(name)}`;
+import { secretPath } from "./queries";
 
 export function NewSecret({ named = "", taken, onSaved }: { named?: string; taken: string[]; onSaved: () => void }) {
   const [name, setName] = useState(named);
   const [value, setValue] = useState("");
-  const task = useTask();
+  const task = useAction();
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    task.start(async () => {
+    task.run(async () => {
       await put(secretPath(name), { value });
       setName("");
       setValue("");
@@ -38,7 +37,7 @@ export function NewSecret({ named = "", taken, onSaved }: { named?: string; take
             value={value}
             onChange={(event) => setValue(event.target.value)}
           />
-          <Button type="submit" variant="default" disabled={!name || !value} loading={task.working}>
+          <Button type="submit" variant="default" disabled={!name || !value} loading={task.isPending}>
             {taken.includes(name) ? "Replace the secret" : "Add the secret"}
           </Button>
         </Group>

@@ -1,17 +1,17 @@
 import { Switch } from "@mantine/core";
-import { useTask } from "../../api/hooks";
+import { useAction } from "../../api/query";
 import { ErrorMessage } from "../../ui/States";
-import { chooseModel } from "./models";
+import { chooseModel } from "./queries";
 
 export function OfflineSwitch({ offline }: { offline: boolean }) {
-  const task = useTask();
+  const task = useAction();
   return (
     <>
       <Switch
         label="Plan offline"
         description="Plans are made without a model, until you switch this off. Model steps still use one."
         checked={offline}
-        onChange={() => task.start(() => chooseModel({ offline: !offline }))}
+        onChange={() => task.run(() => chooseModel({ offline: !offline }))}
       />
       <ErrorMessage>{task.error}</ErrorMessage>
     </>

@@ -1,12 +1,13 @@
 import { Text } from "@mantine/core";
-import { useFetched } from "../../api/hooks";
+import { useQuery } from "@tanstack/react-query";
+import { apiQuery } from "../../api/query";
 import type { Used, UseList } from "../../contract";
 import { BulletList } from "../../ui/Section";
 import { Loaded } from "../../ui/States";
 
 /** The live workflows that depend on a resource, and where. */
 export function UsedBy({ kind, name, title = "These live workflows will break" }: Used & { title?: string }) {
-  const found = useFetched<UseList>(`/resources/uses?${new URLSearchParams({ kind, name })}`);
+  const found = useQuery(apiQuery<UseList>(`/resources/uses?${new URLSearchParams({ kind, name })}`));
   return (
     <Loaded from={found}>
       {({ uses }) =>

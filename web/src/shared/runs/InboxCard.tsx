@@ -2,8 +2,8 @@ import { Anchor, Button, Group, Text, Textarea, TextInput } from "@mantine/core"
 import { CircleHelp, CirclePause, UserCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { useTask } from "../../api/hooks";
 import { post } from "../../api/http";
+import { useAction } from "../../api/query";
 import type { DecideRequest, InboxItem, ResolveRequest } from "../../contract";
 import { CardBox } from "../../ui/CardBox";
 import { Collapsible } from "../../ui/Collapsible";
@@ -16,7 +16,7 @@ import { expandSummaries, isSummary, MAX_INLINE_BYTES } from "../values/summarie
 import { ValueView } from "../values/ValueView";
 import { stepLabel } from "./describe";
 import { type Boxes, boxesOf, edited } from "./editValue";
-import { inbox } from "./inbox";
+import { refreshInbox } from "./inbox";
 
 export const inboxKey = ({ run_id, step, path, since }: InboxItem) => `${run_id}:${step}:${path}:${since}`;
 
@@ -33,28 +33,28 @@ export const InboxCard = (props: Props) =>
 /** An approval, or a write whose outcome is unknown, with the ways to answer it. */
 function Question({ item, from, onAnswered }: Props) {
   const [typed, setTyped] = useStoredState<{ boxes?: Boxes; comment?: string }>(inboxKey(item), {});
-  const task = useTask();
+  const task = useAction();
   const isApproval = item.kind === "approval";
   const editing = typed.boxes !== undefined;
   const canEdit = isSummary(item.value) ? item.value.$summary.size <= MAX_INLINE_BYTES : item.value !== null;
   const value = async () => edited(typed.boxes ?? {}, await expandSummaries(item.value));
 
   const answer = (said: () => Promise<DecideRequest | ResolveRequest>) => () =>
-    task.start(async () => {
+    task.run(async () => {
       const body = { ...(await said()), step: item.step, path: item.path, comment: typed.comment };
       await post(`/runs/${item.run_id}/${isApproval ? "decide" : "resolve"}?whole=0`, body);
-      await inbox.reload();
+      await refreshInbox();
       setTyped(undefined);
       onAnswered?.();
     });
   // The second half of a double click would land on the next card, which has moved up into this one's place.
   const choice = (label: string, variant: string, onClick: () => void): ReactNode => (
-    <Button size="xs" variant={variant} disabled={task.working} onClick={({ detail }) => detail < 2 && onClick()}>
+    <Button size="xs" variant={variant} disabled={task.isPending} onClick={({ detail }) => detail < 2 && onClick()}>
       {label}
     </Button>
   );
   const startEditing = () =>
-    task.start(async () => setTyped({ ...typed, boxes: boxesOf(await expandSummaries(item.value)) }));
+    task.run(async () => setTyped({ ...typed, boxes: boxesOf(await expandSummaries(item.value)) }));
   const stopEditing = () => setTyped({ comment: typed.comment });
 
   return (
@@ -158,13 +158,13 @@ function Question({ item, from, onAnswered }: Props) {
 
 /** A run that was interrupted, and goes on only if a person says so. Its own page has the controls already. */
 export function Interrupted({ item, from }: { item: InboxItem; from?: string }) {
-  const task = useTask();
+  const task = useAction();
   const choice = (label: string, route: string) => (
     <Button
       size="xs"
       variant="default"
-      disabled={task.working}
-      onClick={({ detail }) => detail < 2 && task.start(() => post(`/runs/${item.run_id}/${route}`).then(inbox.reload))}
+      disabled={task.isPending}
+      onClick={({ detail }) => detail < 2 && task.run(() => post(`/runs/${item.run_id}/${route}`).then(refreshInbox))}
     >
       {label}
     </Button>

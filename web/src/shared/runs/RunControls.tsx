@@ -1,13 +1,13 @@
 import { Button, Group } from "@mantine/core";
 import { CircleStop, type LucideIcon, Play, RotateCcw, StepForward } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTask } from "../../api/hooks";
 import { post } from "../../api/http";
+import { useAction } from "../../api/query";
 import type { ResumeRequest, Run } from "../../contract";
 import { ErrorMessage } from "../../ui/States";
 import { useHasRole } from "../auth/user";
 import { isActive } from "./describe";
-import { inbox } from "./inbox";
+import { refreshInbox } from "./inbox";
 import { RunOnLive } from "./RunOnLive";
 
 interface Control {
@@ -32,9 +32,9 @@ const CONTROLS: Control[] = [
 /** What can be done to a run now. */
 export function RunControls({ run, onChange, children }: { run: Run; onChange: () => void; children?: ReactNode }) {
   const allowed = useHasRole("builder");
-  const task = useTask();
+  const task = useAction();
   const take = ({ route, body }: Control) =>
-    task.start(() => post(`/runs/${run.run_id}/${route}?whole=0`, body).then(inbox.reload).finally(onChange));
+    task.run(() => post(`/runs/${run.run_id}/${route}?whole=0`, body).then(refreshInbox).finally(onChange));
   return (
     <>
       <Group gap={6}>
@@ -43,7 +43,7 @@ export function RunControls({ run, onChange, children }: { run: Run; onChange: (
             key={control.label}
             size="xs"
             variant="default"
-            disabled={task.working}
+            disabled={task.isPending}
             leftSection={<control.icon size={13} />}
             onClick={() => take(control)}
           >

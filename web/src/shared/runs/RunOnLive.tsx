@@ -1,15 +1,17 @@
 import { Button, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
-import { useFetched } from "../../api/hooks";
 import { post, RequestError } from "../../api/http";
+import { apiQuery } from "../../api/query";
 import type { RerunRequest, Run, WorkflowSummary } from "../../contract";
 import { Confirm } from "../../ui/Dialog";
 
 /** Starts a new run with a failed one's inputs, and goes to it. */
 export function RunOnLive({ run }: { run: Run }) {
-  const live = useFetched<WorkflowSummary>(run.workflow_id && `/workflows/${run.workflow_id}`).data?.live_version;
+  const live = useQuery(apiQuery<WorkflowSummary>(run.workflow_id && `/workflows/${run.workflow_id}`)).data
+    ?.live_version;
   const [asking, setAsking] = useState(false);
   const [warned, setWarned] = useState(false);
   if (!live) return null;

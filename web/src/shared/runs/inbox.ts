@@ -1,17 +1,11 @@
-import { useEffect } from "react";
-import { usePolling } from "../../api/hooks";
-import { shared } from "../../api/shared";
+import { useQuery } from "@tanstack/react-query";
+import { apiQuery, refresh } from "../../api/query";
 import type { Inbox } from "../../contract";
 
-const POLL_MS = 3000;
+export const inboxQuery = { ...apiQuery<Inbox>("/inbox"), gcTime: Infinity };
 
-export const inbox = shared<Inbox>("/inbox");
+export const refreshInbox = () => refresh(inboxQuery);
 
-/** For the top bar, which is on every screen, and so keeps the inbox current for all. */
-export function useWaitingCount() {
-  useEffect(() => {
-    inbox.reload();
-  }, []);
-  usePolling(inbox.reload, POLL_MS);
-  return inbox.use((state) => state.data?.items.length ?? 0);
-}
+/** Polls the inbox. The top bar calls this on every screen, so other readers need not poll. */
+export const useInboxCount = () =>
+  useQuery({ ...inboxQuery, refetchInterval: 3000, select: ({ items }) => items.length }).data ?? 0;

@@ -1,8 +1,8 @@
 // Hand edits go over HTTP, whose reply says how this very edit ended; typed text is kept until then.
 import { useState } from "react";
 import { create } from "zustand";
-import { useTask } from "../../api/hooks";
 import { messageOf, post } from "../../api/http";
+import { useAction } from "../../api/query";
 import type { FrameList } from "../../contract";
 import type { Action } from "../../types";
 import { newId } from "./outbox";
@@ -62,10 +62,10 @@ export const reportFailure = (work: Promise<unknown>) =>
 
 /** Saves what was typed. After a conflict has been shown, saving again overwrites what was in the way. */
 export function useSaving() {
-  const task = useTask();
+  const task = useAction();
   const [refusedAt, setRefusedAt] = useState<number>();
   const save = (revision: number, ops: () => Promise<Op[]>, then: () => void) =>
-    task.start(async () => {
+    task.run(async () => {
       try {
         await editDraft(revision, await ops(), refusedAt);
       } catch (error) {
@@ -78,7 +78,7 @@ export function useSaving() {
     });
   const reset = () => {
     setRefusedAt(undefined);
-    task.start(async () => {});
+    task.reset();
   };
   return { save, reset, error: task.error, inConflict: refusedAt !== undefined };
 }

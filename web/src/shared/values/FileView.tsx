@@ -1,7 +1,7 @@
 import { Button, Group, Text } from "@mantine/core";
 import { Download, FileText } from "lucide-react";
 import { type ReactNode, useContext, useMemo, useState } from "react";
-import { useTask } from "../../api/hooks";
+import { useAction } from "../../api/query";
 import { ErrorMessage } from "../../ui/States";
 import { download, type FileValue, sizeOf } from "./files";
 import { ValueSourceContext } from "./summaries";
@@ -16,12 +16,12 @@ interface Props {
 export function FileView({ file, path, view }: Props) {
   const source = useContext(ValueSourceContext);
   const [opened, setOpened] = useState<{ file: FileValue; held: unknown }>();
-  const task = useTask();
+  const task = useAction();
   const size = useMemo(() => sizeOf(file), [file]);
   const shown = opened?.file === file ? opened : undefined;
 
   const toggle = () =>
-    task.start(async () => {
+    task.run(async () => {
       if (shown) return setOpened(undefined);
       setOpened({ file, held: await source.contents(file, path) });
     });
@@ -37,7 +37,7 @@ export function FileView({ file, path, view }: Props) {
           {size}
         </Text>
         <Group gap={0} wrap="nowrap">
-          <Button size="compact-xs" variant="subtle" aria-expanded={!!shown} loading={task.working} onClick={toggle}>
+          <Button size="compact-xs" variant="subtle" aria-expanded={!!shown} loading={task.isPending} onClick={toggle}>
             {shown ? "Hide" : "Show"}
           </Button>
           <Button
@@ -45,7 +45,7 @@ export function FileView({ file, path, view }: Props) {
             variant="subtle"
             aria-label={`Download ${file.name}`}
             leftSection={<Download size={13} />}
-            onClick={() => task.start(async () => download(file))}
+            onClick={() => task.run(async () => download(file))}
           >
             Download
           </Button>

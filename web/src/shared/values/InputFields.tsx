@@ -1,6 +1,6 @@
 // Boxes for a workflow's inputs that ask nothing of the server, since a form's visitor has no account.
 import { Button, Checkbox, FileButton, Group, NativeSelect, Stack, Text, Textarea, TextInput } from "@mantine/core";
-import { useTask } from "../../api/hooks";
+import { useAction } from "../../api/query";
 import type { Input } from "../../contract";
 import type { JsonObject } from "../../types";
 import { humanise } from "../../ui/format";
@@ -43,7 +43,7 @@ function InputField({
   value: unknown;
   set: (to: unknown) => void;
 }) {
-  const opening = useTask();
+  const opening = useAction();
   const about = { label: humanise(name) + (input.required ? "" : " (optional)"), description: input.description };
   if (input.type === "boolean") {
     const checked = Boolean(value ?? input.default);
@@ -80,7 +80,7 @@ function InputField({
           </Button>
         ) : (
           <FileButton
-            onChange={(file) => file && opening.start(() => fileFrom(file).then(set))}
+            onChange={(file) => file && opening.run(() => fileFrom(file).then(set))}
             inputProps={{ "aria-label": `File for ${name}` }}
           >
             {(props) => (

@@ -1,7 +1,7 @@
 import { Button, Group, Text } from "@mantine/core";
 import { Download } from "lucide-react";
 import { type ReactNode, useContext, useState } from "react";
-import { useTask } from "../../api/hooks";
+import { useAction } from "../../api/query";
 import type { Summary } from "../../contract";
 import { count } from "../../ui/format";
 import { ErrorMessage } from "../../ui/States";
@@ -23,14 +23,14 @@ export function LargeView({ summary, path, view }: Props) {
   const source = useContext(ValueSourceContext);
   const all = useFullValue(summary, path);
   const [start, setStart] = useState<unknown>();
-  const task = useTask();
+  const task = useAction();
   if (type === "file" && all.data) return view(all.data);
 
   const isTable = type === "list" && isRows(preview);
   const noun = { text: "character", list: isTable ? "row" : "item", object: "field", file: "byte" }[type];
   const about = type === "file" ? `${summary.name} · ${formatBytes(length)}` : count(length, noun);
   const more = type === "file" ? 0 : Math.min(MORE[type], Math.floor((length * MAX_INLINE_BYTES) / size));
-  const showMore = () => task.start(async () => setStart(await source.read(summary, path, more)));
+  const showMore = () => task.run(async () => setStart(await source.read(summary, path, more)));
   const other = { text: "", file: "", list: " JSON", object: " JSON" }[type];
   const forms = { ...(isTable && { csv: " CSV", xlsx: " XLSX" }), file: other };
   const shown = all.data ?? start ?? preview;
@@ -42,7 +42,7 @@ export function LargeView({ summary, path, view }: Props) {
           {all.data || shown === "" ? about : `The start of ${about}`}
         </Text>
         {size > MAX_INLINE_BYTES && more > 0 && start === undefined && (
-          <Button size="compact-xs" variant="subtle" loading={task.working} onClick={showMore}>
+          <Button size="compact-xs" variant="subtle" loading={task.isPending} onClick={showMore}>
             Show more
           </Button>
         )}
@@ -59,7 +59,7 @@ export function LargeView({ summary, path, view }: Props) {
           </Button>
         ))}
       </Group>
-      <ErrorMessage>{task.error ?? all.error}</ErrorMessage>
+      <ErrorMessage>{task.error ?? all.error?.message}</ErrorMessage>
     </>
   );
 }

@@ -1,7 +1,7 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
 import { Download } from "lucide-react";
 import { useContext } from "react";
-import { useTask } from "../../api/hooks";
+import { useAction } from "../../api/query";
 import type { JsonObject } from "../../types";
 import { ErrorMessage } from "../../ui/States";
 import { isFile } from "./files";
@@ -39,7 +39,7 @@ function tablesIn(value: unknown, path: string): [string, JsonObject[]][] {
 
 function Downloads({ path, rows, named }: { path: string; rows: JsonObject[]; named: boolean }) {
   const source = useContext(ValueSourceContext);
-  const task = useTask();
+  const task = useAction();
   return (
     <>
       <Group gap={0} justify="flex-end" mt={4}>
@@ -49,7 +49,7 @@ function Downloads({ path, rows, named }: { path: string; rows: JsonObject[]; na
             size="compact-xs"
             variant="subtle"
             leftSection={<Download size={13} />}
-            onClick={() => task.start(() => source.saveRows(rows, path, format))}
+            onClick={() => task.run(() => source.saveRows(rows, path, format))}
           >
             Download {named && `${path} as `}
             {format.toUpperCase()}

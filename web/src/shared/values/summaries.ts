@@ -1,7 +1,7 @@
 // What stands for a large value, in the form that contract/summaries.py gives it.
 
-import { createContext, useContext, useState } from "react";
-import { useFetched } from "../../api/hooks";
+import { skipToken, useQuery } from "@tanstack/react-query";
+import { createContext, useContext } from "react";
 import { apiUrl, get, post } from "../../api/http";
 import type { ParsedValue, Summary } from "../../contract";
 import type { JsonObject } from "../../types";
@@ -49,9 +49,13 @@ export const ValueSourceContext = createContext<ValueSource>({
   },
 });
 
-/** The value behind a summary, unless it is too large to take in unasked. Key the component by the summary's id. */
+/** Fetches the value behind a summary, unless it is too large to load without being asked. */
 export function useFullValue(summary: Summary | undefined, path: string) {
   const source = useContext(ValueSourceContext);
-  const [read] = useState(() => async () => summary && source.read(summary, path));
-  return useFetched<unknown>(summary && summary.size <= MAX_INLINE_BYTES ? summary.id : null, null, read);
+  const small = summary && summary.size <= MAX_INLINE_BYTES;
+  return useQuery({
+    queryKey: ["value", summary?.id],
+    queryFn: small ? () => source.read(summary, path) : skipToken,
+    staleTime: Infinity,
+  });
 }

@@ -1,50 +1,39 @@
-// Where steps were put by hand. They are stored beside the workflow, so a drag is no edit.
-import { useWindowEvent } from "@mantine/hooks";
-import { useEffect } from "react";
-import { create } from "zustand";
-import { get, post, put } from "../../../api/http";
+// Loads and saves where steps were dragged to. Positions are stored beside the workflow, so a drag is not an edit.
+
+import { useDidUpdate } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
+import { post, put } from "../../../api/http";
+import { apiQuery, queryClient, refresh, setData } from "../../../api/query";
 import type { Positions } from "../../../contract";
 import { reportFailure, useWorkflowPath, workflowPath } from "../../../shared/session/edits";
 import { useSession } from "../../../shared/session/store";
 
 export type NodePositions = Positions["positions"];
 
-/** `moves` counts changes made here, so that an older reply does not undo one. */
-const useStored = create<{ path?: string; positions: NodePositions; moves: number }>(() => ({
-  positions: {},
-  moves: 0,
-}));
+const NONE: NodePositions = {};
+const positionsQuery = (workflow: string | null) => apiQuery<Positions>(workflow && `${workflow}/positions`);
+const cachedPositions = () => queryClient.getQueryData(positionsQuery(workflowPath()).queryKey)?.positions ?? NONE;
 
-function load(path: string) {
-  const { moves } = useStored.getState();
-  get<Positions>(`${path}/positions`).then(
-    ({ positions }) => useStored.getState().moves === moves && useStored.setState({ path, positions: positions }),
-    () => useStored.getState().path !== path && useStored.setState({ path, positions: {} }),
-  );
-}
-
-/** Absent until they are known. Another tab's moves show when this one is looked at again. */
-export function usePositions(wanted: boolean): NodePositions | undefined {
-  const path = useWorkflowPath();
+/** Returns undefined while loading. If positions cannot be loaded, the automatic layout is used. */
+export function usePositions(enabled: boolean): NodePositions | undefined {
+  const query = positionsQuery(useWorkflowPath());
   const revision = useSession((state) => state.canvas?.revision);
-  useEffect(() => {
-    if (path && wanted) load(path);
-  }, [path, revision, wanted]);
-  useWindowEvent("focus", () => path && wanted && load(path));
-  return useStored((stored) => (stored.path === path ? stored.positions : undefined));
+  const { data, errorUpdateCount } = useQuery({ ...query, enabled, refetchOnWindowFocus: true });
+  useDidUpdate(() => void (data && refresh(query)), [revision]);
+  return data?.positions ?? (errorUpdateCount > 0 ? NONE : undefined);
 }
 
 export function savePositions(moved: NodePositions) {
-  useStored.setState(({ positions, moves }) => ({ positions: { ...positions, ...moved }, moves: moves + 1 }));
+  setData(positionsQuery(workflowPath()), { positions: { ...cachedPositions(), ...moved } });
   reportFailure(post(`${workflowPath()}/positions`, { positions: moved }));
 }
 
 export function resetPositions() {
-  useStored.setState(({ moves }) => ({ positions: {}, moves: moves + 1 }));
+  setData(positionsQuery(workflowPath()), { positions: {} });
   reportFailure(put(`${workflowPath()}/positions`, { positions: {} }));
 }
 
 export function copyPosition(from: string, to: string) {
-  const position = useStored.getState().positions[from];
+  const position = cachedPositions()[from];
   if (position) savePositions({ [to]: position });
 }

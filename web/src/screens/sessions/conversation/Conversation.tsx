@@ -12,8 +12,8 @@ import { groupHandEdits, HandEdits } from "./HandEdits";
 import { useAutoScroll, useScrollToEnd } from "./scrolling";
 import "./conversation.css";
 import { flushSync } from "react-dom";
-import { useTask } from "../../../api/hooks";
 import { get } from "../../../api/http";
+import { useAction } from "../../../api/query";
 import { withEarlierCards } from "../../../shared/session/reducer";
 
 export function Conversation() {
@@ -105,7 +105,7 @@ function Activity() {
 
 /** Fetches the cards before those shown, and keeps what is being read where it is. */
 export function LoadEarlier({ scroller }: { scroller: RefObject<HTMLElement | null> }) {
-  const task = useTask();
+  const task = useAction();
 
   async function load() {
     const { session, since } = useSession.getState();
@@ -124,9 +124,9 @@ export function LoadEarlier({ scroller }: { scroller: RefObject<HTMLElement | nu
         variant="subtle"
         flex="none"
         leftSection={<ChevronsUp size={14} />}
-        onClick={() => task.start(load)}
+        onClick={() => task.run(load)}
       >
-        {task.working ? "Loading…" : "Show earlier messages"}
+        {task.isPending ? "Loading…" : "Show earlier messages"}
       </Button>
       <ErrorMessage>{task.error}</ErrorMessage>
     </>

@@ -2,7 +2,6 @@ import { Popover, Text, TextInput, UnstyledButton } from "@mantine/core";
 import { Search } from "lucide-react";
 import { cloneElement, Fragment, type ReactElement, useState } from "react";
 import type { StepKind } from "../../../contract";
-import { useConnections } from "../../../shared/resources/connections";
 import { reportFailure } from "../../../shared/session/edits";
 import { KindIcon, kindName, titleOf } from "../../../shared/workflow/kinds";
 import { humanise } from "../../../ui/format";
@@ -11,6 +10,8 @@ import { stopEscape } from "../panels/step/fields/ValuePicker";
 import { type Kinds, useCatalogue } from "./catalogue";
 import { addStep, type InsertPosition, type PaletteEntry } from "./commands";
 import "./editing.css";
+import { useQuery } from "@tanstack/react-query";
+import { connectionsQuery } from "../../../shared/resources/queries";
 
 const FAMILIES: Record<string, string> = { control: "Flow", outside: "Other systems", model: "Models" };
 
@@ -70,7 +71,7 @@ export function Palette({ place, children, onClose }: Props) {
 }
 
 function Choices({ kinds, onPick }: { kinds: StepKind[]; onPick: (kind: PaletteEntry) => void }) {
-  const offered = (useConnections().data?.connections ?? []).flatMap(({ name, steps }) =>
+  const offered = (useQuery(connectionsQuery).data?.connections ?? []).flatMap(({ name, steps }) =>
     steps.flatMap((ready) =>
       kinds
         .filter(({ kind }) => kind === ready.fields.kind)

@@ -1,5 +1,8 @@
 // Settings that were typed and not saved yet. They outlive a reload, a refusal and edits made elsewhere.
-import { useEffect, useMemo, useState } from "react";
+
+import { useDebouncedValue } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
+import { useEffect } from "react";
 import { create } from "zustand";
 import { post } from "../../../api/http";
 import type { Checked, Fault } from "../../../contract";
@@ -73,29 +76,16 @@ export function useUnsavedFields(id: string, saved: JsonObject, revision: number
 /** The problems of the draft with the open step's unsaved settings, for the canvas to show. */
 export const useLiveProblems = create<{ problems?: Fault[] }>(() => ({}));
 
-/** The validator's word on the draft with these ops, made from `base`, a moment after they stop changing. */
+/** Validates the draft with these ops applied to revision `base`, once typing pauses. */
 export function useValidation(revision: number, base: number, ops: Op[]): Checked | undefined {
-  const [reply, setReply] = useState<{ revision: number; edited: boolean; checked: Checked }>();
-  const asked = JSON.stringify(ops);
-
-  useEffect(() => {
-    let wanted = true;
-    const edited = asked !== "[]";
-    const ask = () =>
-      post<Checked>(`${workflowPath()}/check`, { revision: base, ops: JSON.parse(asked) }).then(
-        (checked) => wanted && setReply({ revision, edited, checked }),
-        () => wanted && setReply(undefined), // saving says why
-      );
-    const timer = setTimeout(ask, edited ? TYPING_PAUSE_MS : 0);
-    return () => {
-      wanted = false;
-      clearTimeout(timer);
-    };
-  }, [revision, base, asked]);
-
   const edited = ops.length > 0;
-  return useMemo(
-    () => (reply?.revision === revision && reply.edited === edited ? reply.checked : undefined),
-    [reply, revision, edited],
-  );
+  const scope = `${workflowPath()} ${revision} ${edited}`;
+  const input = JSON.stringify([base, ops]);
+  const [debounced] = useDebouncedValue(input, TYPING_PAUSE_MS);
+  return useQuery({
+    queryKey: ["check", scope, input],
+    queryFn: () => post<Checked>(`${workflowPath()}/check`, { revision: base, ops }),
+    enabled: !edited || debounced === input,
+    placeholderData: (previous, query) => (query?.queryKey[1] === scope ? previous : undefined),
+  }).data;
 }

@@ -1,11 +1,11 @@
 import { Alert, Button, Group, Stack, Text } from "@mantine/core";
-import { usePolling } from "../../../api/hooks";
+import { useQuery } from "@tanstack/react-query";
 import type { ModelSettings } from "../../../contract";
 import { ConnectModel } from "../../../shared/resources/ConnectModel";
-import { models } from "../../../shared/resources/models";
+import { modelsQuery } from "../../../shared/resources/queries";
 import { send } from "../../../shared/session/socket";
 import { useOffer, usePast } from "../../../shared/session/store";
-import { LOOK_AGAIN_MS } from "./needs";
+import { NEEDS_POLL_MS } from "./needs";
 
 const ANY = "any";
 
@@ -14,13 +14,16 @@ const isConnected = (name: string, settings?: ModelSettings) =>
 
 /** Offers to connect the models that were missing when a card was made. A built workflow is then tested again. */
 export function ModelNeeds({ needs }: { needs: { kind: string; name: string; optional?: boolean }[] }) {
-  const settings = models.use().data;
   const testable = useOffer("run_test") !== undefined;
   const past = usePast();
   const names = [...new Set(needs.filter(({ kind }) => kind === "model").map(({ name }) => name))];
-  const missing = names.filter((name) => !isConnected(name, settings));
+  const missingFrom = (settings?: ModelSettings) => names.filter((name) => !isConnected(name, settings));
+  const settings = useQuery({
+    ...modelsQuery,
+    refetchInterval: ({ state }) => !past && missingFrom(state.data).length > 0 && NEEDS_POLL_MS,
+  }).data;
+  const missing = missingFrom(settings);
   const test = () => send({ kind: "run_test" });
-  usePolling(models.reload, missing.length > 0 && !past ? LOOK_AGAIN_MS : null);
 
   if (past || names.length === 0 || !settings) return null;
   if (missing.length === 0) {
@@ -65,7 +68,7 @@ export function ModelNeeds({ needs }: { needs: { kind: string; name: string; opt
 
 /** Where the offline planner is stuck, says what a model would add. */
 export function ConnectModelHint({ children }: { children: string }) {
-  const settings = models.use().data;
+  const settings = useQuery(modelsQuery).data;
   if (!settings || settings.in_use) return null;
   return (
     <Group gap="0 4px">

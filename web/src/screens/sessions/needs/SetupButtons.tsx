@@ -3,7 +3,7 @@ import { useState } from "react";
 import { Link } from "wouter";
 import type { Need } from "../../../contract";
 import { useHasRole } from "../../../shared/auth/user";
-import { connections } from "../../../shared/resources/connections";
+import { refreshResources } from "../../../shared/resources/queries";
 import { SetupDialog } from "./SetupDialog";
 
 const SYSTEMS = { http: "web service", smtp: "mail server", sql: "database", mcp: "MCP server" };
@@ -28,7 +28,7 @@ export function SetupButtons({ needs }: { needs: Need[] }) {
 
   function close() {
     setAdding(undefined);
-    connections.reload(); // which also has the needs read again
+    refreshResources();
   }
 
   return (

@@ -1,7 +1,5 @@
-import { useEffect } from "react";
 import type { Need } from "../../../contract";
 import { AddConnection } from "../../../shared/resources/AddConnection";
-import { knowledge } from "../../../shared/resources/knowledge";
 import { NewKnowledgeBase } from "../../../shared/resources/NewKnowledgeBase";
 import { NewSecret } from "../../../shared/resources/NewSecret";
 import { Dialog } from "../../../ui/Dialog";
@@ -16,9 +14,6 @@ export function SetupDialog({
   wanted: RequiredResource;
   onClose: () => void;
 }) {
-  useEffect(() => {
-    if (kind === "knowledge") knowledge.reload();
-  }, [kind]);
   return (
     <Dialog title={kind === "knowledge" ? "Add a knowledge base" : `Set up ${name}`} onClose={onClose}>
       {kind === "knowledge" ? (

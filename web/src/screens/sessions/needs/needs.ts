@@ -1,11 +1,8 @@
-import { useWindowEvent } from "@mantine/hooks";
-import { useMemo } from "react";
-import { create } from "zustand";
-import { useFetched, usePolling } from "../../../api/hooks";
+import { useDidUpdate } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
+import { refresh } from "../../../api/query";
 import type { Need, Needs, PlanNeeds, SummaryCard } from "../../../contract";
-import { connections } from "../../../shared/resources/connections";
-import { knowledge } from "../../../shared/resources/knowledge";
-import { models } from "../../../shared/resources/models";
+import { resourceQuery } from "../../../shared/resources/queries";
 import { useOutdated } from "../../../shared/session/cards";
 import { useWorkflowPath } from "../../../shared/session/edits";
 import { useOffer, useSession } from "../../../shared/session/store";
@@ -21,38 +18,34 @@ export const NEED_LABELS: Record<Need["kind"], { badge: string; lack: string }> 
   reference: { badge: "Needs a value", lack: "It reads something that its file did not have" },
 };
 
-export const LOOK_AGAIN_MS = 3000;
+export const NEEDS_POLL_MS = 3000;
 
-/** One clock for all that show needs, so that they change together. */
-const usePeriod = create(() => 0);
-const tick = () => usePeriod.setState(Math.floor(Date.now() / LOOK_AGAIN_MS));
+const lacksResource = ({ needs, resources }: Needs & Partial<PlanNeeds>) =>
+  needs.some(({ kind }) => kind !== "placeholder" && kind !== "reference") ||
+  resources?.some(({ state }) => state !== "ready");
 
-/** What is missing may be added in this tab, in another, or on the command line. */
-function useCurrent<Data extends Needs & Partial<PlanNeeds>>(path: string | null, hash?: string) {
-  const stock = [models.use().data, connections.use().data, knowledge.use().data, usePeriod()];
-  const { data, reload } = useFetched<Data>(
-    path,
-    useMemo(() => ({}), [hash, ...stock]),
-  );
-  const lacks =
-    data?.needs.some(({ kind }) => kind !== "placeholder" && kind !== "reference") ||
-    data?.resources?.some(({ state }) => state !== "ready");
-  useWindowEvent("focus", reload);
-  usePolling(tick, lacks ? LOOK_AGAIN_MS : null);
-  return useMemo(() => data, [JSON.stringify(data)]);
+/** Polls while a resource is missing, because it may be added in another tab or on the command line. */
+function useNeedsQuery<Data extends Needs>(path: string | null, hash?: string) {
+  const query = resourceQuery<Data>(path);
+  useDidUpdate(() => void refresh(query), [hash]);
+  return useQuery({
+    ...query,
+    structuralSharing: true, // the canvas is rebuilt whenever the needs are a new object
+    refetchInterval: ({ state }) => (state.data && lacksResource(state.data) ? NEEDS_POLL_MS : false),
+  }).data;
 }
 
 /** What the draft lacks now; absent until that is known, and in the past. */
 export function useNeeds(wanted = true): Need[] | undefined {
   const path = useWorkflowPath();
   const hash = useSession(({ past, canvas }) => (!past && canvas?.draft.steps.length ? canvas.hash : undefined));
-  return useCurrent<Needs>(hash && wanted ? `${path}/needs` : null, hash)?.needs;
+  return useNeedsQuery<Needs>(hash && wanted ? `${path}/needs` : null, hash)?.needs;
 }
 
 /** The same for the plan that the card numbered `seq` puts to the user. */
 export function usePlanNeeds(waiting: boolean, seq: number) {
   const id = useSession(({ id, past }) => !past && id);
-  return useCurrent<PlanNeeds>(id && waiting ? `/resources/plan/${id}?card=${seq}` : null);
+  return useNeedsQuery<PlanNeeds>(id && waiting ? `/resources/plan/${id}?card=${seq}` : null);
 }
 
 /** For the newest card of a kind: what the waiting plan lacks now, or else the draft. */

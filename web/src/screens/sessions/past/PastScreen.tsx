@@ -1,9 +1,10 @@
 import { Button } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
 import { ArrowRightToLine } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import { useFetched } from "../../../api/hooks";
+import { apiQuery } from "../../../api/query";
 import type { SessionSnapshot } from "../../../contract";
 import { Page } from "../../../ui/Page";
 import { ErrorMessage, Loaded } from "../../../ui/States";
@@ -14,7 +15,7 @@ const SLIDING_MS = 60;
 export function PastScreen({ id }: { id: string }) {
   const [wanted, setWanted] = useState<number>();
   const [turn] = useDebouncedValue(wanted, SLIDING_MS);
-  const fetched = useFetched<SessionSnapshot>(`/sessions/${id}/moment${turn === undefined ? "" : `?turn=${turn}`}`);
+  const fetched = useQuery(apiQuery<SessionSnapshot>(`/sessions/${id}/moment${turn === undefined ? "" : `?turn=${turn}`}`));
   // One moment stays in sight until the next has come.
   const [shown, setShown] = useState<{ moment: SessionSnapshot; turn?: number }>();
   if (fetched.data && fetched.data !== shown?.moment) setShown({ moment: fetched.data, turn });
@@ -38,7 +39,7 @@ export function PastScreen({ id }: { id: string }) {
         </Button>
       }
     >
-      <ErrorMessage retry={fetched.reload}>{fetched.error}</ErrorMessage>
+      <ErrorMessage retry={() => fetched.refetch()}>{fetched.error?.message}</ErrorMessage>
     </ReadOnlySession>
   );
 }

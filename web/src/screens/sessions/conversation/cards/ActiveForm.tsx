@@ -1,6 +1,6 @@
 import { Alert, Badge, Button, Group, Stack, Text, Textarea } from "@mantine/core";
 import { type KeyboardEvent, type SyntheticEvent, useState } from "react";
-import { useTask } from "../../../../api/hooks";
+import { useAction } from "../../../../api/query";
 import type { Example, FormCard, Question } from "../../../../contract";
 import { ExampleView } from "../../../../shared/examples/ExampleView";
 import { send } from "../../../../shared/session/socket";
@@ -48,7 +48,7 @@ export function ActiveForm({ card, seq }: { card: FormCard; seq: number }) {
   const sessionId = useSession((state) => state.id);
   const [stored, store] = useStoredState<FormEdits>(`${sessionId}:${card.purpose}`, {});
   const [asking, setAsking] = useState(false);
-  const task = useTask();
+  const task = useAction();
 
   const edits = (stored.sentFrom ?? seq) === seq ? stored : {};
   const edit = (changed: FormEdits) =>
@@ -72,7 +72,7 @@ export function ActiveForm({ card, seq }: { card: FormCard; seq: number }) {
   }
 
   const sendForm = (overwrite?: number) =>
-    task.start(async () => {
+    task.run(async () => {
       const examples = await examplesFrom(forms);
       const answered = Object.fromEntries(
         card.questions.flatMap(({ id }) => (answers[id]?.trim() ? [[id, answers[id]]] : [])),

@@ -1,10 +1,11 @@
 import { Button, Group, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { CircleAlert } from "lucide-react";
 import { Link } from "wouter";
-import { useFetched, useTask } from "../../../../api/hooks";
+import { apiQuery, useAction } from "../../../../api/query";
 import type { ErrorCard, RunDetail } from "../../../../contract";
 import { RequireRole, useIsAllowed } from "../../../../shared/auth/user";
-import { chooseModel, models } from "../../../../shared/resources/models";
+import { chooseModel, modelsQuery } from "../../../../shared/resources/queries";
 import { RunOnLive } from "../../../../shared/runs/RunOnLive";
 import { useHasFailed, useInLastTurn } from "../../../../shared/session/cards";
 import { send, useSending } from "../../../../shared/session/socket";
@@ -64,13 +65,13 @@ function NextSteps() {
 export function ModelFailed({ seq }: { seq: number }) {
   const cards = useSession((state) => state.cards);
   const offers = useSession((state) => state.session?.offers);
-  const offline = models.use().data?.offline;
+  const offline = useQuery(modelsQuery).data?.offline;
   const sending = useSending();
-  const task = useTask();
+  const task = useAction();
   const action = retryOf(cards, seq, offers ?? []);
   if (!useIsAllowed(action?.kind ?? "") || !action) return null;
 
-  const goOffline = () => task.start(() => chooseModel({ offline: true }).then(() => send(action)));
+  const goOffline = () => task.run(() => chooseModel({ offline: true }).then(() => send(action)));
   return (
     <>
       <Group gap={6}>
@@ -79,7 +80,7 @@ export function ModelFailed({ seq }: { seq: number }) {
         </Button>
         <RequireRole from="admin">
           {!offline && (
-            <Button size="xs" variant="default" disabled={sending} loading={task.working} onClick={goOffline}>
+            <Button size="xs" variant="default" disabled={sending} loading={task.isPending} onClick={goOffline}>
               Plan offline instead
             </Button>
           )}
@@ -95,7 +96,7 @@ export function ModelFailed({ seq }: { seq: number }) {
 
 /** A run of the draft is not offered to the live version, whose writes are real. */
 export function RunAgain({ runId }: { runId: string }) {
-  const run = useFetched<RunDetail>(`/runs/${runId}?whole=0`).data?.run;
+  const run = useQuery(apiQuery<RunDetail>(`/runs/${runId}?whole=0`)).data?.run;
   if (!run) return null;
   return (
     <Group gap={6}>

@@ -1,6 +1,6 @@
 import type { ComponentType } from "react";
 import type { Offer } from "../../../../contract";
-import { me } from "../../../../shared/auth/user";
+import { useMe } from "../../../../shared/auth/user";
 import { useIsAsking } from "../../../../shared/session/cards";
 import type { Action } from "../../../../types";
 import {
@@ -40,7 +40,7 @@ const CONTROLS: Partial<Record<Action["kind"], ComponentType<OfferProps> | null>
 
 /** The buttons for what the server offers now, the primary one first. While a question is open, its answer comes before all. */
 export function Offers({ offers }: { offers: Offer[] }) {
-  const allowed = me.use().data?.actions ?? [];
+  const allowed = useMe()?.actions ?? [];
   const isAsking = useIsAsking();
   return (
     <div className="offers" role="toolbar" aria-label="Next steps">

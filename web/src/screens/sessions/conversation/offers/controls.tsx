@@ -1,11 +1,13 @@
 // Offers that ask for something first, or whose button depends on what the cards say.
 
 import { Button, Checkbox, NativeSelect, Text, TextInput } from "@mantine/core";
+import { useDidUpdate } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { flushSync } from "react-dom";
-import { useFetched } from "../../../../api/hooks";
+import { apiQuery, refresh } from "../../../../api/query";
 import type { Offer, RevertPreview } from "../../../../contract";
-import { me } from "../../../../shared/auth/user";
+import { useMe } from "../../../../shared/auth/user";
 import { useHasFailed, useLatestCard } from "../../../../shared/session/cards";
 import { send } from "../../../../shared/session/socket";
 import { composerKey } from "../../../../shared/session/start";
@@ -70,7 +72,7 @@ export function ApprovePlan({ offer }: OfferProps) {
 
 export function PublishWorkflow({ offer: plain }: OfferProps) {
   const summary = useLatestCard("summary");
-  const myName = me.use().data?.user?.name ?? "";
+  const myName = useMe()?.user?.name ?? "";
   const label = summary?.not_by.includes(myName) ? "Ask to publish" : "Approve and publish";
   const offer = summary?.not_by.length ? { ...plain, label } : plain;
   const [waiver, setWaiver] = useAnswer(offer, summary?.hash, "");
@@ -186,7 +188,9 @@ export function Revert({ offer }: OfferProps) {
 }
 
 function Question({ revision, onClose }: { revision?: number; onClose: () => void }) {
-  const { data, error } = useFetched<RevertPreview>(`/sessions/${useSession((state) => state.id)}/revert`, revision);
+  const query = apiQuery<RevertPreview>(`/sessions/${useSession((state) => state.id)}/revert`);
+  const { data, error } = useQuery(query);
+  useDidUpdate(() => void refresh(query), [revision]);
   if (!data && !error) return null;
   return (
     <Confirm
@@ -195,7 +199,7 @@ function Question({ revision, onClose }: { revision?: number; onClose: () => voi
       work={() => send({ kind: "revert", revision: data?.revision ?? revision ?? null })}
       onClose={onClose}
     >
-      <ErrorMessage>{error}</ErrorMessage>
+      <ErrorMessage>{error?.message}</ErrorMessage>
       <BulletList title="This will go" items={data?.losses ?? []} />
       <Text size="sm">
         {data?.losses.length === 0 && "Nothing has changed since. "}

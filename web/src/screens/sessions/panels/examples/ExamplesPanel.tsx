@@ -1,6 +1,6 @@
 import { ActionIcon, Badge, Button, Group, Paper, Stack, Text, TextInput } from "@mantine/core";
 import { EyeOff, FlaskConical, type LucideIcon, Pencil, Plus, Trash2 } from "lucide-react";
-import { useTask } from "../../../../api/hooks";
+import { useAction } from "../../../../api/query";
 import type { Example, ExampleSent, Workflow } from "../../../../contract";
 import { ExampleView, exampleName } from "../../../../shared/examples/ExampleView";
 import { VerdictBadge } from "../../../../shared/runs/badges";
@@ -45,14 +45,14 @@ export function ExamplesPanel() {
   const [open, setOpen] = useStoredState<Open | null>(`${useSession((state) => state.id)}:open-example`, null);
   const latest = useLatestCard("test_result")?.report;
   const canEdit = useCanEdit();
-  const task = useTask();
+  const task = useAction();
   const saving = useSaving();
   if (!canvas) return null;
 
   const isOnlyPlanned = canvas.ghost !== null && canvas.draft.steps.length === 0;
   const examples = (isOnlyPlanned && canvas.ghost ? canvas.ghost : canvas.draft).examples;
   const report = latest?.workflow_hash === canvas.hash ? latest : undefined;
-  const store = (changed: ExampleSent[]) => task.start(() => editDraft(canvas.revision, setExamples(changed)));
+  const store = (changed: ExampleSent[]) => task.run(() => editDraft(canvas.revision, setExamples(changed)));
   const begin = (place: number) =>
     setOpen({
       revision: canvas.revision,

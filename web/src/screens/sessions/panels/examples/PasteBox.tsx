@@ -1,8 +1,9 @@
 import { Button, FileButton, Group, Stack, Text, Textarea } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Upload } from "lucide-react";
-import { type ReactNode, useEffect, useRef, useState } from "react";
-import { useTask } from "../../../../api/hooks";
-import { messageOf } from "../../../../api/http";
+import { type ReactNode, useRef, useState } from "react";
+import { useAction } from "../../../../api/query";
 import type { ParsedValue } from "../../../../contract";
 import { fileFrom } from "../../../../shared/values/files";
 import { isRows } from "../../../../shared/values/json";
@@ -32,12 +33,12 @@ interface Props {
 export function PasteBox({ label, as, pasted, onChange, heading, placeholder, typed, wantsFile }: Props) {
   const { reading, error } = useReading(as, pasted);
   const [previewing, setPreviewing] = useState(false);
-  const opening = useTask();
+  const opening = useAction();
   const resetFile = useRef<() => void>(null);
   const rows = pasted.plain ? null : reading?.rows;
 
   const open = (file: File) =>
-    opening.start(async () => {
+    opening.run(async () => {
       resetFile.current?.(); // so that the same file can be chosen again
       const isLarge = file.size > MAX_INLINE_BYTES;
       if (wantsFile || (typed && isLarge)) return onChange(pastedFrom(await fileFrom(file), as));
@@ -63,7 +64,7 @@ export function PasteBox({ label, as, pasted, onChange, heading, placeholder, ty
             size="compact-xs"
             variant="subtle"
             flex="none"
-            loading={opening.working}
+            loading={opening.isPending}
             leftSection={<Upload size={13} />}
           >
             Choose a file
@@ -75,7 +76,7 @@ export function PasteBox({ label, as, pasted, onChange, heading, placeholder, ty
 
   const value = pasted.exact?.value;
   const canEdit = isSummary(value) && !holdsFile(value) && value.$summary.size <= MAX_INLINE_BYTES;
-  const edit = () => opening.start(async () => onChange(pastedFrom(await expandSummaries(value), as)));
+  const edit = () => opening.run(async () => onChange(pastedFrom(await expandSummaries(value), as)));
   if (pasted.held)
     return (
       <Stack gap={4} role="group" aria-label={label}>
@@ -158,23 +159,15 @@ function understand(value: unknown): Understood {
 }
 
 function useReading(role: FieldRole, { text, plain, exact }: Pasted): { reading?: Understood; error?: string } {
-  const [result, setResult] = useState<{ reading?: ParsedValue; error?: string }>({});
-  const blank = plain || !text.trim();
-
-  useEffect(() => {
-    if (blank) return setResult({});
-    let wanted = true;
-    const ask = () =>
-      parseContent(role, text).then(
-        (reading) => wanted && setResult({ reading }),
-        (error) => wanted && setResult({ error: messageOf(error) }),
-      );
-    const timer = setTimeout(ask, TYPING_PAUSE_MS);
-    return () => {
-      wanted = false;
-      clearTimeout(timer);
-    };
-  }, [role, text, blank]);
+  const content = plain || !text.trim() ? "" : text;
+  const [debounced] = useDebouncedValue(content, TYPING_PAUSE_MS);
+  const { data, error } = useQuery({
+    queryKey: ["read", role, debounced],
+    queryFn: () => (debounced ? parseContent(role, debounced) : null),
+    placeholderData: keepPreviousData,
+    staleTime: Infinity,
+  });
+  const result = content ? { reading: data ?? undefined, error: error?.message } : {};
 
   // A prefilled value goes back as it came, which may not be how its text would be read.
   return exact && result.reading?.value !== exact.value ? { reading: understand(exact.value) } : result;

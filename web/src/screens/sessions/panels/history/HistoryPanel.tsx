@@ -1,6 +1,5 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
 import { useEffect, useState } from "react";
-import { useFetched } from "../../../../api/hooks";
 import type { Compared, History } from "../../../../contract";
 import { useLatestCard } from "../../../../shared/session/cards";
 import { useWorkflowPath } from "../../../../shared/session/edits";
@@ -10,6 +9,9 @@ import { Loaded } from "../../../../ui/States";
 import { useComparison } from "./comparison";
 import { RevisionRow } from "./RevisionRow";
 import "./revisions.css";
+import { useDidUpdate } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
+import { apiQuery, refresh } from "../../../../api/query";
 
 export function HistoryPanel() {
   const current = useSession((state) => state.canvas?.revision ?? 0);
@@ -34,8 +36,11 @@ export function HistoryPanel() {
 
 function Page({ before, picked, onPick }: { before?: number; picked: number[]; onPick: (number: number) => void }) {
   const path = useWorkflowPath();
-  const stamp = `${useSession((state) => state.canvas?.revision)}:${useLatestCard("publish")?.version}`;
-  const page = useFetched<History>(path && `${path}/history?before=${before ?? 0}`, stamp);
+  const revision = useSession((state) => state.canvas?.revision);
+  const version = useLatestCard("publish")?.version;
+  const query = apiQuery<History>(path && `${path}/history?before=${before ?? 0}`);
+  const page = useQuery(query);
+  useDidUpdate(() => void refresh(query), [revision, version]);
   const [more, setMore] = useState(false);
   return (
     <Loaded from={page}>
@@ -64,7 +69,7 @@ function Page({ before, picked, onPick }: { before?: number; picked: number[]; o
 }
 
 function Comparing({ before, after, onClose }: { before: number; after: number; onClose: () => void }) {
-  const compared = useFetched<Compared>(`${useWorkflowPath()}/compare?before=${before}&after=${after}`);
+  const compared = useQuery(apiQuery<Compared>(`${useWorkflowPath()}/compare?before=${before}&after=${after}`));
   const { data } = compared;
   const title = `From revision ${before} to ${after}`;
 

@@ -1,12 +1,12 @@
 import { Anchor, Button, Checkbox, Text } from "@mantine/core";
 import { useState } from "react";
-import { useTask } from "../../../../api/hooks";
 import { post, remove } from "../../../../api/http";
+import { useAction } from "../../../../api/query";
 import type { PublicLink } from "../../../../contract";
 import { Copyable } from "../../../../ui/Copyable";
 import { Confirm } from "../../../../ui/Dialog";
 import { ErrorMessage } from "../../../../ui/States";
-import { changed, type PublicationProps, readPublication } from "./publication";
+import { type PublicationProps, readPublication, refreshPublication } from "./publication";
 
 const ABOUT = {
   form: "A page made from its inputs. Anyone with the link can run the workflow and see its outputs, with no account.",
@@ -20,12 +20,12 @@ export function EndpointSwitch({ kind, path, publication }: PublicationProps & {
   const [signed, setSigned] = useState(false);
   const [made, setMade] = useState<PublicLink>();
   const [closing, setClosing] = useState(false);
-  const task = useTask();
+  const task = useAction();
   // Opening it again would end the address that another tab has given out.
   const open = () =>
-    task.start(async () => {
+    task.run(async () => {
       if (!(await readPublication(path))[kind]) setMade(await post<PublicLink>(`${path}/${kind}`, { signed }));
-      changed();
+      refreshPublication();
     });
 
   return (
@@ -48,7 +48,7 @@ export function EndpointSwitch({ kind, path, publication }: PublicationProps & {
       <Button
         variant="default"
         w="fit-content"
-        loading={task.working}
+        loading={task.isPending}
         onClick={endpoint ? () => setClosing(true) : open}
       >
         Switch the {name} {endpoint ? "off" : "on"}
@@ -58,7 +58,7 @@ export function EndpointSwitch({ kind, path, publication }: PublicationProps & {
           title={`Switch the ${name} off?`}
           label="Switch it off"
           danger
-          work={() => remove(`${path}/${kind}`).then(changed)}
+          work={() => remove(`${path}/${kind}`).then(refreshPublication)}
           onClose={() => setClosing(false)}
         >
           This address stops working for good. Switching it on again gives a new one.

@@ -1,15 +1,16 @@
 import { Button, Group, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { useState } from "react";
-import { useFetched, useTask } from "../../../../api/hooks";
 import { post, remove } from "../../../../api/http";
+import { useAction } from "../../../../api/query";
 import type { ApiKey, KeyInfo, SampleRequest, Version } from "../../../../contract";
 import { Copyable } from "../../../../ui/Copyable";
 import { Confirm } from "../../../../ui/Dialog";
 import { formatTime } from "../../../../ui/format";
 import { ErrorMessage, Loaded } from "../../../../ui/States";
 import { curlLine, uploadLine } from "./curl";
-import { changed, type PublicationProps, useChanges } from "./publication";
+import { type PublicationProps, refreshPublication, useRevokedKeys } from "./publication";
 
 interface NewKeyProps {
   path: string;
@@ -19,12 +20,12 @@ interface NewKeyProps {
 
 export function NewKey({ path, version, label }: NewKeyProps) {
   const [key, setKey] = useState<string>();
-  const revoked = useChanges((changes) => changes.revoked);
-  const task = useTask();
+  const revoked = useRevokedKeys((keys) => keys.endings);
+  const task = useAction();
   const create = () =>
-    task.start(async () => {
+    task.run(async () => {
       setKey((await post<ApiKey>(`${path}/keys`)).api_key);
-      changed();
+      refreshPublication();
     });
 
   return key && !revoked.some((ending) => key.endsWith(ending)) ? (
@@ -37,7 +38,7 @@ export function NewKey({ path, version, label }: NewKeyProps) {
       <Button
         variant="default"
         w="fit-content"
-        loading={task.working}
+        loading={task.isPending}
         leftSection={<KeyRound size={15} />}
         onClick={create}
       >
@@ -49,8 +50,13 @@ export function NewKey({ path, version, label }: NewKeyProps) {
 }
 
 function CurlLine({ path, version, apiKey }: { path: string; version: number; apiKey: string }) {
+  const sample = useQuery({
+    queryKey: ["sample-request", path, version],
+    queryFn: () => post<SampleRequest>(`${path}/sample-request`),
+    staleTime: Infinity, // each request uploads the example's files again
+  });
   return (
-    <Loaded from={useFetched<SampleRequest>(`${path}/sample-request`, version, post)}>
+    <Loaded from={sample}>
       {(request) => (
         <>
           <Copyable title="Try it in a terminal" text={curlLine(location.origin, apiKey, request)} />
@@ -70,8 +76,8 @@ export function Keys({ path, publication, version }: PublicationProps & { versio
   const [revoking, setRevoking] = useState<KeyInfo>();
   async function revoke({ id, ends_with }: KeyInfo) {
     await remove(`${path}/keys/${id}`);
-    useChanges.setState(({ revoked }) => ({ revoked: [...revoked, ends_with] }));
-    changed();
+    useRevokedKeys.setState(({ endings }) => ({ endings: [...endings, ends_with] }));
+    refreshPublication();
   }
 
   return (

@@ -1,27 +1,28 @@
 import { Button, Group, NativeSelect, Text, TextInput } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { type SyntheticEvent, useState } from "react";
-import { useTask } from "../../../../api/hooks";
 import { get, put } from "../../../../api/http";
+import { useAction } from "../../../../api/query";
 import type { ConnectionList } from "../../../../contract";
-import { useConnections } from "../../../../shared/resources/connections";
+import { connectionsQuery } from "../../../../shared/resources/queries";
 import { ErrorMessage } from "../../../../ui/States";
 import { useSettingsForm } from "../../../../ui/useSettingsForm";
-import { changed, type PublicationProps, readPublication } from "./publication";
+import { type PublicationProps, readPublication, refreshPublication } from "./publication";
 
 export function Notifications({ path, publication: { notify } }: PublicationProps) {
   const form = useSettingsForm({
     stored: notify,
     read: async () => (await readPublication(path)).notify,
-    refresh: changed,
+    refresh: refreshPublication,
   });
   const [webhook, setWebhook] = useState("");
-  const mailers = (useConnections().data?.connections ?? []).filter(({ kind }) => kind === "smtp");
+  const mailers = (useQuery(connectionsQuery).data?.connections ?? []).filter(({ kind }) => kind === "smtp");
   const usable = (chosen: string) => (mailers.find(({ name }) => name === chosen) ?? mailers[0])?.name ?? "";
-  const task = useTask();
+  const task = useAction();
   const saved = [notify.mail_to, notify.webhook && "a web address"].filter(Boolean).join(" and ");
 
   function store(address?: string) {
-    task.start(async () => {
+    task.run(async () => {
       await form.save(async ({ mail_to, connection, webhook }) => {
         const { connections } = await get<ConnectionList>("/connections");
         const through = connections.some(({ name }) => name === connection)
@@ -66,7 +67,7 @@ export function Notifications({ path, publication: { notify } }: PublicationProp
       />
       <ErrorMessage>{task.error}</ErrorMessage>
       <Group gap="xs">
-        <Button type="submit" variant="default" loading={task.working}>
+        <Button type="submit" variant="default" loading={task.isPending}>
           Save notifications
         </Button>
         {notify.webhook && (

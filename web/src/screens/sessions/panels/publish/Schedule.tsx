@@ -1,14 +1,15 @@
 import { Button, Checkbox, Group, NativeSelect, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
 import { type SyntheticEvent, useMemo } from "react";
-import { useFetched, useTask } from "../../../../api/hooks";
 import { get, put, remove } from "../../../../api/http";
+import { apiQuery, useAction } from "../../../../api/query";
 import type { NextRuns, ScheduleInfo, Version, VersionList } from "../../../../contract";
 import { InputFields, inputsToSend } from "../../../../shared/values/InputFields";
 import { BulletList } from "../../../../ui/Section";
 import { ErrorMessage } from "../../../../ui/States";
 import { useSettingsForm } from "../../../../ui/useSettingsForm";
-import { changed, type PublicationProps, readPublication } from "./publication";
+import { type PublicationProps, readPublication, refreshPublication } from "./publication";
 
 const TYPING_PAUSE_MS = 250;
 const WEEKDAYS = "0 9 * * 1-5";
@@ -44,14 +45,14 @@ export function Schedule({ path, publication: { schedule }, version }: Publicati
     stored: useMemo(() => fieldsOf(schedule), [schedule]),
     blank: { cron: WEEKDAYS, zone: Intl.DateTimeFormat().resolvedOptions().timeZone, may_overlap: false },
     read: async () => fieldsOf((await readPublication(path)).schedule),
-    refresh: changed,
+    refresh: refreshPublication,
   });
   const { cron, zone, may_overlap } = form.value;
   const valuesIn = (fields: Fields, { inputs }: Version) =>
     Object.fromEntries(Object.keys(inputs).map((name) => [name, fields[`inputs.${name}`]]));
   const [query] = useDebouncedValue(String(new URLSearchParams({ cron, zone })), TYPING_PAUSE_MS);
-  const preview = useFetched<NextRuns>(`/next-runs?${query}`);
-  const task = useTask();
+  const preview = useQuery(apiQuery<NextRuns>(`/next-runs?${query}`));
+  const task = useAction();
 
   async function write(fields: Fields) {
     const { versions } = await get<VersionList>(`${path}/versions`);
@@ -62,7 +63,7 @@ export function Schedule({ path, publication: { schedule }, version }: Publicati
 
   function save(event: SyntheticEvent) {
     event.preventDefault();
-    task.start(() => form.save(write));
+    task.run(() => form.save(write));
   }
 
   return (
@@ -96,7 +97,7 @@ export function Schedule({ path, publication: { schedule }, version }: Publicati
           onChange={(event) => form.edit({ zone: event.target.value })}
         />
       </div>
-      <ErrorMessage>{preview.error}</ErrorMessage>
+      <ErrorMessage>{preview.error?.message}</ErrorMessage>
       {preview.data && (
         <BulletList title={`${preview.data.words}; next:`} items={preview.data.times.map(formatInOwnZone)} />
       )}
@@ -116,11 +117,11 @@ export function Schedule({ path, publication: { schedule }, version }: Publicati
       </Text>
       <ErrorMessage>{task.error}</ErrorMessage>
       <Group gap="xs">
-        <Button type="submit" variant="default" loading={task.working}>
+        <Button type="submit" variant="default" loading={task.isPending}>
           Save the schedule
         </Button>
         {schedule && (
-          <Button variant="subtle" onClick={() => task.start(() => remove(`${path}/schedule`).then(changed))}>
+          <Button variant="subtle" onClick={() => task.run(() => remove(`${path}/schedule`).then(refreshPublication))}>
             Remove it
           </Button>
         )}

@@ -1,6 +1,7 @@
 import { Badge, Button, Group, Stack, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { useFetched, useTask } from "../../../../api/hooks";
+import { apiQuery, useAction } from "../../../../api/query";
 import type { Compared, Version } from "../../../../contract";
 import { actorName, RequireRole } from "../../../../shared/auth/user";
 import { VerdictBadge } from "../../../../shared/runs/badges";
@@ -12,7 +13,7 @@ import { ErrorMessage, Loaded } from "../../../../ui/States";
 import { makeLive } from "./publication";
 
 export function VersionRows({ workflowId, versions }: { workflowId: string; versions: Version[] }) {
-  const task = useTask();
+  const task = useAction();
   const [unpublishing, setUnpublishing] = useState(false);
   const live = versions.find((version) => version.live);
   const base = live ?? versions[0];
@@ -37,7 +38,7 @@ export function VersionRows({ workflowId, versions }: { workflowId: string; vers
                 // The second half of a double click would land on Unpublish, which has taken this one's place.
                 onClick={({ detail }) =>
                   detail < 2 &&
-                  (version.live ? setUnpublishing(true) : task.start(() => makeLive(workflowId, version.number)))
+                  (version.live ? setUnpublishing(true) : task.run(() => makeLive(workflowId, version.number)))
                 }
               >
                 {version.live ? "Unpublish" : live && live.number > version.number ? "Roll back to it" : "Make it live"}
@@ -72,7 +73,7 @@ export function VersionRows({ workflowId, versions }: { workflowId: string; vers
 
 function Comparison({ path }: { path: string }) {
   return (
-    <Loaded from={useFetched<Compared>(path)}>
+    <Loaded from={useQuery(apiQuery<Compared>(path))}>
       {({ changes }) => (changes.length > 0 ? <Changes changes={changes} /> : "They are the same.")}
     </Loaded>
   );

@@ -1,35 +1,43 @@
-// What is published, asked for again by every part that shows it whenever this page may have changed it.
+// Queries and components for the open workflow's published versions.
 
 import { Text } from "@mantine/core";
+import { useDidUpdate } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
 import { Rocket } from "lucide-react";
 import type { ReactNode } from "react";
 import { create } from "zustand";
-import { useFetched } from "../../../../api/hooks";
 import { get, put } from "../../../../api/http";
+import { apiQuery, refresh } from "../../../../api/query";
 import type { Publication, Version, VersionList } from "../../../../contract";
 import { useLatestCard } from "../../../../shared/session/cards";
 import { useSession } from "../../../../shared/session/store";
 import { Empty, Loaded } from "../../../../ui/States";
 
-/** `revoked` holds the endings of keys, so that no curl line with one stays on show. */
-export const useChanges = create(() => ({ count: 0, revoked: [] as string[] }));
+/** The endings of keys that were revoked here, so that no curl line with such a key stays on the page. */
+export const useRevokedKeys = create<{ endings: string[] }>(() => ({ endings: [] }));
 
-export const changed = () => useChanges.setState(({ count }) => ({ count: count + 1 }));
+const GROUP = "publication";
 
-const useStamp = () => `${useLatestCard("publish")?.version} ${useChanges(({ count }) => count)}`;
+export const refreshPublication = () => refresh({ queryKey: [GROUP] });
 
-export function useVersions(wanted = true) {
-  const workflowId = useSession((state) => state.session?.workflow_id);
-  const path = wanted && workflowId ? `/workflows/${workflowId}/versions` : null;
-  return { workflowId, fetched: useFetched<VersionList>(path, useStamp()) };
+function usePublicationQuery<Data>(path: string | null) {
+  const query = apiQuery<Data>(path, GROUP);
+  useDidUpdate(() => void refresh(query), [useLatestCard("publish")?.version]);
+  return useQuery({ ...query, refetchOnWindowFocus: true });
 }
 
-export const usePublication = (path: string) => useFetched<Publication>(`${path}/publication`, useStamp());
+export function useVersions(enabled = true) {
+  const workflowId = useSession((state) => state.session?.workflow_id);
+  const path = enabled && workflowId ? `/workflows/${workflowId}/versions` : null;
+  return { workflowId, fetched: usePublicationQuery<VersionList>(path) };
+}
+
+export const usePublication = (path: string) => usePublicationQuery<Publication>(`${path}/publication`);
 
 export const readPublication = (path: string) => get<Publication>(`${path}/publication`);
 
 export const makeLive = (workflowId: string, version: number | null) =>
-  put(`/workflows/${workflowId}/live`, { version }).then(changed);
+  put(`/workflows/${workflowId}/live`, { version }).then(refreshPublication);
 
 export interface PublicationProps {
   /** The workflow's own path in the API. */

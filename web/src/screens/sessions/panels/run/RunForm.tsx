@@ -2,8 +2,8 @@ import { Button, Group, NativeSelect, Stack, Text } from "@mantine/core";
 import { Play, StepForward } from "lucide-react";
 import { type SyntheticEvent, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
-import { useTask } from "../../../../api/hooks";
 import { post } from "../../../../api/http";
+import { useAction } from "../../../../api/query";
 import type { Input, Run, RunRequest } from "../../../../contract";
 import { useSession } from "../../../../shared/session/store";
 import type { JsonObject } from "../../../../types";
@@ -27,7 +27,7 @@ export function RunForm({ workflowId, versions, onStarted }: VersionsProps & { o
   const [chosen, choose] = useState<string>();
   const draft = useSession((state) => state.canvas?.draft);
   const [boxes, setBoxes] = useStoredState<Record<string, Pasted>>(`${workflowId}:run`, {});
-  const task = useTask();
+  const task = useAction();
   const version = chosen
     ? versions.find(({ number }) => String(number) === chosen)
     : (versions.find(({ live }) => live) ?? versions[0]);
@@ -35,7 +35,7 @@ export function RunForm({ workflowId, versions, onStarted }: VersionsProps & { o
 
   function submit(event: SyntheticEvent, steps?: number) {
     event.preventDefault();
-    task.start(async () => {
+    task.run(async () => {
       const inputs: JsonObject = {};
       for (const [name, input] of declared) {
         const box = boxes[name];
@@ -83,7 +83,7 @@ export function RunForm({ workflowId, versions, onStarted }: VersionsProps & { o
         ))}
         <ErrorMessage>{task.error}</ErrorMessage>
         <Group gap="xs" grow>
-          <Button type="submit" loading={task.working} leftSection={<Play size={15} />}>
+          <Button type="submit" loading={task.isPending} leftSection={<Play size={15} />}>
             {version ? `Run version ${version.number}` : "Run the draft"}
           </Button>
           <Button variant="default" leftSection={<StepForward size={15} />} onClick={(event) => submit(event, 1)}>

@@ -1,15 +1,17 @@
 import { Button, Divider, Stack, Title } from "@mantine/core";
+import { useDidUpdate } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
 import { ListTree } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import { useFetched, usePolling } from "../../../../api/hooks";
+import { apiQuery, refresh } from "../../../../api/query";
 import type { Run, RunList } from "../../../../contract";
 import { RequireRole } from "../../../../shared/auth/user";
 import { SaveAsExample } from "../../../../shared/examples/SaveAsExample";
 import { StatusBadge } from "../../../../shared/runs/badges";
 import { describeRun, isActive } from "../../../../shared/runs/describe";
 import { InboxCard, inboxKey } from "../../../../shared/runs/InboxCard";
-import { inbox } from "../../../../shared/runs/inbox";
+import { inboxQuery } from "../../../../shared/runs/inbox";
 import { ReadNotes } from "../../../../shared/runs/ReadNotes";
 import { RunControls } from "../../../../shared/runs/RunControls";
 import { NamedValues, Outputs } from "../../../../shared/values/Outputs";
@@ -28,10 +30,15 @@ export function RunPanel() {
 
 function Runs(published: VersionsProps) {
   const [started, setStarted] = useState<string>();
-  const list = useFetched<RunList>(`/workflows/${published.workflowId}/runs`, started);
-  const runs = list.data?.runs ?? [];
-  const running = runs.some(({ status }) => status === "running");
-  usePolling(list.reload, running ? POLL_MS.running : runs.some(isActive) ? POLL_MS.resting : null);
+  const query = apiQuery<RunList>(`/workflows/${published.workflowId}/runs`);
+  const list = useQuery({
+    ...query,
+    refetchInterval({ state }) {
+      const runs = state.data?.runs ?? [];
+      return runs.some(({ status }) => status === "running") ? POLL_MS.running : runs.some(isActive) && POLL_MS.resting;
+    },
+  });
+  useDidUpdate(() => void refresh(query), [started]);
 
   return (
     <Stack>
@@ -56,7 +63,7 @@ function Runs(published: VersionsProps) {
                     </>
                   }
                 >
-                  <RunResult run={run} onChange={list.reload} />
+                  <RunResult run={run} onChange={() => refresh(query)} />
                 </Collapsible>
               ))
         }
@@ -66,7 +73,7 @@ function Runs(published: VersionsProps) {
 }
 
 export function RunResult({ run, onChange }: { run: Run; onChange: () => void }) {
-  const waiting = inbox.use().data?.items.filter(({ run_id }) => run_id === run.run_id);
+  const waiting = useQuery(inboxQuery).data?.items.filter(({ run_id }) => run_id === run.run_id);
   return (
     <>
       {run.fault && <Faults faults={[run.fault]} />}

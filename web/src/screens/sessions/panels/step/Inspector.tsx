@@ -1,7 +1,6 @@
 import { Alert, Button, Group, Stack, Text } from "@mantine/core";
 import { getHotkeyHandler } from "@mantine/hooks";
 import { type ReactNode, useEffect, useRef } from "react";
-import { useTask } from "../../../../api/hooks";
 import { post } from "../../../../api/http";
 import type { CanvasFrame, Checked, Readables } from "../../../../contract";
 import { editDraft, type Op, useCanEdit, workflowPath } from "../../../../shared/session/edits";
@@ -17,6 +16,7 @@ import { useLiveProblems, useUnsavedFields, useValidation } from "../../editing/
 import { FormContext } from "./fields/context";
 import { useTestRun } from "./LastRun";
 import "../../editing/editing.css";
+import { useAction } from "../../../../api/query";
 
 export interface Editing {
   /** The saved settings with what was typed over them. */
@@ -51,7 +51,7 @@ export function Inspector({ id, step, saved, definitions, templated = [], childr
   const form = useRef<HTMLDivElement>(null);
   const runId = useTestRun().runId;
   const canEdit = useCanEdit();
-  const task = useTask();
+  const task = useAction();
 
   const live = dirty ? checked?.problems : undefined;
   useEffect(() => {
@@ -63,7 +63,7 @@ export function Inspector({ id, step, saved, definitions, templated = [], childr
 
   function save() {
     if (!dirty || !canEdit) return;
-    task.start(async () => {
+    task.run(async () => {
       await editDraft(base, ops, conflict ? canvas.revision : undefined);
       settle(fields);
       if (!step || unsaved.step === step) return;
@@ -115,8 +115,8 @@ export function Inspector({ id, step, saved, definitions, templated = [], childr
               <Group gap="xs">
                 <Button
                   size="xs"
-                  loading={task.working}
-                  disabled={!canEdit && !task.working}
+                  loading={task.isPending}
+                  disabled={!canEdit && !task.isPending}
                   onClick={stayingHere(save)}
                 >
                   {conflict ? "Save mine anyway" : "Save"}

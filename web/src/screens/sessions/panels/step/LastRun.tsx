@@ -1,7 +1,8 @@
 import { Badge, Group, NativeSelect, NumberInput, Stack, Text, Title } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { create } from "zustand";
-import { useFetched } from "../../../../api/hooks";
+import { apiQuery } from "../../../../api/query";
 import type { RunDetail, StepRecord } from "../../../../contract";
 import { exampleName } from "../../../../shared/examples/ExampleView";
 import { OutdatedBadge, StatusBadge } from "../../../../shared/runs/badges";
@@ -29,7 +30,7 @@ export function useTestRun() {
 /** What a step read and gave in the latest test. */
 export function LastRun({ step, children }: { step: string; children?: ReactNode }) {
   const { report, results, shown, runId } = useTestRun();
-  const detail = useFetched<RunDetail>(runId && `/runs/${runId}?whole=0`);
+  const detail = useQuery(apiQuery<RunDetail>(runId && `/runs/${runId}?whole=0`));
 
   return (
     <Stack gap="sm">

@@ -1,11 +1,12 @@
 import { Button, Group, Stack, Textarea } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { Sparkles } from "lucide-react";
 import { useState } from "react";
-import { useTask } from "../../../../api/hooks";
 import { post } from "../../../../api/http";
+import { useAction } from "../../../../api/query";
 import type { WrittenPrompt } from "../../../../contract";
 import { ConnectModel } from "../../../../shared/resources/ConnectModel";
-import { models } from "../../../../shared/resources/models";
+import { modelsQuery } from "../../../../shared/resources/queries";
 import { useSession } from "../../../../shared/session/store";
 import { Collapsible } from "../../../../ui/Collapsible";
 import { Section } from "../../../../ui/Section";
@@ -15,14 +16,14 @@ import type { Editing } from "./Inspector";
 /** For a step that has a `hint`. The model only suggests: the prompt is replaced when the user takes the suggestion. */
 export function PromptFromHint({ step, value, onChange }: { step: string } & Pick<Editing, "value" | "onChange">) {
   const workflow = useSession((state) => state.canvas?.draft);
-  const settings = models.use().data;
+  const settings = useQuery(modelsQuery).data;
   const [suggested, setSuggested] = useState<string>();
-  const task = useTask();
+  const task = useAction();
   const { hint } = value;
   if (typeof hint !== "string") return null;
 
   const write = () =>
-    task.start(async () => setSuggested((await post<WrittenPrompt>("/prompts", { workflow, step, hint })).prompt));
+    task.run(async () => setSuggested((await post<WrittenPrompt>("/prompts", { workflow, step, hint })).prompt));
   function take() {
     onChange({ prompt: suggested });
     setSuggested(undefined);
@@ -47,7 +48,7 @@ export function PromptFromHint({ step, value, onChange }: { step: string } & Pic
           variant="light"
           w="fit-content"
           disabled={!hint.trim()}
-          loading={task.working}
+          loading={task.isPending}
           leftSection={<Sparkles size={13} />}
           onClick={write}
         >

@@ -1,9 +1,10 @@
 import { Alert, Divider, Group, MultiSelect, Stack, Text, TextInput } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { Copy, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Workflow } from "../../../../contract";
 import { RequireRole } from "../../../../shared/auth/user";
-import { useConnections } from "../../../../shared/resources/connections";
+import { connectionsQuery } from "../../../../shared/resources/queries";
 import { reportFailure, useCanEdit } from "../../../../shared/session/edits";
 import { useSession } from "../../../../shared/session/store";
 import { isEqual } from "../../../../shared/values/json";
@@ -34,7 +35,9 @@ const NOT_LISTED = ["kind", "title", "after", "steps"];
 export function StepEditor({ step, kinds, children }: { step: Step; kinds: Kinds; children: ReactNode }) {
   const canEdit = useCanEdit();
   const needs = useNeeds();
-  const served = useConnections().data?.connections.find(({ name }) => step.kind === "mcp" && name === step.connection);
+  const served = useQuery(connectionsQuery).data?.connections.find(
+    ({ name }) => step.kind === "mcp" && name === step.connection,
+  );
   const tool = served?.test?.tools.find(({ name }) => step.kind === "mcp" && name === step.tool);
   const kind = kinds.kinds.find((each) => each.kind === step.kind);
   const schema = kinds.definitions[kind?.definition ?? ""] ?? {};

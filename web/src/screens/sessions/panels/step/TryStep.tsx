@@ -1,8 +1,8 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
 import { Play } from "lucide-react";
 import { useState } from "react";
-import { useTask } from "../../../../api/hooks";
 import { post } from "../../../../api/http";
+import { useAction } from "../../../../api/query";
 import type { StepRecord } from "../../../../contract";
 import { workflowPath } from "../../../../shared/session/edits";
 import { isEqual } from "../../../../shared/values/json";
@@ -14,12 +14,12 @@ import { RecordView, useTestRun } from "./LastRun";
 export function TryStep({ unsaved }: Pick<Editing, "unsaved">) {
   const asked = { ...unsaved, run_id: useTestRun().runId };
   const [tried, setTried] = useState<{ asked: object; record?: StepRecord }>();
-  const task = useTask();
+  const task = useAction();
   if (!asked.run_id) return null;
   const current = tried && isEqual(tried.asked, asked) ? tried : undefined;
 
   const run = () =>
-    task.start(async () => {
+    task.run(async () => {
       setTried({ asked });
       setTried({ asked, record: await post<StepRecord>(`${workflowPath()}/try`, asked) });
     });
@@ -31,7 +31,7 @@ export function TryStep({ unsaved }: Pick<Editing, "unsaved">) {
           size="xs"
           variant="default"
           flex="none"
-          loading={task.working}
+          loading={task.isPending}
           leftSection={<Play size={13} />}
           onClick={run}
         >

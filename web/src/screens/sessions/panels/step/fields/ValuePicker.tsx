@@ -1,7 +1,7 @@
 import { ActionIcon, Menu } from "@mantine/core";
 import { Braces } from "lucide-react";
 import { Fragment, type KeyboardEvent, useState } from "react";
-import { useTask } from "../../../../../api/hooks";
+import { useAction } from "../../../../../api/query";
 import type { Readable } from "../../../../../contract";
 import { describePath } from "../../../../../shared/workflow/describe";
 import { titleOf } from "../../../../../shared/workflow/kinds";
@@ -29,7 +29,7 @@ interface Props {
 export function ValuePicker({ path, onPick, conversions }: Props) {
   const { readable } = useForm();
   const [values, setValues] = useState<Readable[]>([]);
-  const task = useTask();
+  const task = useAction();
   const rank = (source: string) => (source === "row" ? 0 : source in SOURCES ? 2 : 1);
   const all = [...new Set(values.map(({ source }) => source))];
   const sources = [0, 1, 2].flatMap((place) => {
@@ -43,7 +43,7 @@ export function ValuePicker({ path, onPick, conversions }: Props) {
       shadow="md"
       width={330}
       returnFocus={false}
-      onOpen={() => onPick && task.start(async () => setValues(await readable(path)))}
+      onOpen={() => onPick && task.run(async () => setValues(await readable(path)))}
     >
       <Menu.Target>
         <ActionIcon
@@ -56,7 +56,7 @@ export function ValuePicker({ path, onPick, conversions }: Props) {
         </ActionIcon>
       </Menu.Target>
       <Menu.Dropdown className="picker" onKeyDown={stopEscape}>
-        {task.working && values.length === 0 && <Menu.Label>Looking…</Menu.Label>}
+        {task.isPending && values.length === 0 && <Menu.Label>Looking…</Menu.Label>}
         {task.error && <Menu.Label c="var(--bad)">{task.error}</Menu.Label>}
         {sources.map((source) => (
           <Fragment key={source}>

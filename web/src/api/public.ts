@@ -1,5 +1,4 @@
-import { type HeaderFields, RequestError } from "./http";
-import { parseJson } from "./json";
+import { type HeaderFields, parseJson, RequestError } from "./http";
 
 /** A request by the visitor of a form or a chat page: a GET, or with a body a POST. */
 export async function publicRequest(path: string, body?: unknown, headers?: HeaderFields) {

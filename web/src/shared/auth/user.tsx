@@ -1,7 +1,7 @@
 import { Text } from "@mantine/core";
 import { createContext, type ReactNode, useContext } from "react";
 import { apiQuery, queryClient } from "../../api/query";
-import type { User, Identity } from "../../contract";
+import type { Identity, User } from "../../contract";
 
 export type Role = User["role"];
 

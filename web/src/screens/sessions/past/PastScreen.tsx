@@ -15,7 +15,9 @@ const SLIDING_MS = 60;
 export function PastScreen({ id }: { id: string }) {
   const [wanted, setWanted] = useState<number>();
   const [turn] = useDebouncedValue(wanted, SLIDING_MS);
-  const fetched = useQuery(apiQuery<SessionSnapshot>(`/sessions/${id}/moment${turn === undefined ? "" : `?turn=${turn}`}`));
+  const fetched = useQuery(
+    apiQuery<SessionSnapshot>(`/sessions/${id}/moment${turn === undefined ? "" : `?turn=${turn}`}`),
+  );
   // One moment stays in sight until the next has come.
   const [shown, setShown] = useState<{ moment: SessionSnapshot; turn?: number }>();
   if (fetched.data && fetched.data !== shown?.moment) setShown({ moment: fetched.data, turn });

@@ -23,11 +23,11 @@ const SettingsScreen = screen(async () => (await import("./screens/settings/Sett
 const SkillScreen = screen(async () => (await import("./screens/skills/SkillScreen")).SkillScreen);
 const SkillsScreen = screen(async () => (await import("./screens/skills/SkillsScreen")).SkillsScreen);
 
-// The builder's code is fetched beside the sign-in check, or while a goal is being typed.
+// Preload the session screen during the sign-in check, or while the user types a goal.
 if (location.pathname.startsWith("/sessions/")) SessionScreen.preload();
 else if (location.pathname === "/") HomeScreen.preload().then(SessionScreen.preload);
 
-/** A new screen is a line above and a line here. */
+/** Each route's code is in the folder of the same name under `screens/`. The public routes are in `main.tsx`. */
 export function Routes() {
   return (
     <Switch>

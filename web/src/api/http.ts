@@ -43,15 +43,20 @@ export const remove = <Reply>(path: string) => request<Reply>(path, { method: "D
 export const upload = <Reply>(path: string, body: Blob | string) =>
   request<Reply>(path, { method: "POST", headers: { "Content-Type": "application/octet-stream" }, body });
 
-/** `tell` gets the share that has been sent, which `fetch` does not report. */
-export function uploadWithProgress<Reply>(path: string, body: Blob, tell: (sent: number) => void, stop: AbortSignal) {
+/** Uploads with XMLHttpRequest, because `fetch` does not report progress. `onProgress` gets a fraction from 0 to 1. */
+export function uploadWithProgress<Reply>(
+  path: string,
+  body: Blob,
+  onProgress: (sent: number) => void,
+  stop: AbortSignal,
+) {
   return new Promise<Reply>((resolve, reject) => {
     const sending = new XMLHttpRequest();
     sending.open("POST", `/api${path}`);
     sending.setRequestHeader("Content-Type", "application/octet-stream");
     sending.setRequestHeader(...keyHeader());
     sending.responseType = "json";
-    sending.upload.onprogress = ({ loaded, total }) => tell(total ? loaded / total : 1);
+    sending.upload.onprogress = ({ loaded, total }) => onProgress(total ? loaded / total : 1);
     sending.onloadend = () => {
       const { status, response } = sending;
       if (status === 200 && response) resolve(response);
@@ -66,6 +71,7 @@ export const isNotFound = (error: unknown) => error instanceof RequestError && e
 
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
+// Browsers send cookies to every port of a host, but keep storage apart. So the cookie is valid only with this key.
 const PAGE_KEY = "sayflow.pageKey";
 
 function pageKey() {
@@ -74,11 +80,12 @@ function pageKey() {
   return key;
 }
 
-export const keyHeader = () => ["Sayflow-Page-Key", pageKey()] as const;
+const keyHeader = () => ["Sayflow-Page-Key", pageKey()] as const;
 
-/** The address of a socket or a download, which can carry no header. */
+/** Returns a URL with the page key in its query, for sockets and downloads, which cannot send headers. */
 export const apiUrl = (path: string) => `/api${path}${path.includes("?") ? "&" : "?"}page_key=${pageKey()}`;
 
+// An integer above 2^53, such as a long id, is parsed as a bigint and written back as digits, so it stays exact.
 const { rawJSON } = JSON as { rawJSON?: (text: string) => unknown };
 const LONG_INTEGER = /(^|[:,[])\s*-?\d{16}/;
 

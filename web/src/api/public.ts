@@ -1,6 +1,6 @@
 import { type HeaderFields, parseJson, RequestError } from "./http";
 
-/** A request by the visitor of a form or a chat page: a GET, or with a body a POST. */
+/** Sends a request for a public form or chat page. It is a POST if there is a body, and otherwise a GET. */
 export async function publicRequest(path: string, body?: unknown, headers?: HeaderFields) {
   const init = body ? { method: "POST", headers, body: JSON.stringify(body) } : undefined;
   const response = await fetch(`/v1/${path}`, init).catch(() => {

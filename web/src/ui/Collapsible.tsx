@@ -2,7 +2,7 @@ import { UnstyledButton } from "@mantine/core";
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
-/** Detail on request; it is not rendered until then. */
+/** Its children are not rendered until it is opened. */
 export function Collapsible({
   label,
   open = false,

@@ -4,7 +4,10 @@ import { useAction } from "../api/query";
 import { useRestoreFocus } from "./keyboard";
 import { ErrorMessage } from "./States";
 
-/** Open while it is rendered. The library's scroll lock adds a style element that the security policy would refuse. */
+/**
+ * A modal that is open while rendered. Mantine's scroll lock is off, because the content policy refuses its style
+ * element.
+ */
 export function Dialog({ title, onClose, children }: { title: string; onClose: () => void; children: ReactNode }) {
   useRestoreFocus();
   return (
@@ -12,7 +15,7 @@ export function Dialog({ title, onClose, children }: { title: string; onClose: (
       opened
       title={title}
       onClose={onClose}
-      // Else Escape also closes the panel behind it, and Delete removes the open step. The focus trap needs Tab.
+      // Otherwise Escape also closes the panel behind, and Delete removes the open step. The focus trap needs Tab.
       onKeyDown={(event) => event.key !== "Tab" && event.stopPropagation()}
       size={660}
       radius={12}
@@ -31,19 +34,19 @@ interface Props {
   title: string;
   label: string;
   danger?: boolean;
-  /** The dialog closes once this is done, and shows why if it fails. */
+  /** The dialog closes when this succeeds, and shows the error if it fails. */
   work: () => unknown;
   onClose: () => void;
   children: ReactNode;
 }
 
-/** A dialog that ends in one deed. */
+/** A dialog that asks the user to confirm an action. */
 export function Confirm({ title, label, danger, work, onClose, children }: Props) {
-  const task = useAction();
+  const mutation = useAction();
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    task.run(async () => {
+    mutation.run(async () => {
       await work();
       onClose();
     });
@@ -54,12 +57,12 @@ export function Confirm({ title, label, danger, work, onClose, children }: Props
       <form onSubmit={submit}>
         <Stack>
           {children}
-          <ErrorMessage>{task.error}</ErrorMessage>
+          <ErrorMessage>{mutation.error}</ErrorMessage>
           <Group justify="flex-end" gap="xs">
             <Button variant="default" onClick={onClose}>
               Go back
             </Button>
-            <Button type="submit" color={danger ? "red" : undefined} loading={task.isPending}>
+            <Button type="submit" color={danger ? "red" : undefined} loading={mutation.isPending}>
               {label}
             </Button>
           </Group>

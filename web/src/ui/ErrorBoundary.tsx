@@ -1,7 +1,7 @@
 import { Component, type ReactNode } from "react";
 import { ErrorMessage } from "./States";
 
-/** Keeps a fault in one part from blanking the page. */
+/** Keeps a rendering error in one component from blanking the page. */
 export class ErrorBoundary extends Component<{ what: string; children: ReactNode }, { failed: boolean }> {
   state = { failed: false };
 

@@ -7,7 +7,7 @@ interface Props extends ActionIconProps {
   onClick: () => void;
 }
 
-/** A quiet button with no words, which names itself to the pointer and to a screen reader. */
+/** An icon button whose label is its tooltip and its accessible name. */
 export function IconButton({ icon: Icon, label, ...rest }: Props) {
   return (
     <ActionIcon variant="subtle" color="gray" title={label} aria-label={label} {...rest}>

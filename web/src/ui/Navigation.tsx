@@ -3,7 +3,7 @@ import { Activity, BookOpen, Inbox, Puzzle, Settings, Workflow } from "lucide-re
 import { Link, useLocation } from "wouter";
 import { UserMenu } from "../shared/auth/SignIn";
 import { useHasRole } from "../shared/auth/user";
-import { useInboxCount } from "../shared/runs/inbox";
+import { useInboxCount } from "../shared/runs/queries";
 
 const LINKS = [
   { href: "/", label: "Workflows", icon: Workflow },

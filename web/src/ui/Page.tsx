@@ -48,7 +48,7 @@ export function SchemeToggle() {
   );
 }
 
-/** The frame of every screen but the builder. */
+/** The layout of every signed-in screen except a session. */
 export function Page({ title, children }: { title: string; children: ReactNode }) {
   useDocumentTitle(`${title} · Sayflow`);
   useFocusAfterNavigation();

@@ -1,7 +1,7 @@
 import { Button, Group } from "@mantine/core";
 
 interface Props {
-  /** Where this page and the next, older one begin. The newest page begins at "". */
+  /** The cursor of the current page. It is "" for the newest page. */
   at: string;
   next: string | number | null;
   onGo: (before: string) => void;

@@ -5,7 +5,7 @@ import { isNotFound } from "../api/http";
 import { publicJson } from "../api/public";
 import { Loaded, NotFound } from "./States";
 
-/** Shows its content once the form or chat at this path has said what it is. */
+/** Loads the description of a public form or chat, and then renders its children with it. */
 export function PublicPage<Info extends { title: string }>(props: {
   path: string;
   children: (info: Info) => ReactNode;

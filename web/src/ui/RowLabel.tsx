@@ -2,7 +2,7 @@ import { Box, Text } from "@mantine/core";
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 
-/** The start of a `.row`: what it is, and a line about it. */
+/** The icon, title and caption at the start of a `.row`. */
 export function RowLabel({ icon: Icon, title, children }: { icon: LucideIcon; title: string; children: ReactNode }) {
   return (
     <>

@@ -1,4 +1,5 @@
-import { List, Stack, Text } from "@mantine/core";
+import { Button, Code, CopyButton, List, Stack, Text } from "@mantine/core";
+import { Copy } from "lucide-react";
 import type { ReactNode } from "react";
 
 export function Section({ title, color = "dimmed", children }: { title: string; color?: string; children: ReactNode }) {
@@ -22,6 +23,23 @@ export function BulletList({ title, items, color }: { title: string; items: Reac
           <List.Item key={index}>{item}</List.Item>
         ))}
       </List>
+    </Section>
+  );
+}
+
+export function Copyable({ title, text }: { title: string; text: string }) {
+  return (
+    <Section title={title}>
+      <Code block className="prose" mah={280}>
+        {text}
+      </Code>
+      <CopyButton value={text}>
+        {({ copied, copy }) => (
+          <Button size="compact-sm" variant="default" w="fit-content" leftSection={<Copy size={13} />} onClick={copy}>
+            {copied ? "Copied" : "Copy"}
+          </Button>
+        )}
+      </CopyButton>
     </Section>
   );
 }

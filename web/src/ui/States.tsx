@@ -1,4 +1,4 @@
-// What a part shows when it has no content: empty, loading, failed.
+// Components for the empty, loading and error states.
 import { Alert, Button, Group, Skeleton, Stack, Text, Title } from "@mantine/core";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, Compass, type LucideIcon } from "lucide-react";
@@ -10,7 +10,7 @@ import { useErrorMessage } from "../api/query";
 interface EmptyProps {
   icon: LucideIcon;
   title: string;
-  /** It is all that the screen shows, so its title is the screen's heading. */
+  /** Whether this is the screen's only content, which makes its title the screen's heading. */
   alone?: boolean;
   /** What to do next. */
   action?: ReactNode;

@@ -7,37 +7,37 @@ export function focusMain() {
   main?.focus({ preventScroll: true });
 }
 
-const isDropped = () => document.activeElement === document.body;
+const isFocusLost = () => document.activeElement === document.body;
 
-let hasMoved = false;
-const noteMove = () => {
-  hasMoved = true;
+let hasNavigated = false;
+const markNavigated = () => {
+  hasNavigated = true;
 };
-for (const event of ["pushState", "popstate"]) addEventListener(event, noteMove); // wouter sends the first
+for (const event of ["pushState", "popstate"]) addEventListener(event, markNavigated); // wouter sends the first
 
-/** For a new screen: the link that led here is gone, and the focus with it. */
+/** Focuses the main content after navigation, because the clicked link is gone. */
 export function useFocusAfterNavigation() {
   useEffect(() => {
-    if (hasMoved && isDropped()) focusMain();
+    if (hasNavigated && isFocusLost()) focusMain();
   }, []);
 }
 
-/** A menu closes behind its item, so its own button stands for it. */
+/** Returns the focused element. For a menu item it returns the menu's button, because the menu closes. */
 function opener() {
   const menuButton = document.activeElement?.closest("[role=menu]")?.getAttribute("aria-labelledby");
   return (menuButton ? document.getElementById(menuButton) : document.activeElement) as HTMLElement | null;
 }
 
-/** Once the component is gone, the focus goes back to what opened it. */
+/** Returns the focus to the element that opened this component when it unmounts. */
 export function useRestoreFocus() {
   const [from] = useState(opener);
   useEffect(() => {
-    // A menu takes the focus back to its button a moment after it closes, which is too soon.
+    // A closing menu refocuses its button after a delay, which would take the focus from this component.
     const giveUp = ({ relatedTarget }: FocusEvent) => (relatedTarget as HTMLElement | null)?.focus();
     from?.addEventListener("focus", giveUp);
     return () => {
       from?.removeEventListener("focus", giveUp);
-      if (isDropped()) from?.focus();
+      if (isFocusLost()) from?.focus();
     };
   }, [from]);
 }

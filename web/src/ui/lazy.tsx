@@ -5,7 +5,7 @@ import { get } from "../api/http";
 import { useAction } from "../api/query";
 import { Empty, ErrorMessage, Loading } from "./States";
 
-/** A part whose code is fetched when it is first shown. React's own `lazy` holds each one back for 300 ms. */
+/** Loads a component's code when it is first shown. React's own `lazy` would delay each one by 300 ms. */
 export function lazyComponent<Props extends object>(load: () => Promise<ComponentType<Props>>, Failed = NotLoaded) {
   let Part: ComponentType<Props> | undefined;
   const preload = async () => {
@@ -31,16 +31,18 @@ export function lazyComponent<Props extends object>(load: () => Promise<Componen
   return Object.assign(Lazy, { preload: () => preload().catch(() => {}) });
 }
 
-/** A browser remembers a failed import until a reload, which must wait for the server or it would lose the page. */
+/**
+ * Browsers cache a failed import until a reload. This checks that the server is up first, or the page would be lost.
+ */
 export function NotLoaded() {
-  const task = useAction();
-  const reload = () => task.run(() => get("/me").then(() => location.reload()));
+  const mutation = useAction();
+  const reload = () => mutation.run(() => get("/me").then(() => location.reload()));
   return (
     <div role="alert">
       <Empty icon={WifiOff} title="This could not be loaded" action={<Button onClick={reload}>Reload the page</Button>}>
         Sayflow may have stopped, or been updated. Your work is kept.
       </Empty>
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
     </div>
   );
 }

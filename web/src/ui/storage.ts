@@ -1,4 +1,4 @@
-// What must outlive a reload: typed text, and submissions not yet acknowledged. Each tab keeps its own.
+// Keeps typed text and unacknowledged submissions in the tab's session storage, so that they survive a reload.
 import { create } from "zustand";
 import { parseJson } from "../api/http";
 
@@ -18,7 +18,7 @@ try {
 
 export const readStored = <Value>(key: string) => useValues.getState()[key] as Value | undefined;
 
-/** `undefined` forgets the key. */
+/** Writing `undefined` removes the key. */
 export function writeStored(key: string, value: unknown) {
   useValues.setState({ [key]: value });
   try {

@@ -45,7 +45,7 @@ export const theme = createTheme({
 
 const FILLS = { "--mantine-color-red-filled": "#c92a2a", "--mantine-color-red-filled-hover": "#b42318" };
 
-/** Stronger than the library's own, so that small coloured text stays readable. */
+/** These colours have more contrast than Mantine's, so that small coloured text stays readable. */
 export const cssVariables: CSSVariablesResolver = () => ({
   variables: {},
   light: {

@@ -1,10 +1,10 @@
-// A form over stored settings. It holds only what was edited, so a save never writes back a stale copy of the rest.
+// Form state for stored settings. It holds only the edits, so a save never writes back stale values of other fields.
 import { useState } from "react";
 
 interface Stored<Value> {
-  /** As last fetched. Absent if nothing is stored yet. */
+  /** The last fetched value, or undefined if nothing is stored yet. */
   stored: Value | undefined;
-  /** What the form begins with when nothing is stored. */
+  /** The initial value when nothing is stored. */
   blank?: Value;
   /** Asks the server for what is stored now. */
   read: () => Promise<Value | undefined>;
@@ -18,7 +18,7 @@ export function useSettingsForm<Value extends object>({ stored, blank, read, ref
   const [saved, setSaved] = useState<{ value: Value; over?: Value }>();
   const base = saved && saved.over === stored ? saved.value : (stored ?? blank);
 
-  /** The edits over what is stored at this moment. */
+  /** Fetches the stored value and applies the edits to it. */
   async function merged(): Promise<Value> {
     const present = await read();
     if (stored && !present) throw new Error("This was removed in the meantime, so nothing was saved.");

@@ -1,4 +1,4 @@
-// A published chat. Its visitor has no account, so it asks only its own address.
+// The public page of a chat workflow. Visitors have no account, so it calls only the chat's own endpoint.
 import { Title } from "@mantine/core";
 import { useCallback } from "react";
 import { publicJson } from "../../api/public";
@@ -12,7 +12,7 @@ export function ChatScreen({ token }: { token: string }) {
   const ask = useCallback<ChatRequest>((path, body, headers) => publicJson(page + path, body, headers), [page]);
   const conversation = useChat(token, ask);
   return (
-    <main className="talk-page">
+    <main className="chatbot-page">
       <PublicPage<ChatInfo> path={page}>
         {({ title, chat, inputs }) => (
           <>

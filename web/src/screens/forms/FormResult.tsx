@@ -1,16 +1,15 @@
-// One run of a form, at an address that only its visitor was given.
+// Shows the progress and result of one run of a public form.
 import { Badge, Group, Stack, Text } from "@mantine/core";
 import { useEffect, useMemo, useState } from "react";
 import { messageOf, parseJson, RequestError } from "../../api/http";
 import { publicJson, publicRequest } from "../../api/public";
 import type { Run, StepEvent } from "../../contract";
-import { StatusBadge } from "../../shared/runs/badges";
 import { isActive } from "../../shared/runs/describe";
-import { ReadNotes } from "../../shared/runs/ReadNotes";
+import { ReadNotes, StatusBadge } from "../../shared/runs/status";
 import { saveBlob } from "../../shared/values/files";
 import { Outputs } from "../../shared/values/Outputs";
 import { type ValueSource, ValueSourceContext } from "../../shared/values/summaries";
-import { Copyable } from "../../ui/Copyable";
+import { Copyable } from "../../ui/Section";
 import { ErrorMessage } from "../../ui/States";
 
 type StepUpdate = Pick<StepEvent, "step" | "status"> & { title: string };
@@ -24,7 +23,7 @@ const REMARKS: Partial<Record<Run["status"], string>> = {
   cancelled: "Whoever looks after this workflow stopped it.",
 };
 
-/** On a phone the result begins below the fold, and a screen reader would not know of it. */
+/** Focuses the result, because a phone shows it below the fold and a screen reader would not announce it. */
 const focusResult = (result: HTMLElement | null) => result?.focus();
 
 export function FormResult({ path }: { path: string }) {
@@ -69,7 +68,7 @@ export function FormResult({ path }: { path: string }) {
   );
 }
 
-/** Follows the run until it has ended, through waits and lost connections. */
+/** Streams the run's events until it ends, and reconnects after a wait or a lost connection. */
 function useProgress(path: string) {
   const [steps, setSteps] = useState<Record<string, StepUpdate>>({});
   const [ending, setEnding] = useState<RunUpdate>();

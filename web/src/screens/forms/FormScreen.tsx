@@ -1,4 +1,4 @@
-// A published workflow's form. Its visitor has no account, so it asks only its own address.
+// The public form of a workflow. Visitors have no account, so it calls only the form's own endpoint.
 
 import { Button, Container, Stack, Title } from "@mantine/core";
 import type { SyntheticEvent } from "react";
@@ -28,15 +28,15 @@ export function FormScreen({ token, result }: { token: string; result?: string }
 function Form({ path, form }: { path: string; form: FormInfo }) {
   const [values, setValues] = useStoredState<JsonObject>(path, {});
   const [, navigate] = useLocation();
-  const task = useAction();
+  const mutation = useAction();
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    task.run(async () => {
-      navigate(`/${path}`); // a refusal must not stand above the last result
+    mutation.run(async () => {
+      navigate(`/${path}`); // hide the last result, so that no error appears above it
       const response = await publicRequest(`${path}?whole=0`, { inputs: inputsToSend(form.inputs, values) });
       navigate(`/${path}/${response.headers.get("Location")?.split("/").at(-1)}`, { replace: true });
-      await response.arrayBuffer().catch(() => undefined); // the button is busy until the run rests
+      await response.arrayBuffer().catch(() => undefined); // keep the button busy until the run ends or waits
     });
   }
 
@@ -50,8 +50,8 @@ function Form({ path, form }: { path: string; form: FormInfo }) {
             values={values}
             onChange={(name, value) => setValues({ ...readStored<JsonObject>(path), [name]: value })}
           />
-          <ErrorMessage>{task.error}</ErrorMessage>
-          <Button type="submit" loading={task.isPending}>
+          <ErrorMessage>{mutation.error}</ErrorMessage>
+          <Button type="submit" loading={mutation.isPending}>
             Run
           </Button>
         </Stack>

@@ -16,11 +16,11 @@ import { OpenFile } from "./OpenFile";
 
 export function GoalBox() {
   const [goal, setGoal] = useStoredState("goal", "");
-  const task = useAction();
+  const mutation = useAction();
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    task.run(async () => {
+    mutation.run(async () => {
       if (!goal.trim()) throw new Error("Say what you want done, in a sentence or two.");
       await startSession({ kind: "send_goal", goal }, goal);
       setGoal(undefined);
@@ -45,14 +45,14 @@ export function GoalBox() {
           onKeyDown={submitOnEnter}
         />
         <Group justify="space-between" gap="xs">
-          <OpenFile start={task.run} />
-          <StartByHand start={task.run} />
-          <Button type="submit" loading={task.isPending} rightSection={<ArrowRight size={16} />}>
+          <OpenFile run={mutation.run} />
+          <StartByHand run={mutation.run} />
+          <Button type="submit" loading={mutation.isPending} rightSection={<ArrowRight size={16} />}>
             Start
           </Button>
         </Group>
       </form>
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
       <PlannerNote />
     </Stack>
   );
@@ -74,8 +74,8 @@ function PlannerNote() {
   );
 }
 
-/** Opens an empty canvas. `start` runs the work, and shows why it failed. */
-export function StartByHand({ start }: { start: (work: () => Promise<unknown>) => void }) {
+/** Opens a session with an empty canvas. */
+function StartByHand({ run }: { run: (work: () => Promise<unknown>) => void }) {
   const open = async () => navigate(`/sessions/${(await post<SessionView>("/sessions")).id}`);
   return (
     <Button
@@ -84,7 +84,7 @@ export function StartByHand({ start }: { start: (work: () => Promise<unknown>) =
       px="xs"
       mr="auto"
       leftSection={<PencilRuler size={16} />}
-      onClick={() => start(open)}
+      onClick={() => run(open)}
     >
       Build by hand
     </Button>

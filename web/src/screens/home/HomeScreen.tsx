@@ -13,7 +13,7 @@ import { useQuery } from "@tanstack/react-query";
 import { apiQuery, useAction } from "../../api/query";
 import { startSession } from "../../shared/session/start";
 
-export function RecordingLink() {
+function RecordingLink() {
   return (
     <Button
       component={Link}
@@ -60,8 +60,8 @@ export function HomeScreen() {
   );
 }
 
-export function Starters({ starters }: { starters: Starter[] }) {
-  const task = useAction();
+function Starters({ starters }: { starters: Starter[] }) {
+  const mutation = useAction();
   return (
     <>
       <Group gap="sm" align="stretch">
@@ -69,7 +69,7 @@ export function Starters({ starters }: { starters: Starter[] }) {
           <UnstyledButton
             key={title}
             className="surface pressable starter"
-            onClick={() => task.run(() => startSession({ kind: "send_goal", goal, examples }))}
+            onClick={() => mutation.run(() => startSession({ kind: "send_goal", goal, examples }))}
           >
             <Group justify="space-between" wrap="nowrap" w="100%">
               <Text size="sm" fw={600}>
@@ -83,7 +83,7 @@ export function Starters({ starters }: { starters: Starter[] }) {
           </UnstyledButton>
         ))}
       </Group>
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
     </>
   );
 }

@@ -7,7 +7,7 @@ import type { WorkflowFile } from "../../contract";
 import { startSession } from "../../shared/session/start";
 import { Empty } from "../../ui/States";
 
-/** The file is read before a conversation is made, so a bad one leaves nothing behind. */
+/** Parses the file before creating a session, so that a bad file leaves no empty session. */
 async function open(files: File[]) {
   const [file] = files;
   if (!file || files.length > 1) throw new Error("Drop one workflow file at a time.");
@@ -20,9 +20,9 @@ async function open(files: File[]) {
 const carriesFiles = (event: DragEvent) => event.dataTransfer?.types.includes("Files") ?? false;
 
 /** Opens a Sayflow or Dify file that is picked with this button, or dropped anywhere on the screen. */
-export function OpenFile({ start: startSession }: { start: (work: () => Promise<unknown>) => void }) {
+export function OpenFile({ run: startSession }: { run: (work: () => Promise<unknown>) => void }) {
   const reset = useRef<() => void>(null);
-  /** Entering an element comes before leaving the last, so this is 0 only outside the window. */
+  /** Counts nested drag events. `dragenter` fires before `dragleave`, so this is 0 only outside the window. */
   const [depth, setDepth] = useState(0);
 
   useWindowEvent("dragenter", (event) => carriesFiles(event) && setDepth((depth) => depth + 1));

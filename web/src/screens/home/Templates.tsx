@@ -43,15 +43,17 @@ interface GridProps {
 }
 
 function TemplateGrid({ title, templates, menu }: GridProps) {
-  const task = useAction();
+  const mutation = useAction();
   const open = (id: string) =>
-    task.run(async () => startSession({ kind: "open_workflow", workflow: await get<Workflow>(`/templates/${id}`) }));
+    mutation.run(async () =>
+      startSession({ kind: "open_workflow", workflow: await get<Workflow>(`/templates/${id}`) }),
+    );
   return (
     <Stack component="section" gap="sm" aria-label={title}>
       <Title order={2} size="h5">
         {title}
       </Title>
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
       <div className="templates">
         {templates.map((template) => (
           <div key={template.id} className="surface pressable template">

@@ -21,7 +21,7 @@ export const restore = (id: string) => post<WorkflowChange>(`/workflows/${id}/re
 
 export function WorkflowRow({ workflow, onChange }: Props) {
   const [renaming, setRenaming] = useState(false);
-  const task = useAction();
+  const mutation = useAction();
   const { steps, live_version, removed_at } = workflow;
   const label = (
     <RowLabel icon={Workflow} title={workflow.title}>
@@ -35,7 +35,7 @@ export function WorkflowRow({ workflow, onChange }: Props) {
       {removed_at ? (
         <>
           {label}
-          <Removed workflow={workflow} onChange={onChange} start={task.run} />
+          <Removed workflow={workflow} onChange={onChange} run={mutation.run} />
         </>
       ) : (
         <>
@@ -47,17 +47,17 @@ export function WorkflowRow({ workflow, onChange }: Props) {
               <Badge color="teal">Version {live_version} is live</Badge>
             )}
           </Link>
-          <Manage workflow={workflow} onChange={onChange} start={task.run} onRename={() => setRenaming(true)} />
+          <Manage workflow={workflow} onChange={onChange} run={mutation.run} onRename={() => setRenaming(true)} />
         </>
       )}
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
     </div>
   );
 }
 
-type ActionProps = Props & { start: (work: () => Promise<unknown>) => void };
+type ActionProps = Props & { run: (work: () => Promise<unknown>) => void };
 
-function Manage({ workflow, onChange, start, onRename }: ActionProps & { onRename: () => void }) {
+function Manage({ workflow, onChange, run, onRename }: ActionProps & { onRename: () => void }) {
   const [inUse, setInUse] = useState<WorkflowSummary>();
   const mayChange = useHasRole(workflow.live_version === null ? "builder" : "publisher");
   if (!useHasRole("builder")) return null;
@@ -65,7 +65,7 @@ function Manage({ workflow, onChange, start, onRename }: ActionProps & { onRenam
   const duplicate = async () => onChange("Made", await post(`${path}/duplicate`));
   const removeNow = async () => onChange("Removed", await remove(path));
 
-  /** The list may be old, so what would stop is looked up first. */
+  /** Fetches the workflow first, because it may have been published or started since the list was loaded. */
   async function removeOrAsk() {
     const now = await get<WorkflowSummary>(path);
     if (now.live_version === null && now.unfinished_runs === 0) await removeNow();
@@ -86,11 +86,11 @@ function Manage({ workflow, onChange, start, onRename }: ActionProps & { onRenam
               Rename
             </Menu.Item>
           )}
-          <Menu.Item leftSection={<Copy size={14} />} disabled={!workflow.steps} onClick={() => start(duplicate)}>
+          <Menu.Item leftSection={<Copy size={14} />} disabled={!workflow.steps} onClick={() => run(duplicate)}>
             Duplicate
           </Menu.Item>
           {mayChange && (
-            <Menu.Item leftSection={<Trash2 size={14} />} onClick={() => start(removeOrAsk)}>
+            <Menu.Item leftSection={<Trash2 size={14} />} onClick={() => run(removeOrAsk)}>
               Remove
             </Menu.Item>
           )}
@@ -119,13 +119,13 @@ function Manage({ workflow, onChange, start, onRename }: ActionProps & { onRenam
   );
 }
 
-function Removed({ workflow: { id, title }, onChange, start }: ActionProps) {
+function Removed({ workflow: { id, title }, onChange, run }: ActionProps) {
   const [erasing, setErasing] = useState(false);
   const [builds, isAdmin] = [useHasRole("builder"), useHasRole("admin")];
   return (
     <Group gap={6}>
       {builds && (
-        <Button size="xs" variant="default" onClick={() => start(async () => onChange("Restored", await restore(id)))}>
+        <Button size="xs" variant="default" onClick={() => run(async () => onChange("Restored", await restore(id)))}>
           Restore
         </Button>
       )}
@@ -154,11 +154,11 @@ function Removed({ workflow: { id, title }, onChange, start }: ActionProps) {
 
 function Rename({ workflow, onChange, onClose }: Props & { onClose: () => void }) {
   const [title, setTitle] = useState(workflow.title);
-  const task = useAction();
+  const mutation = useAction();
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    task.run(async () => {
+    mutation.run(async () => {
       if (title !== workflow.title) onChange("Renamed it to", await put(`/workflows/${workflow.id}/title`, { title }));
       onClose();
     });
@@ -172,10 +172,10 @@ function Rename({ workflow, onChange, onClose }: Props & { onClose: () => void }
         autoFocus
         onFocus={(event) => event.target.select()}
         value={title}
-        error={task.error}
+        error={mutation.error}
         onChange={(event) => setTitle(event.target.value)}
       />
-      <Button type="submit" loading={task.isPending}>
+      <Button type="submit" loading={mutation.isPending}>
         Save
       </Button>
       <Button variant="default" onClick={onClose}>

@@ -102,19 +102,25 @@ interface OutcomeProps {
 }
 
 function Outcome({ done, change: { workflow, notes }, onChange, onClose }: OutcomeProps) {
-  const task = useAction();
+  const mutation = useAction();
   const undo = async () => onChange("Restored", await restore(workflow.id));
   return (
     <Alert role="status" className="surface outcome" p="sm" withCloseButton closeButtonLabel="Close" onClose={onClose}>
       <Group justify="space-between" gap="sm" wrap="nowrap">
         <span className="prose">{[`${done} “${workflow.title}”.`, ...notes].join(" ")}</span>
         {done === "Removed" && (
-          <Button size="compact-sm" flex="none" autoFocus loading={task.isPending} onClick={() => task.run(undo)}>
+          <Button
+            size="compact-sm"
+            flex="none"
+            autoFocus
+            loading={mutation.isPending}
+            onClick={() => mutation.run(undo)}
+          >
             Undo
           </Button>
         )}
       </Group>
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
     </Alert>
   );
 }

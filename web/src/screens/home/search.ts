@@ -13,7 +13,7 @@ export type Sort = keyof typeof SORTS;
 
 const fold = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
-/** Those that have every word, whatever its case and accents. */
+/** Returns the sorted workflows that contain every search word, ignoring case and accents. */
 export function matching(workflows: WorkflowSummary[], search: string, sort: Sort) {
   const words = fold(search).split(/\s+/).filter(Boolean);
   const fits = ({ title, name, goal, id }: WorkflowSummary) => {

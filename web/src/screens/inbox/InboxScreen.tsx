@@ -2,8 +2,7 @@ import { Stack, Title } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Inbox } from "lucide-react";
 import { InboxCard, inboxKey } from "../../shared/runs/InboxCard";
-import { inboxQuery } from "../../shared/runs/inbox";
-import { useWorkflows } from "../../shared/runs/useWorkflows";
+import { inboxQuery, useWorkflows } from "../../shared/runs/queries";
 import { Page } from "../../ui/Page";
 import { Empty, Loaded } from "../../ui/States";
 

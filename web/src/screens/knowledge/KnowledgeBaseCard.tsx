@@ -22,7 +22,7 @@ const DOCUMENTS_SHOWN = 6;
 export function KnowledgeBaseCard({ base, embedder }: { base: KnowledgeBase; embedder: string | null }) {
   const { name, documents, audited } = base;
   const [deleting, setDeleting] = useState<{ name: string; path: string }>();
-  const task = useAction();
+  const mutation = useAction();
   const goal = `Answer questions from the knowledge base ${name}`;
   const passages = documents.reduce((sum, one) => sum + one.passages, 0);
   return (
@@ -33,7 +33,11 @@ export function KnowledgeBaseCard({ base, embedder }: { base: KnowledgeBase; emb
         </Title>
         <RequireRole from="builder">
           <AuditSwitch kind="knowledge" name={name} audited={audited} onChanged={refreshResources} />
-          <Button size="xs" variant="light" onClick={() => task.run(() => startSession({ kind: "send_goal", goal }))}>
+          <Button
+            size="xs"
+            variant="light"
+            onClick={() => mutation.run(() => startSession({ kind: "send_goal", goal }))}
+          >
             Answer questions from it
           </Button>
           <IconButton
@@ -43,7 +47,7 @@ export function KnowledgeBaseCard({ base, embedder }: { base: KnowledgeBase; emb
           />
         </RequireRole>
       </Group>
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
       <SearchBox key={documents.map((one) => one.added_at).join()} base={name} />
       <Collapsible
         label={`${count(documents.length, "document")}, ${count(passages, "passage")}`}

@@ -10,15 +10,15 @@ import { ErrorMessage } from "../../ui/States";
 const sourceOf = ({ document, headings, page }: Passage) =>
   [document, headings.join(" › "), page && `page ${page}`].filter(Boolean).join(", ");
 
-/** Finds what a search step would. */
+/** Runs the same search as a knowledge search step. */
 export function SearchBox({ base }: { base: string }) {
   const [query, setQuery] = useState("");
   const [found, setFound] = useState<Found>();
-  const task = useAction();
+  const mutation = useAction();
 
   function search(event: SyntheticEvent) {
     event.preventDefault();
-    task.run(async () => setFound(await post<Found>(`${basePath(base)}/search`, { query })));
+    mutation.run(async () => setFound(await post<Found>(`${basePath(base)}/search`, { query })));
   }
 
   return (
@@ -32,11 +32,11 @@ export function SearchBox({ base }: { base: string }) {
           value={query}
           onChange={(event) => setQuery(event.target.value)}
         />
-        <Button type="submit" variant="default" loading={task.isPending} disabled={!query.trim()}>
+        <Button type="submit" variant="default" loading={mutation.isPending} disabled={!query.trim()}>
           Search
         </Button>
       </Group>
-      <ErrorMessage>{task.error ?? found?.note}</ErrorMessage>
+      <ErrorMessage>{mutation.error ?? found?.note}</ErrorMessage>
       <Stack gap="sm" aria-live="polite" display={found ? undefined : "none"}>
         {found?.passages.length === 0 && (
           <Text size="sm" c="dimmed">

@@ -9,16 +9,16 @@ import { Empty, ErrorMessage } from "../../ui/States";
 import { ReadOnlySession } from "../sessions/past/ReadOnlySession";
 
 export function RecordingScreen() {
-  const [opened, setOpened] = useState<{ name: string; moment: SessionSnapshot; divergence: Divergence | null }>();
+  const [opened, setOpened] = useState<{ name: string; snapshot: SessionSnapshot; divergence: Divergence | null }>();
   const [turn, setTurn] = useState<number>();
-  const task = useAction();
+  const mutation = useAction();
   const resetFile = useRef<() => void>(null);
 
   const open = (file: File) =>
-    task.run(async () => {
+    mutation.run(async () => {
       resetFile.current?.();
       const { frames, divergence } = await upload<Viewing>("/read/recording", file);
-      setOpened({ name: file.name, moment: { frames, since: 0, last_turn: frames.at(-1)?.turn ?? 0 }, divergence });
+      setOpened({ name: file.name, snapshot: { frames, since: 0, last_turn: frames.at(-1)?.turn ?? 0 }, divergence });
       setTurn(divergence?.turn);
     });
 
@@ -26,7 +26,7 @@ export function RecordingScreen() {
     return (
       <ReadOnlySession
         title={opened.name}
-        moment={opened.moment}
+        snapshot={opened.snapshot}
         turn={turn}
         onTurn={setTurn}
         marked={opened.divergence?.turn}
@@ -50,13 +50,13 @@ export function RecordingScreen() {
             inputProps={{ "aria-label": "Recording file" }}
           >
             {(props) => (
-              <Button {...props} mt="md" loading={task.isPending}>
+              <Button {...props} mt="md" loading={mutation.isPending}>
                 Choose a file
               </Button>
             )}
           </FileButton>
         </Empty>
-        <ErrorMessage>{task.error}</ErrorMessage>
+        <ErrorMessage>{mutation.error}</ErrorMessage>
       </Stack>
     </Page>
   );

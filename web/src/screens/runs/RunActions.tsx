@@ -11,9 +11,9 @@ import { enqueue } from "../../shared/session/outbox";
 import { Confirm } from "../../ui/Dialog";
 import { ErrorMessage } from "../../ui/States";
 
-/** Takes a failed run to its workflow's conversation, to be repaired there. */
+/** Opens the workflow's session and asks it to repair a failed run. */
 export function FixRunButton({ run, sessionId }: { run: Run; sessionId: string }) {
-  const task = useAction();
+  const mutation = useAction();
   if (!useHasRole("builder") || run.status !== "failed") return null;
 
   async function fix() {
@@ -27,10 +27,15 @@ export function FixRunButton({ run, sessionId }: { run: Run; sessionId: string }
 
   return (
     <>
-      <Button size="xs" loading={task.isPending} leftSection={<Wrench size={14} />} onClick={() => task.run(fix)}>
+      <Button
+        size="xs"
+        loading={mutation.isPending}
+        leftSection={<Wrench size={14} />}
+        onClick={() => mutation.run(fix)}
+      >
         Fix this
       </Button>
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
     </>
   );
 }

@@ -7,12 +7,11 @@ import { isNotFound } from "../../api/http";
 import { apiQuery, refresh } from "../../api/query";
 import type { RunDetail, WorkflowSummary } from "../../contract";
 import { SaveAsExample } from "../../shared/examples/SaveAsExample";
-import { StatusBadge } from "../../shared/runs/badges";
 import { describeRun, isActive, stepLabel } from "../../shared/runs/describe";
 import { InboxCard, inboxKey } from "../../shared/runs/InboxCard";
-import { inboxQuery, refreshInbox } from "../../shared/runs/inbox";
-import { ReadNotes } from "../../shared/runs/ReadNotes";
+import { inboxQuery, refreshInbox } from "../../shared/runs/queries";
 import { RunControls } from "../../shared/runs/RunControls";
+import { ReadNotes, StatusBadge } from "../../shared/runs/status";
 import { NamedValues, Outputs } from "../../shared/values/Outputs";
 import { Collapsible } from "../../ui/Collapsible";
 import { count, formatTime } from "../../ui/format";
@@ -53,7 +52,7 @@ export function RunScreen({ id }: { id: string }) {
 
 interface Props extends RunDetail {
   title: string;
-  /** The conversation of its workflow. */
+  /** The id of the workflow's session. */
   session?: string | null;
   onChange: () => void;
 }

@@ -4,9 +4,9 @@ import { Activity } from "lucide-react";
 import { Link, useSearchParams } from "wouter";
 import { apiQuery } from "../../api/query";
 import type { RunList } from "../../contract";
-import { StatusBadge } from "../../shared/runs/badges";
 import { describeRun } from "../../shared/runs/describe";
-import { useWorkflows } from "../../shared/runs/useWorkflows";
+import { useWorkflows } from "../../shared/runs/queries";
+import { StatusBadge } from "../../shared/runs/status";
 import { Page } from "../../ui/Page";
 import { Pager } from "../../ui/Pager";
 import { RowLabel } from "../../ui/RowLabel";
@@ -23,7 +23,7 @@ const STATUSES = [
   { value: "cancelled", label: "Cancelled" },
 ];
 
-/** The filters are in the address, under the route's own names, so a view can be kept and gone back to. */
+/** Lists runs. The filters are in the URL, so that bookmarks and the back button work. */
 export function RunsScreen() {
   const [query, setQuery] = useSearchParams();
   const { workflows, titleOf } = useWorkflows();

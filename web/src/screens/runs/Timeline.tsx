@@ -3,9 +3,8 @@ import { ChevronDown, ChevronRight } from "lucide-react";
 import { useState } from "react";
 import type { Run, StepRecord } from "../../contract";
 import { AgentPlan } from "../../shared/runs/AgentPlan";
-import { StatusBadge } from "../../shared/runs/badges";
 import { isActive, stepLabel } from "../../shared/runs/describe";
-import { ReadNotes } from "../../shared/runs/ReadNotes";
+import { ReadNotes, StatusBadge } from "../../shared/runs/status";
 import { NamedValues } from "../../shared/values/Outputs";
 import { capitalise, count, formatDuration, formatTime } from "../../ui/format";
 import { Section } from "../../ui/Section";
@@ -23,7 +22,7 @@ const CHOICES = {
 
 export const tokensOf = (record: StepRecord) => record.input_tokens + record.output_tokens;
 
-/** Every attempt at every step, in the order in which they began. */
+/** Lists every step attempt in the order in which they started. */
 export function Timeline({
   run,
   records,
@@ -124,8 +123,10 @@ function Attempt({ record, title, share, live }: { record: StepRecord; title?: s
   );
 }
 
-/** Records are stored as they end, which puts a step after those inside it. One with no time keeps its neighbour's. */
-export function sortByStart<Record extends Pick<StepRecord, "started_at">>(records: Record[]): Record[] {
+/**
+ * Records are stored as they end, so a parent follows its children. A record without a time sorts with the one before.
+ */
+function sortByStart<Record extends Pick<StepRecord, "started_at">>(records: Record[]): Record[] {
   let at = "";
   const timed = records.map((record) => {
     at = record.started_at ?? at;

@@ -15,11 +15,11 @@ const FORMATS = { sayflow: "Sayflow file", dify: "Dify file" };
 
 const save = ({ name, text }: Exported) => download({ name, $text: text });
 
-/** A file with nothing to say about it is saved at once; otherwise its notes, or the refusal, come first. */
+/** Downloads the export at once, unless there are notes or an error to show first. */
 export function ExportMenu() {
   const built = useSession((state) => Boolean(state.canvas?.draft.steps.length));
   const [outcome, setOutcome] = useState<{ file?: Exported; refusal?: string }>();
-  const task = useAction();
+  const mutation = useAction();
   const close = () => setOutcome(undefined);
 
   async function exportAs(format: string) {
@@ -44,7 +44,7 @@ export function ExportMenu() {
             size="lg"
             title="Export"
             aria-label="Export"
-            loading={task.isPending}
+            loading={mutation.isPending}
           >
             <Download size={17} />
           </ActionIcon>
@@ -52,7 +52,7 @@ export function ExportMenu() {
         <Menu.Dropdown>
           <Menu.Label>Export the draft as a</Menu.Label>
           {Object.entries(FORMATS).map(([format, label]) => (
-            <Menu.Item key={format} onClick={() => task.run(() => exportAs(format))}>
+            <Menu.Item key={format} onClick={() => mutation.run(() => exportAs(format))}>
               {label}
             </Menu.Item>
           ))}

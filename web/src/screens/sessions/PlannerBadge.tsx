@@ -10,7 +10,7 @@ import { useSession } from "../../shared/session/store";
 import { plannerName } from "../../ui/format";
 import { ErrorMessage } from "../../ui/States";
 
-/** Who plans. It is asked again at each turn, because another tab or the command line can change it. */
+/** Shows the planner in use. It refetches on each turn, because another tab or the command line can change it. */
 export function PlannerBadge() {
   const { data: settings, error } = useQuery(modelsQuery);
   const turn = useSession((state) => `${state.connection} ${state.session?.busy}`);

@@ -57,9 +57,9 @@ export function SaveTemplate({ onSaved, onClose }: { onSaved: () => void; onClos
   );
 }
 
-/** Lies over the open workflow, so that what was typed there is kept. */
+/** This is a dialog, and not a screen, so that unsaved input under it is kept. */
 export function RemovedDialog({ workflow, onRestored }: { workflow: WorkflowSummary; onRestored: () => void }) {
-  const task = useAction();
+  const mutation = useAction();
   const leave = () => navigate("/");
   const restore = () => post(`/workflows/${workflow.id}/restore`).then(onRestored);
   return (
@@ -68,13 +68,13 @@ export function RemovedDialog({ workflow, onRestored }: { workflow: WorkflowSumm
         <Text size="sm">
           It cannot be changed or run until it is restored. If it was live, restoring can make it live again.
         </Text>
-        <ErrorMessage>{task.error}</ErrorMessage>
+        <ErrorMessage>{mutation.error}</ErrorMessage>
         <Group justify="flex-end" gap="xs">
           <Button variant="default" onClick={leave}>
             Go to your workflows
           </Button>
           {useHasRole("builder") && (
-            <Button loading={task.isPending} onClick={() => task.run(restore)}>
+            <Button loading={mutation.isPending} onClick={() => mutation.run(restore)}>
               Restore
             </Button>
           )}

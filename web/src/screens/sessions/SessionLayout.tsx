@@ -22,9 +22,9 @@ const PANES = [
   { value: "canvas", label: "Canvas" },
 ];
 
-/** On a narrow screen, the choice between the two. */
+/** Switches between the conversation and the canvas on a narrow screen. */
 export function PaneSwitch() {
-  // The side panel covers both, and a tap on either closes it.
+  // Neither is selected while the side panel covers them, so that a tap on either closes the panel.
   const pane = useView((view) => (view.panel ? "" : view.pane));
   return (
     <SegmentedControl

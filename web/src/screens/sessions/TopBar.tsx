@@ -98,7 +98,7 @@ function MoreMenu() {
   );
 }
 
-export function PastLink() {
+function PastLink() {
   const id = useSession((state) => state.id);
   const label = "Look back";
   return (

@@ -46,14 +46,14 @@ export function ModelsSettings() {
 function Model({ model, settings }: { model: ModelInfo; settings: ModelSettings }) {
   const [dialog, setDialog] = useState<"change" | "remove">();
   const [test, setTest] = useState<ModelTest>();
-  const task = useAction();
+  const mutation = useAction();
   const { name } = model;
   const saved = model.source === "saved";
   const inUse = settings.in_use?.name === name;
   const close = () => setDialog(undefined);
 
   const check = () =>
-    task.run(async () => {
+    mutation.run(async () => {
       const trial: ModelTrial = saved ? { name } : {};
       setTest(undefined);
       setTest(await post<ModelTest>("/models/test", trial));
@@ -72,11 +72,11 @@ function Model({ model, settings }: { model: ModelInfo; settings: ModelSettings 
         </Group>
         <Group gap={4}>
           {saved && settings.default !== name && (
-            <Button size="xs" variant="default" onClick={() => task.run(() => chooseModel({ default: name }))}>
+            <Button size="xs" variant="default" onClick={() => mutation.run(() => chooseModel({ default: name }))}>
               Make default
             </Button>
           )}
-          <Button size="xs" variant="default" loading={task.isPending} onClick={check}>
+          <Button size="xs" variant="default" loading={mutation.isPending} onClick={check}>
             Test connection
           </Button>
           {saved && (
@@ -87,8 +87,8 @@ function Model({ model, settings }: { model: ModelInfo; settings: ModelSettings 
           )}
         </Group>
       </Group>
-      {test ? <ModelTestResult test={test} /> : !task.isPending && <ErrorMessage>{model.problem}</ErrorMessage>}
-      <ErrorMessage>{task.error}</ErrorMessage>
+      {test ? <ModelTestResult test={test} /> : !mutation.isPending && <ErrorMessage>{model.problem}</ErrorMessage>}
+      <ErrorMessage>{mutation.error}</ErrorMessage>
       {dialog === "change" && (
         <ModelDialog settings={settings} editing={model} onSaved={() => setTest(undefined)} onClose={close} />
       )}

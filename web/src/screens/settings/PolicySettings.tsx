@@ -22,7 +22,7 @@ function PolicyForm({ stored }: { stored: Policy }) {
     stage,
     save,
   } = useSettingsForm({ stored, read, refresh: () => refresh(workspaceQuery) });
-  const task = useAction();
+  const mutation = useAction();
   return (
     <Stack gap="lg">
       <Switch
@@ -55,8 +55,12 @@ function PolicyForm({ stored }: { stored: Policy }) {
           <Radio value="disabled" label="Never" />
         </Stack>
       </Radio.Group>
-      <ErrorMessage>{task.error}</ErrorMessage>
-      <SaveRow stage={stage} working={task.isPending} onSave={() => task.run(() => save((to) => put("/policy", to)))} />
+      <ErrorMessage>{mutation.error}</ErrorMessage>
+      <SaveRow
+        stage={stage}
+        saving={mutation.isPending}
+        onSave={() => mutation.run(() => save((to) => put("/policy", to)))}
+      />
     </Stack>
   );
 }

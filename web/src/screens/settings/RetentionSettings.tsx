@@ -28,7 +28,7 @@ function RetentionForm({ stored }: { stored: Retention }) {
   });
   const { days } = form.value;
   const [expiring, setExpiring] = useState(0);
-  const task = useAction();
+  const mutation = useAction();
   const change = (to: Fields["days"]) => {
     form.edit({ days: to });
     setExpiring(0);
@@ -59,10 +59,10 @@ function RetentionForm({ stored }: { stored: Retention }) {
           onChange={change}
         />
       )}
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
       {expiring > 0 ? (
         <Group>
-          <Button color="red" loading={task.isPending} onClick={() => task.run(store)}>
+          <Button color="red" loading={mutation.isPending} onClick={() => mutation.run(store)}>
             Save and remove
           </Button>
           <Text size="sm" role="alert">
@@ -70,7 +70,7 @@ function RetentionForm({ stored }: { stored: Retention }) {
           </Text>
         </Group>
       ) : (
-        <SaveRow stage={form.stage} working={task.isPending} onSave={() => task.run(storeOrAsk)} />
+        <SaveRow stage={form.stage} saving={mutation.isPending} onSave={() => mutation.run(storeOrAsk)} />
       )}
     </Stack>
   );

@@ -2,15 +2,15 @@ import { Button, Group, Text } from "@mantine/core";
 
 interface Props {
   stage: "untouched" | "changed" | "saved";
-  working: boolean;
+  saving: boolean;
   onSave: () => void;
 }
 
-/** A switch looks as if it acted at once, so this says when it has not. */
-export function SaveRow({ stage, working, onSave }: Props) {
+/** Says when changes are unsaved, because a switch looks as if it takes effect at once. */
+export function SaveRow({ stage, saving, onSave }: Props) {
   return (
     <Group>
-      <Button variant={stage === "changed" ? "filled" : "default"} loading={working} onClick={onSave}>
+      <Button variant={stage === "changed" ? "filled" : "default"} loading={saving} onClick={onSave}>
         Save
       </Button>
       <Text size="sm" c={stage === "saved" ? "var(--good)" : "var(--warn)"} role="status">

@@ -19,8 +19,8 @@ export function SkillScreen({ name }: { name: string }) {
   const query = apiQuery<SkillDetail>(`${path}?version=${version}`);
   const detail = useQuery(query);
   const reload = () => refresh(query);
-  const [task, mayGovern] = [useAction(), useHasRole("publisher")];
-  const retire = (retired: boolean) => task.run(() => put(`${path}/retired`, { retired }).then(reload));
+  const [mutation, mayGovern] = [useAction(), useHasRole("publisher")];
+  const retire = (retired: boolean) => mutation.run(() => put(`${path}/retired`, { retired }).then(reload));
   if (isNotFound(detail.error)) {
     return (
       <Page title="Not found">
@@ -57,7 +57,7 @@ export function SkillScreen({ name }: { name: string }) {
                 </Button>
               )}
             </Group>
-            <ErrorMessage>{task.error}</ErrorMessage>
+            <ErrorMessage>{mutation.error}</ErrorMessage>
             {summary.retired && (
               <Text size="sm" c="dimmed">
                 It is not recommended or built from. Steps that call it keep working.

@@ -6,18 +6,18 @@ import type { Report, Skill } from "../../contract";
 import { useHasRole } from "../../shared/auth/user";
 import { ExampleOutcome } from "../../shared/examples/ExampleOutcome";
 import { ExampleView } from "../../shared/examples/ExampleView";
-import { VerdictBadge } from "../../shared/runs/badges";
+import { VerdictBadge } from "../../shared/runs/status";
 import { describeSettings } from "../../shared/workflow/describe";
 import { kindName, titleOf } from "../../shared/workflow/kinds";
 import { Parameters } from "../../shared/workflow/Parameters";
-import { SettingValue } from "../../shared/workflow/SettingValue";
+import { SettingValue } from "../../shared/workflow/StepLinks";
 import { Collapsible } from "../../ui/Collapsible";
 import { Section } from "../../ui/Section";
 import { ErrorMessage } from "../../ui/States";
 
 export function SkillVersion({ skill, testPath }: { skill: Skill; testPath: string }) {
   const [report, setReport] = useState<Report>();
-  const [task, mayTest] = [useAction(), useHasRole("builder")];
+  const [mutation, mayTest] = [useAction(), useHasRole("builder")];
   const { goal, steps, examples } = skill.workflow;
   return (
     <Stack className="surface" p="md">
@@ -52,13 +52,16 @@ export function SkillVersion({ skill, testPath }: { skill: Skill; testPath: stri
       </Section>
       {mayTest && (
         <Group gap="xs">
-          <Button loading={task.isPending} onClick={() => task.run(() => post<Report>(testPath).then(setReport))}>
+          <Button
+            loading={mutation.isPending}
+            onClick={() => mutation.run(() => post<Report>(testPath).then(setReport))}
+          >
             Run its tests
           </Button>
           {report && report.simulated.length > 0 && <Text size="sm">Simulated: {report.simulated.join(", ")}</Text>}
         </Group>
       )}
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
     </Stack>
   );
 }

@@ -34,7 +34,7 @@ async function fetchMe() {
   return get<Identity>("/me");
 }
 
-/** Shows its content to whoever is let in, and the way in to anyone else. The address stays as it is. */
+/** Shows its children to a signed-in user, and the sign-in form to anyone else. The URL does not change. */
 export function RequireSignIn({ children }: { children: ReactNode }) {
   const me = useQuery({ ...meQuery, queryFn: fetchMe, refetchInterval: POLL_MS });
   const error = useErrorMessage(me);
@@ -50,14 +50,14 @@ export function RequireSignIn({ children }: { children: ReactNode }) {
 function SignInForm({ accounts }: { accounts: boolean }) {
   const [name, setName] = useState("");
   const [password, setPassword] = useState("");
-  const task = useAction();
+  const mutation = useAction();
   useDocumentTitle("Sign in · Sayflow");
   // A sign-in can also expire or be ended in another tab. The next user must not see the last one's data.
   useEffect(() => queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[1] !== "/me" }), []);
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    task.run(async () => setData(meQuery, await post<Identity>("/me", { name, password })));
+    mutation.run(async () => setData(meQuery, await post<Identity>("/me", { name, password })));
   }
 
   return (
@@ -89,8 +89,8 @@ function SignInForm({ accounts }: { accounts: boolean }) {
           value={password}
           onChange={(event) => setPassword(event.target.value)}
         />
-        <ErrorMessage>{task.error}</ErrorMessage>
-        <Button type="submit" loading={task.isPending} disabled={!password}>
+        <ErrorMessage>{mutation.error}</ErrorMessage>
+        <Button type="submit" loading={mutation.isPending} disabled={!password}>
           Sign in
         </Button>
         {accounts && (
@@ -103,7 +103,7 @@ function SignInForm({ accounts }: { accounts: boolean }) {
   );
 }
 
-/** What was typed or not yet sent must not pass to whoever signs in next. */
+/** Also clears unsent input and cached data, so that the next user does not see them. */
 async function signOut() {
   await remove("/me");
   sessionStorage.clear();
@@ -114,7 +114,7 @@ async function signOut() {
 export function UserMenu() {
   const me = useMe();
   const user = me?.accounts ? me.user : null;
-  const task = useAction();
+  const mutation = useAction();
   if (!user) return null;
   return (
     <Menu position="bottom-end" shadow="md" closeOnItemClick={false}>
@@ -127,10 +127,10 @@ export function UserMenu() {
         <Menu.Label>
           {user.name} · {user.role}
         </Menu.Label>
-        <Menu.Item leftSection={<LogOut size={15} />} onClick={() => task.run(signOut)}>
+        <Menu.Item leftSection={<LogOut size={15} />} onClick={() => mutation.run(signOut)}>
           Sign out
         </Menu.Item>
-        <ErrorMessage>{task.error}</ErrorMessage>
+        <ErrorMessage>{mutation.error}</ErrorMessage>
       </Menu.Dropdown>
     </Menu>
   );

@@ -3,7 +3,7 @@ import { createContext, type ReactNode, useContext } from "react";
 import { apiQuery, queryClient } from "../../api/query";
 import type { Identity, User } from "../../contract";
 
-export type Role = User["role"];
+type Role = User["role"];
 
 const ROLES: Role[] = ["viewer", "builder", "publisher", "admin"];
 
@@ -21,11 +21,14 @@ export function useHasRole(least: Role) {
 
 export const useIsAllowed = (action: string) => useMe()?.actions.includes(action) ?? false;
 
-/** What is done with no account is stored as done by "local". That is the reader only while there are no accounts. */
+/**
+ * Actions without an account are stored under `LOCAL_ACTOR`, which means the current user only if there are no
+ * accounts.
+ */
 export const actorName = (actor: string) =>
   actor === "local" && !queryClient.getQueryData(meQuery.queryKey)?.accounts ? "You" : actor;
 
-/** Shows its content from this role up. Others see nothing, or with `to`, which role it takes. */
+/** Shows its children to users with this role or a higher one. If `to` is given, others see which role they need. */
 export function RequireRole({ from, to, children }: { from: Role; to?: string; children: ReactNode }) {
   if (useHasRole(from)) return children;
   if (!to) return null;

@@ -1,4 +1,4 @@
-// The chat itself, as both the builder's panel and the published page show it.
+// The chat interface, used by both the session's Chat panel and the public page.
 import "./chat.css";
 import { Button, Group, Loader, Text, Textarea, VisuallyHidden } from "@mantine/core";
 import { type KeyboardEvent, memo, type ReactNode, useEffect, useRef } from "react";
@@ -24,7 +24,7 @@ const REMARKS: Partial<Record<ChatTurn["status"], string>> = {
 };
 
 interface Props {
-  /** Names what the tab keeps. */
+  /** The prefix of the keys in session storage. */
   storageKey: string;
   chat: Chat;
   inputs: Record<string, Input>;
@@ -35,7 +35,7 @@ interface Props {
 export function ChatView({ storageKey, chat, inputs, conversation, renderFooter }: Props) {
   const [text, setText] = useStoredState(`${storageKey}:message`, "");
   const [values, setValues] = useStoredState<JsonObject>(`${storageKey}:inputs`, {});
-  const task = useAction();
+  const mutation = useAction();
   const box = useRef<HTMLTextAreaElement>(null);
   const log = useRef<HTMLDivElement>(null);
   const { transcript, busy } = conversation;
@@ -43,20 +43,20 @@ export function ChatView({ storageKey, chat, inputs, conversation, renderFooter 
   const others = Object.fromEntries(Object.entries(inputs).filter(([name]) => name !== chat.message));
   const suggestions = chat.suggestions.map((suggestion) => fillPlaceholders(suggestion, others, values));
 
-  const news = `${turns.length} ${turns.at(-1)?.status} ${turns.at(-1)?.answer.length}`;
+  const scrollKey = `${turns.length} ${turns.at(-1)?.status} ${turns.at(-1)?.answer.length}`;
   useEffect(() => {
-    if (news) log.current?.scrollTo({ top: log.current.scrollHeight });
-  }, [news]);
+    if (scrollKey) log.current?.scrollTo({ top: log.current.scrollHeight });
+  }, [scrollKey]);
 
   function act(work: () => Promise<unknown>) {
     box.current?.focus();
-    task.run(work);
+    mutation.run(work);
   }
 
   function say(message: string) {
     if (busy || !message.trim()) return;
     act(async () => {
-      // The server holds each detail until it is given again, so an empty box is sent too.
+      // The server remembers each input until it is sent again, so send empty ones as null.
       const cleared = Object.fromEntries(Object.keys(others).map((name) => [name, null]));
       await conversation.say(message, { ...cleared, ...inputsToSend(others, values) });
       const typed = readStored<string>(`${storageKey}:message`) ?? ""; // more may have been typed meanwhile
@@ -71,9 +71,9 @@ export function ChatView({ storageKey, chat, inputs, conversation, renderFooter 
   }
 
   return (
-    <div className="talk">
+    <div className="chatbot">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
-      <div className="talk-scroll" ref={log} tabIndex={0}>
+      <div className="chatbot-scroll" ref={log} tabIndex={0}>
         {Object.keys(others).length > 0 && (
           <Collapsible label="Details for this chat" open={Object.values(others).some(({ required }) => required)}>
             <InputFields
@@ -85,7 +85,7 @@ export function ChatView({ storageKey, chat, inputs, conversation, renderFooter 
             />
           </Collapsible>
         )}
-        <div className="talk-log" role="log" aria-label="Messages">
+        <div className="chatbot-log" role="log" aria-label="Messages">
           {chat.opening && <Reply>{fillPlaceholders(chat.opening, others, values, escapeMarkdown)}</Reply>}
           {turns.map((turn) => (
             <Exchange key={turn.run_id} turn={turn}>
@@ -96,19 +96,24 @@ export function ChatView({ storageKey, chat, inputs, conversation, renderFooter 
         {turns.length === 0 && (
           <Group gap="xs" role="group" aria-label="Suggestions">
             {suggestions.map((suggestion, index) => (
-              <button key={index} type="button" className="talk-suggestion pressable" onClick={() => say(suggestion)}>
+              <button
+                key={index}
+                type="button"
+                className="chatbot-suggestion pressable"
+                onClick={() => say(suggestion)}
+              >
                 {suggestion}
               </button>
             ))}
           </Group>
         )}
       </div>
-      <ErrorMessage>{task.error ?? conversation.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error ?? conversation.error}</ErrorMessage>
       <Textarea
         ref={box}
         aria-label="Your message"
         placeholder="Write a message"
-        classNames={{ input: "talk-box" }}
+        classNames={{ input: "chatbot-box" }}
         rows={2}
         value={text}
         onChange={(event) => setText(event.target.value)}
@@ -123,7 +128,7 @@ export function ChatView({ storageKey, chat, inputs, conversation, renderFooter 
             Stop the answer
           </Button>
         ) : (
-          <Button loading={task.isPending} onClick={() => say(text)}>
+          <Button loading={mutation.isPending} onClick={() => say(text)}>
             Send message
           </Button>
         )}
@@ -136,12 +141,12 @@ function Exchange({ turn: { message, answer, status, error }, children }: { turn
   const remark = REMARKS[status] ?? (answer.trim() ? "" : "It had nothing to say.");
   return (
     <>
-      <div className="talk-said prose">
+      <div className="chatbot-said prose">
         <VisuallyHidden>You: </VisuallyHidden>
         {message}
       </div>
       {answer.trim() && (
-        // A screen reader hears it once, when it is whole.
+        // Hide the reply from screen readers until it is complete, so that it is read once.
         <Reply key={status} hidden={status === "running"}>
           {answer}
         </Reply>
@@ -161,7 +166,7 @@ function Exchange({ turn: { message, answer, status, error }, children }: { turn
 }
 
 const Reply = ({ children, hidden }: { children: string; hidden?: boolean }) => (
-  <div className="talk-reply surface" aria-hidden={hidden}>
+  <div className="chatbot-reply surface" aria-hidden={hidden}>
     <VisuallyHidden>Assistant: </VisuallyHidden>
     <Markdown>{children}</Markdown>
   </div>
@@ -183,7 +188,8 @@ const COMPONENTS: Components = {
   h2: "h3",
 };
 
-export const Markdown = memo(({ children }: { children: string }) => (
+/** Renders untrusted Markdown. HTML stays text and an image becomes a link, so that nothing is loaded. */
+const Markdown = memo(({ children }: { children: string }) => (
   <div className="markdown">
     <ReactMarkdown remarkPlugins={[gfm]} components={COMPONENTS}>
       {children}

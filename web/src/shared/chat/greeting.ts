@@ -3,7 +3,7 @@ import type { JsonObject } from "../../types";
 import { humanise } from "../../ui/format";
 import { isFile } from "../values/files";
 
-/** With each `{{name}}` of an input replaced by its value, or by its name in brackets until it has one. */
+/** Replaces each `{{name}}` with that input's value, or with its name in brackets if it has none yet. */
 export function fillPlaceholders(
   text: string,
   inputs: Record<string, Input>,

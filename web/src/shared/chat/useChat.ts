@@ -1,4 +1,4 @@
-// One conversation with a chat workflow. The server holds it; the tab keeps only its id, so a reload loses nothing.
+// Holds one conversation with a chat workflow. The tab stores only its id, so a reload loses nothing.
 
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
@@ -10,7 +10,7 @@ import { readStored, useStoredState, writeStored } from "../../ui/storage";
 import { isActive } from "../runs/describe";
 import { newId } from "../session/outbox";
 
-/** A GET of a path under the chat's address; with a body, a POST. */
+/** Requests a path under the chat's endpoint. It is a POST if there is a body, and otherwise a GET. */
 export type ChatRequest = (path: string, body?: unknown, headers?: HeaderFields) => Promise<Transcript>;
 
 const POLL_MS = { running: 300, resting: 2000 };
@@ -53,7 +53,7 @@ export function useChat(storageKey: string, ask: ChatRequest) {
     busy: last !== undefined && isActive(last),
     error,
     say: async (message: string, inputs: JsonObject) => {
-      // Until the server has replied, the same message keeps its key, so that sending it again starts no second run.
+      // Reuse the idempotency key until the server replies, so that a resend does not start a second run.
       const earlier = readStored<{ message: string; id: string; key: string }>(unanswered);
       const sent = earlier?.message === message && earlier.id === id ? earlier : { message, id, key: newId() };
       writeStored(unanswered, sent);

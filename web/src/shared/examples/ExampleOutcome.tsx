@@ -2,14 +2,14 @@ import { Stack } from "@mantine/core";
 import type { ExampleResult } from "../../contract";
 import { Collapsible } from "../../ui/Collapsible";
 import { BulletList, Section } from "../../ui/Section";
-import { ReadNotes } from "../runs/ReadNotes";
+import { ReadNotes } from "../runs/status";
 import { NamedValues } from "../values/Outputs";
 import { MismatchContext, ValueView } from "../values/ValueView";
 import { Faults } from "../workflow/StepLinks";
 
 const MISMATCHES_LISTED = 5;
 
-/** What one example expected, beside what it got. */
+/** Compares an example's expected and actual results. */
 export function ExampleOutcome({ result, sent = false }: { result: ExampleResult; sent?: boolean }) {
   const { expected, actual, mismatches, fault } = result;
   const names = Object.keys({ ...expected, ...actual });

@@ -10,7 +10,7 @@ import { useSession } from "../session/store";
 import { isEqual } from "../values/json";
 import { expandSummaries } from "../values/summaries";
 
-/** The workflow's conversation: the open one, or else its latest. */
+/** Returns the workflow's session: the open one, or else its latest. */
 async function sessionOf(workflowId: string) {
   const open = useSession.getState();
   if (open.session?.workflow_id === workflowId && !open.past) return open;
@@ -23,7 +23,7 @@ async function sessionOf(workflowId: string) {
 
 const givenIn = ({ earlier, inputs, replies }: Example) => [earlier.map((turn) => turn.inputs), inputs, replies];
 
-/** An example with the same inputs and replies is not doubled: it takes this run's result. */
+/** Saves a run as an example. If an example has the same inputs and replies, it is updated instead. */
 async function saveExample(runId: string, workflowId: string): Promise<string> {
   const made = await get<Example>(`/runs/${runId}/example`);
   const { session, canvas } = await sessionOf(workflowId);
@@ -48,23 +48,23 @@ export function SaveAsExample({
   run: Pick<Run, "run_id" | "workflow_id" | "finished_at">;
 }) {
   const [done, setDone] = useState<string>();
-  const task = useAction();
+  const mutation = useAction();
   if (!useHasRole("builder") || !workflow_id || !finished_at) return null;
   return (
     <>
       <Button
         size="xs"
         variant="default"
-        loading={task.isPending}
+        loading={mutation.isPending}
         disabled={done !== undefined}
         leftSection={done ? <Check size={14} /> : <FlaskConical size={14} />}
-        onClick={() => task.run(async () => setDone(await saveExample(run_id, workflow_id)))}
+        onClick={() => mutation.run(async () => setDone(await saveExample(run_id, workflow_id)))}
       >
         {done ?? "Keep as an example"}
       </Button>
-      {task.error && (
+      {mutation.error && (
         <Text size="xs" c="var(--bad)" role="alert">
-          {task.error}
+          {mutation.error}
         </Text>
       )}
     </>

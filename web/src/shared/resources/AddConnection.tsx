@@ -37,7 +37,7 @@ function Form({ name: fixedName, kind, onSaved, list }: Props & { list: Connecti
   const stored = useQuery(secretsQuery).data?.secrets.filter(({ address }) => !address) ?? [];
   const named = presets.find(({ name }) => name === fixedName && (kind ?? "http") === "http");
   const before = saved.find((each) => each.name === fixedName && each.kind === (kind ?? each.kind));
-  const [way, setWay] = useState<string>(before?.kind ?? named?.name ?? kind ?? "http");
+  const [choice, setChoice] = useState<string>(before?.kind ?? named?.name ?? kind ?? "http");
   const blank = named?.settings ?? BLANKS[kind ?? "http"];
   const form = useSettingsForm<ConnectionConfig>({
     stored: before?.settings,
@@ -50,12 +50,12 @@ function Form({ name: fixedName, kind, onSaved, list }: Props & { list: Connecti
   const [line, setLine] = useState("");
   const [secret, setSecret] = useState("");
   const [fromSecret, setFromSecret] = useState("");
-  const task = useAction();
-  const preset = presets.find((each) => each.name === way);
+  const mutation = useAction();
+  const preset = presets.find((each) => each.name === choice);
   const replaced = saved.find((each) => each.name === name);
   const replaces = replaced && !before;
-  const label = way === CURL ? "Key, if the line has a blank for it" : secretLabel(settings);
-  const ways = [...KINDS, ...presets.map((each) => ({ value: each.name, label: each.title }))];
+  const label = choice === CURL ? "Key, if the line has a blank for it" : secretLabel(settings);
+  const choices = [...KINDS, ...presets.map((each) => ({ value: each.name, label: each.title }))];
 
   async function savedNow() {
     if (!before) return undefined;
@@ -70,7 +70,7 @@ function Form({ name: fixedName, kind, onSaved, list }: Props & { list: Connecti
 
   function choose(chosen: string) {
     const service = presets.find((each) => each.name === chosen);
-    setWay(chosen);
+    setChoice(chosen);
     startFrom(service?.settings ?? BLANKS[chosen as ConnectionConfig["kind"]] ?? BLANKS.http);
     setSecret("");
     if (!fixedName && (!name || name === preset?.name)) setName(service?.name ?? "");
@@ -82,9 +82,9 @@ function Form({ name: fixedName, kind, onSaved, list }: Props & { list: Connecti
         `Its address was changed to ${addressOf(merged)} in the meantime. Save again to use the key there.`,
       );
     }
-    if (way === CURL) {
+    if (choice === CURL) {
       startFrom((await put<ConnectionInfo>(`${connectionPath(name)}/curl`, { line, secret: secret || null })).settings);
-      setWay("http"); // if its test fails, it may need a test path
+      setChoice("http"); // if its test fails, it may need a test path
     } else {
       const key = secretLabel(merged) ? { secret: secret || null, from_secret: fromSecret || null } : { secret: "" };
       await put(connectionPath(name), { settings: merged, ...key });
@@ -97,7 +97,7 @@ function Form({ name: fixedName, kind, onSaved, list }: Props & { list: Connecti
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    task.run(() => form.save(saveAndTest));
+    mutation.run(() => form.save(saveAndTest));
   }
 
   return (
@@ -106,8 +106,8 @@ function Form({ name: fixedName, kind, onSaved, list }: Props & { list: Connecti
         <div className="pair">
           <NativeSelect
             label="Connect to"
-            data={ways.filter(({ value }) => !kind || (value in BLANKS ? value : "http") === kind)}
-            value={way}
+            data={choices.filter(({ value }) => !kind || (value in BLANKS ? value : "http") === kind)}
+            value={choice}
             onChange={(event) => choose(event.target.value)}
           />
           <TextInput
@@ -125,7 +125,7 @@ function Form({ name: fixedName, kind, onSaved, list }: Props & { list: Connecti
               <List.Item key={step}>{step}</List.Item>
             ))}
           </List>
-        ) : way === CURL ? (
+        ) : choice === CURL ? (
           <Textarea
             label="The curl line"
             description="It is read, not run. Its key moves to the secrets, and its request becomes a ready step."
@@ -148,7 +148,7 @@ function Form({ name: fixedName, kind, onSaved, list }: Props & { list: Connecti
                 onChange={(event) => setSecret(event.target.value)}
               />
             )}
-            {stored.length > 0 && way !== CURL && (
+            {stored.length > 0 && choice !== CURL && (
               <NativeSelect
                 label="Or move a stored secret here"
                 data={[{ value: "", label: "None" }, ...stored.map((each) => each.name)]}
@@ -158,14 +158,14 @@ function Form({ name: fixedName, kind, onSaved, list }: Props & { list: Connecti
             )}
           </div>
         )}
-        {replaces && !task.isPending && !task.error && (
+        {replaces && !mutation.isPending && !mutation.error && (
           <Alert p="xs" color="yellow">
             There is already a connection named {name}. Saving replaces it.
             <UsedBy kind="connection" name={name} title="These live workflows use it" />
           </Alert>
         )}
-        <ErrorMessage>{task.error}</ErrorMessage>
-        <Button type="submit" ml="auto" loading={task.isPending}>
+        <ErrorMessage>{mutation.error}</ErrorMessage>
+        <Button type="submit" ml="auto" loading={mutation.isPending}>
           {replaces ? `Replace ${name} and test` : "Save and test"}
         </Button>
       </Stack>

@@ -12,18 +12,18 @@ const FORMATS =
   ".pdf,.docx,.doc,.odt,.rtf,.pptx,.ppt,.odp,.xlsx,.xls,.xlsb,.ods,.csv,.tsv,.html,.htm,.md,.markdown,.txt";
 
 interface Props {
-  /** It is made by its first document. */
+  /** The name of the knowledge base. Its first document creates it. */
   base: string;
-  /** Called once the last file is done, if any was added; `clean` says that there is nothing to read here. */
+  /** Called after the last file, if any was added. `clean` is true if there are no warnings or errors to show. */
   onAdded?: (clean: boolean) => void;
 }
 
-/** Files go one at a time, and one that is refused does not hold up the rest. */
+/** Uploads files one at a time. A refused file does not stop the rest. */
 export function AddDocuments({ base, onAdded }: Props) {
   const picker = useRef<HTMLInputElement>(null);
-  const stopper = useRef<AbortController>(null);
+  const controller = useRef<AbortController>(null);
   const [busy, setBusy] = useState<{ base: string; name: string; place: string; sent: number }>();
-  const [said, setSaid] = useState("");
+  const [status, setStatus] = useState("");
   const [problems, setProblems] = useState<string[]>([]);
   const [taken, setTaken] = useState<{ base: string; files: File[] }>();
   const knowledge = useQuery({ ...knowledgeQuery, refetchInterval: busy?.sent === 1 && 400 });
@@ -31,21 +31,22 @@ export function AddDocuments({ base, onAdded }: Props) {
 
   async function add(files: File[], ifTaken: Adding["if_taken"] = "refuse") {
     if (busy) return;
-    stopper.current = new AbortController();
-    const { signal } = stopper.current;
+    controller.current = new AbortController();
+    const { signal } = controller.current;
     const added: Added[] = [];
     const failed: string[] = [];
     const clashing: File[] = [];
-    setSaid("");
+    setStatus("");
     setProblems([]);
     if (ifTaken !== "refuse") setTaken(undefined);
     for (const [at, file] of files.entries()) {
       if (signal.aborted) break;
-      const tell = (sent: number) => setBusy({ base, name: file.name, place: `${at + 1} of ${files.length}`, sent });
-      tell(0);
+      const onProgress = (sent: number) =>
+        setBusy({ base, name: file.name, place: `${at + 1} of ${files.length}`, sent });
+      onProgress(0);
       const hasTwin = files.some((other) => other !== file && other.name === file.name);
       const path = `${documentPath(base, file.name)}&if_taken=${hasTwin ? "keep_both" : ifTaken}`;
-      await uploadWithProgress<Added>(path, file, tell, signal).then(
+      await uploadWithProgress<Added>(path, file, onProgress, signal).then(
         (one) => added.push(one),
         (error) => {
           const why = messageOf(error);
@@ -65,7 +66,7 @@ export function AddDocuments({ base, onAdded }: Props) {
     setBusy(undefined);
     setProblems(notes);
     const done = [fresh && `Added ${count(fresh, "document")} to ${base}.`, ...remarks].filter(Boolean).join(" ");
-    setSaid(signal.aborted ? `Stopped. A file that had already been sent may still be added. ${done}` : done);
+    setStatus(signal.aborted ? `Stopped. A file that had already been sent may still be added. ${done}` : done);
     await refreshResources();
     if (added.length > 0) onAdded?.(notes.length + clashing.length === 0 && !signal.aborted);
   }
@@ -85,14 +86,14 @@ export function AddDocuments({ base, onAdded }: Props) {
           size="xs"
           variant="default"
           leftSection={busy ? <CircleStop size={14} /> : <Upload size={14} />}
-          onClick={() => (busy ? stopper.current?.abort() : picker.current?.click())}
+          onClick={() => (busy ? controller.current?.abort() : picker.current?.click())}
         >
           {busy ? "Stop" : "Add documents"}
         </Button>
         <Text fz={13} c="dimmed" role="status">
           {busy
             ? `${busy.name} (${busy.place}): ${busy.sent < 1 ? `${Math.round(busy.sent * 100)}% sent` : reading}`
-            : said || "Or drop them here: PDF, Word, Excel, CSV, HTML, Markdown or text."}
+            : status || "Or drop them here: PDF, Word, Excel, CSV, HTML, Markdown or text."}
         </Text>
       </Group>
       <input

@@ -8,9 +8,9 @@ interface Props extends Pick<InventoryItem, "kind" | "name" | "audited"> {
   onChanged: () => unknown;
 }
 
-/** The one way in the page to vouch for a resource of any kind. */
+/** Marks a resource of any kind as audited. */
 export function AuditSwitch({ kind, name, audited, onChanged }: Props) {
-  const task = useAction();
+  const mutation = useAction();
   const allowed = useHasRole("publisher");
   return (
     <Switch
@@ -19,8 +19,8 @@ export function AuditSwitch({ kind, name, audited, onChanged }: Props) {
       aria-label={`${name} is audited`}
       disabled={!allowed}
       checked={audited}
-      error={task.error}
-      onChange={() => task.run(() => put("/resources/audit", { kind, name, audited: !audited }).then(onChanged))}
+      error={mutation.error}
+      onChange={() => mutation.run(() => put("/resources/audit", { kind, name, audited: !audited }).then(onChanged))}
     />
   );
 }

@@ -25,7 +25,7 @@ const SECURITIES = [
   { value: "none", label: "None", port: 25 },
 ];
 
-/** What to call its credential, if it can have one. */
+/** Returns the label of the credential field, or null if the connection has no credential. */
 export function secretLabel(settings: ConnectionConfig) {
   if (settings.kind === "http") return settings.auth === "none" ? null : settings.auth === "basic" ? "Password" : "Key";
   if (settings.kind === "smtp") return settings.user ? "Password" : null;
@@ -113,7 +113,7 @@ export function ConnectionFields({
   }
 }
 
-/** Where its key is sent. */
+/** Returns the address that the connection's key is sent to. */
 export function addressOf(settings: ConnectionConfig) {
   if (settings.kind === "http") return settings.base_url;
   return settings.kind === "smtp" ? `${settings.host}:${settings.port}` : settings.url;

@@ -36,7 +36,7 @@ interface Props {
   onClose: () => void;
 }
 
-/** The key is held only here, until it is saved: never in the browser's storage. */
+/** Adds or changes a model. The key stays in memory until it is saved, and never goes to the browser's storage. */
 export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: Props) {
   const presets = [...settings.presets, OTHER];
   const {
@@ -53,8 +53,8 @@ export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: P
   const [typedName, setName] = useState(editing?.name ?? neededAs);
   const [listed, setListed] = useState<{ address: string; models: string[] }>();
   const [tested, setTested] = useState<{ edits: unknown; test: ModelTest }>();
-  const [doing, setDoing] = useState("");
-  const task = useAction();
+  const [pending, setPending] = useState("");
+  const mutation = useAction();
 
   const preset = presets.find((known) => known.base_url === form.base_url) ?? OTHER;
   const taken = settings.saved.filter((saved) => saved.name !== editing?.name).map((saved) => saved.name);
@@ -73,8 +73,8 @@ export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: P
   }
 
   function begin(what: string, work: () => Promise<void>) {
-    if (!task.isPending) setDoing(what);
-    task.run(work);
+    if (!mutation.isPending) setPending(what);
+    mutation.run(work);
   }
   const list = () =>
     begin("list", async () => {
@@ -89,14 +89,14 @@ export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: P
     event.preventDefault();
     begin("save", async () => {
       await fields.save((to) => put(modelPath(name), to).then(refreshResources));
-      // Only the failure of a saved model is remembered.
+      // The server records a failed test only for a saved model, so test it again.
       if (tested?.edits === edits && !tested.test.ok)
         post("/models/test", { name }).then(refreshResources, refreshResources);
       onSaved?.();
       onClose();
     });
   }
-  const busyWith = (what: string) => task.isPending && doing === what;
+  const busyWith = (what: string) => mutation.isPending && pending === what;
 
   return (
     <Dialog title={editing ? `Change ${editing.name}` : "Connect a model"} onClose={onClose}>
@@ -171,7 +171,7 @@ export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: P
             onChange={(event) => setName(event.target.value.toLowerCase().replace(/[^a-z0-9_.-]/g, "-"))}
           />
           {tested?.edits === edits && <ModelTestResult test={tested.test} />}
-          <ErrorMessage>{task.error}</ErrorMessage>
+          <ErrorMessage>{mutation.error}</ErrorMessage>
           <Text size="xs" c="dimmed">
             The test sends about 8,000 tokens, to see that long prompts fit.
             {!settings.in_use && !settings.offline && " Once saved, this model also makes your plans."}

@@ -9,14 +9,14 @@ import { ErrorMessage } from "../../ui/States";
 import { AddDocuments } from "./AddDocuments";
 import { knowledgeQuery, refreshResources } from "./queries";
 
-/** A name and its first documents. While the workspace has no base, the manual is offered as a sample. */
+/** Creates a knowledge base from a name and documents. An empty workspace is offered the manual as a sample. */
 export function NewKnowledgeBase({ named = "", onAdded }: { named?: string; onAdded?: (clean: boolean) => void }) {
   const [name, setName] = useState(named);
   const taken = useQuery(knowledgeQuery).data?.bases.map((base) => base.name);
   const suggested = uniqueName("documents", taken ?? [], "-");
-  const task = useAction();
+  const mutation = useAction();
   const addSample = () =>
-    task.run(async () => {
+    mutation.run(async () => {
       await post("/knowledge/sample").then(refreshResources);
       onAdded?.(true);
     });
@@ -37,13 +37,13 @@ export function NewKnowledgeBase({ named = "", onAdded }: { named?: string; onAd
           variant="light"
           w="fit-content"
           leftSection={<BookOpen size={14} />}
-          loading={task.isPending}
+          loading={mutation.isPending}
           onClick={addSample}
         >
           Try it with Sayflow's own manual
         </Button>
       )}
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
     </Stack>
   );
 }

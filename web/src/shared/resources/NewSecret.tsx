@@ -8,11 +8,11 @@ import { secretPath } from "./queries";
 export function NewSecret({ named = "", taken, onSaved }: { named?: string; taken: string[]; onSaved: () => void }) {
   const [name, setName] = useState(named);
   const [value, setValue] = useState("");
-  const task = useAction();
+  const mutation = useAction();
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    task.run(async () => {
+    mutation.run(async () => {
       await put(secretPath(name), { value });
       setName("");
       setValue("");
@@ -37,12 +37,12 @@ export function NewSecret({ named = "", taken, onSaved }: { named?: string; take
             value={value}
             onChange={(event) => setValue(event.target.value)}
           />
-          <Button type="submit" variant="default" disabled={!name || !value} loading={task.isPending}>
+          <Button type="submit" variant="default" disabled={!name || !value} loading={mutation.isPending}>
             {taken.includes(name) ? "Replace the secret" : "Add the secret"}
           </Button>
         </Group>
       </form>
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
     </>
   );
 }

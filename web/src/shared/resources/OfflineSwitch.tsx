@@ -4,16 +4,16 @@ import { ErrorMessage } from "../../ui/States";
 import { chooseModel } from "./queries";
 
 export function OfflineSwitch({ offline }: { offline: boolean }) {
-  const task = useAction();
+  const mutation = useAction();
   return (
     <>
       <Switch
         label="Plan offline"
         description="Plans are made without a model, until you switch this off. Model steps still use one."
         checked={offline}
-        onChange={() => task.run(() => chooseModel({ offline: !offline }))}
+        onChange={() => mutation.run(() => chooseModel({ offline: !offline }))}
       />
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
     </>
   );
 }

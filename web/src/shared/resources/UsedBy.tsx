@@ -5,7 +5,7 @@ import type { Used, UseList } from "../../contract";
 import { BulletList } from "../../ui/Section";
 import { Loaded } from "../../ui/States";
 
-/** The live workflows that depend on a resource, and where. */
+/** Lists the live workflows that use a resource. */
 export function UsedBy({ kind, name, title = "These live workflows will break" }: Used & { title?: string }) {
   const found = useQuery(apiQuery<UseList>(`/resources/uses?${new URLSearchParams({ kind, name })}`));
   return (

@@ -1,7 +1,7 @@
 import { Circle, CircleCheck, CircleDot } from "lucide-react";
 import type { PlanItem } from "../../contract";
 import { useSession } from "../session/store";
-import "../../screens/runs/runs.css";
+import "./agentPlan.css";
 
 const MARKS = {
   todo: { icon: Circle, label: "To do" },
@@ -9,7 +9,7 @@ const MARKS = {
   done: { icon: CircleCheck, label: "Done" },
 };
 
-/** The plan that an agent keeps. Its marks are the agent's own word. */
+/** Shows an agent's plan, with the statuses that the agent itself reports. */
 export function AgentPlan({ plan }: { plan: PlanItem[] }) {
   return (
     <ul className="sub-plan" aria-label="The agent's own plan" title="The agent's own plan, as it reports it">
@@ -26,7 +26,7 @@ export function AgentPlan({ plan }: { plan: PlanItem[] }) {
   );
 }
 
-/** For the canvas: the step's plan in the latest test, hung from its node so that it takes no room in the layout. */
+/** Shows the agent's plan from the latest test beside its node, without taking space in the layout. */
 export function AgentPlanPopup({ step }: { step: string }) {
   const plan = useSession(({ testRuns }) => testRuns?.events.findLast((event) => event.step === step)?.plan);
   if (!plan?.length) return null;

@@ -16,7 +16,7 @@ import { expandSummaries, isSummary, MAX_INLINE_BYTES } from "../values/summarie
 import { ValueView } from "../values/ValueView";
 import { stepLabel } from "./describe";
 import { type Boxes, boxesOf, edited } from "./editValue";
-import { refreshInbox } from "./inbox";
+import { refreshInbox } from "./queries";
 
 export const inboxKey = ({ run_id, step, path, since }: InboxItem) => `${run_id}:${step}:${path}:${since}`;
 
@@ -30,17 +30,17 @@ interface Props {
 export const InboxCard = (props: Props) =>
   props.item.kind === "interrupted" ? <Interrupted {...props} /> : <Question {...props} />;
 
-/** An approval, or a write whose outcome is unknown, with the ways to answer it. */
+/** Shows an approval, or a write with an unknown outcome, and the buttons that answer it. */
 function Question({ item, from, onAnswered }: Props) {
   const [typed, setTyped] = useStoredState<{ boxes?: Boxes; comment?: string }>(inboxKey(item), {});
-  const task = useAction();
+  const mutation = useAction();
   const isApproval = item.kind === "approval";
   const editing = typed.boxes !== undefined;
   const canEdit = isSummary(item.value) ? item.value.$summary.size <= MAX_INLINE_BYTES : item.value !== null;
   const value = async () => edited(typed.boxes ?? {}, await expandSummaries(item.value));
 
   const answer = (said: () => Promise<DecideRequest | ResolveRequest>) => () =>
-    task.run(async () => {
+    mutation.run(async () => {
       const body = { ...(await said()), step: item.step, path: item.path, comment: typed.comment };
       await post(`/runs/${item.run_id}/${isApproval ? "decide" : "resolve"}?whole=0`, body);
       await refreshInbox();
@@ -49,12 +49,12 @@ function Question({ item, from, onAnswered }: Props) {
     });
   // The second half of a double click would land on the next card, which has moved up into this one's place.
   const choice = (label: string, variant: string, onClick: () => void): ReactNode => (
-    <Button size="xs" variant={variant} disabled={task.isPending} onClick={({ detail }) => detail < 2 && onClick()}>
+    <Button size="xs" variant={variant} disabled={mutation.isPending} onClick={({ detail }) => detail < 2 && onClick()}>
       {label}
     </Button>
   );
   const startEditing = () =>
-    task.run(async () => setTyped({ ...typed, boxes: boxesOf(await expandSummaries(item.value)) }));
+    mutation.run(async () => setTyped({ ...typed, boxes: boxesOf(await expandSummaries(item.value)) }));
   const stopEditing = () => setTyped({ comment: typed.comment });
 
   return (
@@ -109,7 +109,7 @@ function Question({ item, from, onAnswered }: Props) {
             value={typed.comment ?? ""}
             onChange={(event) => setTyped({ ...typed, comment: event.target.value })}
           />
-          <ErrorMessage>{task.error}</ErrorMessage>
+          <ErrorMessage>{mutation.error}</ErrorMessage>
           {isApproval ? (
             <Group gap={6}>
               {choice(
@@ -156,15 +156,17 @@ function Question({ item, from, onAnswered }: Props) {
   );
 }
 
-/** A run that was interrupted, and goes on only if a person says so. Its own page has the controls already. */
-export function Interrupted({ item, from }: { item: InboxItem; from?: string }) {
-  const task = useAction();
+/** Shows an interrupted run. The buttons are omitted on the run's own page, which already has them. */
+function Interrupted({ item, from }: { item: InboxItem; from?: string }) {
+  const mutation = useAction();
   const choice = (label: string, route: string) => (
     <Button
       size="xs"
       variant="default"
-      disabled={task.isPending}
-      onClick={({ detail }) => detail < 2 && task.run(() => post(`/runs/${item.run_id}/${route}`).then(refreshInbox))}
+      disabled={mutation.isPending}
+      onClick={({ detail }) =>
+        detail < 2 && mutation.run(() => post(`/runs/${item.run_id}/${route}`).then(refreshInbox))
+      }
     >
       {label}
     </Button>
@@ -183,7 +185,7 @@ export function Interrupted({ item, from }: { item: InboxItem; from?: string }) 
         <div className="prose">{item.message}</div>
         {from && (
           <RequireRole from="builder" to="answer this">
-            <ErrorMessage>{task.error}</ErrorMessage>
+            <ErrorMessage>{mutation.error}</ErrorMessage>
             <Group gap={6}>
               {choice("Resume it", "resume")}
               {choice("Cancel it", "cancel")}

@@ -7,7 +7,7 @@ import type { ResumeRequest, Run } from "../../contract";
 import { ErrorMessage } from "../../ui/States";
 import { useHasRole } from "../auth/user";
 import { isActive } from "./describe";
-import { refreshInbox } from "./inbox";
+import { refreshInbox } from "./queries";
 import { RunOnLive } from "./RunOnLive";
 
 interface Control {
@@ -29,12 +29,12 @@ const CONTROLS: Control[] = [
   { label: "Cancel the run", icon: CircleStop, route: "cancel", when: isActive },
 ];
 
-/** What can be done to a run now. */
+/** Shows the buttons that apply to a run's current status. */
 export function RunControls({ run, onChange, children }: { run: Run; onChange: () => void; children?: ReactNode }) {
   const allowed = useHasRole("builder");
-  const task = useAction();
+  const mutation = useAction();
   const take = ({ route, body }: Control) =>
-    task.run(() => post(`/runs/${run.run_id}/${route}?whole=0`, body).then(refreshInbox).finally(onChange));
+    mutation.run(() => post(`/runs/${run.run_id}/${route}?whole=0`, body).then(refreshInbox).finally(onChange));
   return (
     <>
       <Group gap={6}>
@@ -43,7 +43,7 @@ export function RunControls({ run, onChange, children }: { run: Run; onChange: (
             key={control.label}
             size="xs"
             variant="default"
-            disabled={task.isPending}
+            disabled={mutation.isPending}
             leftSection={<control.icon size={13} />}
             onClick={() => take(control)}
           >
@@ -53,7 +53,7 @@ export function RunControls({ run, onChange, children }: { run: Run; onChange: (
         {allowed && !run.is_test && UNFINISHED.includes(run.status) && <RunOnLive run={run} />}
         {children}
       </Group>
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
     </>
   );
 }

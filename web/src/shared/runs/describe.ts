@@ -4,10 +4,10 @@ import { formatDuration, formatTime, humanise } from "../../ui/format";
 export const isActive = ({ status }: Pick<Run, "status">) =>
   ["running", "waiting", "paused", "needs_reconciliation"].includes(status);
 
-/** What tells an agent's turns and calls apart in the store, and means nothing to a reader. */
+/** Matches the hash in the stored id of an agent's turn or call, which means nothing to a reader. */
 const CALL_DIGEST = /-[0-9a-f]{10}(?=[-/]|$)/g;
 
-/** A step, with the item or round that it was at. */
+/** Returns a step's label, with the number of its item or round. */
 export const stepLabel = ({ step, path }: Pick<StepRecord, "step" | "path">, title?: string) =>
   (title || step.replace(CALL_DIGEST, "").split("/").map(humanise).join(" › ")) +
   path.map((index) => ` #${index + 1}`).join("");

@@ -2,7 +2,7 @@ import { parseJson } from "../../api/http";
 import type { JsonObject } from "../../types";
 import { isObject } from "../values/json";
 
-/** What is typed, by the name of its box. */
+/** The text of each field, by name. */
 export type Boxes = Record<string, string>;
 
 const WHOLE = "Value";
@@ -12,7 +12,7 @@ const hasFields = (value: unknown): value is JsonObject =>
   isObject(value) && Object.keys(value).length > 0 && Object.values(value).every(isSingle);
 const partsOf = (value: unknown) => Object.entries(hasFields(value) ? value : { [WHOLE]: value });
 
-/** Single values with names get a box each. Anything else gets one for the whole. */
+/** Gives a flat object one field for each key, and any other value a single field. */
 export const boxesOf = (value: unknown): Boxes =>
   Object.fromEntries(partsOf(value).map(([name, part]) => [name, textOf(part)]));
 
@@ -36,7 +36,7 @@ const finite = (_: string, value: unknown) => {
   return value;
 };
 
-/** An edit keeps the sort of value that it replaces, because later steps rely on it. */
+/** Parses edited text. The value must keep its type, because later steps rely on it. */
 function read(name: string, text: string, before: unknown): unknown {
   if (typeof before === "string") return text;
   let value: unknown;

@@ -1,4 +1,4 @@
-// Hand edits go over HTTP, whose reply says how this very edit ended; typed text is kept until then.
+// Sends hand edits over HTTP, because the reply says how that particular edit ended.
 import { useState } from "react";
 import { create } from "zustand";
 import { messageOf, post } from "../../api/http";
@@ -11,7 +11,7 @@ import { pushRevision } from "./undoStack";
 
 export type Op = Extract<Action, { kind: "edit_draft" }>["ops"][number];
 
-/** `trouble` is why the last edit on the canvas was not made. */
+/** `error` says why the last edit on the canvas failed. */
 export const useEditStatus = create<{ saving: boolean; error?: string }>(() => ({ saving: false }));
 
 export function useCanEdit() {
@@ -23,17 +23,17 @@ export function useCanEdit() {
 export const workflowPath = () => `/workflows/${useSession.getState().session?.workflow_id}`;
 export const useWorkflowPath = () => useSession(({ session }) => session && `/workflows/${session.workflow_id}`);
 
-/** The server looked at the change and did not make it. */
+/** The server received the edit and rejected it. */
 export class EditRefusedError extends Error {}
 
-/** Resolves to the revision that it made, if it changed anything. */
+/** Resolves to the new revision, or to undefined if nothing changed. */
 export async function submitEdit(action: Action, session = useSession.getState().session) {
   const id = session?.id;
   useEditStatus.setState({ saving: true, error: undefined });
   try {
     const submission = { id: newId(), version: session?.version, action };
     const { frames } = await post<FrameList>(`/sessions/${id}/actions?wait=1`, submission);
-    // The socket brings them too, but the caller must find them folded already.
+    // The socket also delivers these frames, but the caller needs them applied before this returns.
     for (const frame of frames) {
       const open = useSession.getState();
       if (open.id === id && frame.seq === open.seq + 1) receive(frame);
@@ -49,23 +49,23 @@ export async function submitEdit(action: Action, session = useSession.getState()
   }
 }
 
-/** `revision` is the one that the ops were made from. They win any conflict with the revision `overwrite`. */
+/** `revision` is the one that the ops were based on. The ops win any conflict with revision `overwrite`. */
 export const editDraft = (revision: number, ops: Op[], overwrite?: number) =>
   submitEdit({ kind: "edit_draft", revision, ops, overwrite });
 
 export const restoreRevision = (revision: number) =>
   submitEdit({ kind: "restore", revision, base: useSession.getState().canvas?.revision });
 
-/** For work that a gesture starts: its failure is shown on the canvas. */
+/** Shows an error on the canvas if the edit fails. */
 export const reportFailure = (work: Promise<unknown>) =>
   work.catch((error) => useEditStatus.setState({ error: messageOf(error) }));
 
-/** Saves what was typed. After a conflict has been shown, saving again overwrites what was in the way. */
+/** Saves a form's edits. After a conflict has been shown, a second save overwrites the conflicting change. */
 export function useSaving() {
-  const task = useAction();
+  const mutation = useAction();
   const [refusedAt, setRefusedAt] = useState<number>();
   const save = (revision: number, ops: () => Promise<Op[]>, then: () => void) =>
-    task.run(async () => {
+    mutation.run(async () => {
       try {
         await editDraft(revision, await ops(), refusedAt);
       } catch (error) {
@@ -78,7 +78,7 @@ export function useSaving() {
     });
   const reset = () => {
     setRefusedAt(undefined);
-    task.reset();
+    mutation.reset();
   };
-  return { save, reset, error: task.error, inConflict: refusedAt !== undefined };
+  return { save, reset, error: mutation.error, inConflict: refusedAt !== undefined };
 }

@@ -8,7 +8,7 @@ export interface PendingSubmission {
   typed?: SourceText;
 }
 
-/** The kept text that an action was made from. It is cleared only once the action is accepted. */
+/** The stored text that an action came from. It is cleared only when the action is accepted. */
 export interface SourceText {
   key: string;
   text: string;
@@ -31,7 +31,7 @@ export function enqueue(session: SessionView, action: Action, typed?: SourceText
   return submission;
 }
 
-/** With no id, the server could not read the submission: it answers in order, so that is the oldest. */
+/** Removes an answered submission. A null id means that the server could not parse the oldest one. */
 export function acknowledge(sessionId: string, id: string | null, accepted: boolean) {
   const all = pendingSubmissions(sessionId);
   const settled = all.find(({ submission }) => id === null || submission.id === id);

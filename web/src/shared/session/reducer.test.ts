@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { CanvasFrame } from "../../contract";
 import type { StoredFrame } from "../../types";
-import { applyFrame, INITIAL_STATE, withEarlierCards } from "./reducer";
+import { applyFrame, INITIAL_STATE, stateAtTurn, withEarlierCards } from "./reducer";
 
 const notice = (seq: number): StoredFrame => ({
   kind: "card",
@@ -40,4 +40,30 @@ test("earlier cards go in order, and one that was here already is not doubled", 
   const { cards, since } = withEarlierCards(timeline, { frames, since: 0, last_turn: 1 });
   expect([cards.map(({ seq }) => seq), since]).toEqual([[1, 2, 4, 7, 8], 0]);
   expect(cards[1]).toBe(timeline.cards[0]);
+});
+
+const state = { kind: "state", session: { busy: true, offers: [{ action: "stop" }] } };
+const noticeFrame = { kind: "card", card: { kind: "notice" } };
+const frames = (
+  [
+    [0, state],
+    [1, noticeFrame],
+    [1, state],
+    [1, noticeFrame],
+    [1, state],
+    [2, noticeFrame],
+    [2, state],
+  ] as const
+).map(([turn, frame], index) => ({ ...frame, turn, seq: index + 1 })) as unknown as StoredFrame[];
+
+test("there is one moment for each turn, with the cards up to its end", () => {
+  expect([0, 1, 2].map((turn) => [turn, stateAtTurn(frames, turn).cards.length])).toEqual([
+    [0, 0],
+    [1, 2],
+    [2, 3],
+  ]);
+});
+
+test("a moment offers nothing, and is not under way", () => {
+  expect(stateAtTurn(frames, 1).session).toEqual({ busy: false, offers: [] });
 });

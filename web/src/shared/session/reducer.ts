@@ -1,9 +1,9 @@
-// The page knows a conversation only as a fold of its numbered frames; the server decides everything else.
+// Builds a session's state by applying its numbered frames in order.
 import type { CanvasFrame, CardFrame, SessionSnapshot, SessionView, StepEvent } from "../../contract";
 import type { StoredFrame } from "../../types";
 
 /** The runs of the latest test of this draft. */
-export interface TestRuns {
+interface TestRuns {
   turn: number;
   /** The number of its last frame. */
   seq: number;
@@ -15,7 +15,7 @@ export interface SessionState {
   seq: number;
   session: SessionView | null;
   cards: CardFrame[];
-  /** Every card from this number on is here; of those before it, only the newest of each kind. */
+  /** All cards from this frame number on are loaded. Of earlier cards, only the newest of each kind is. */
   since: number;
   canvas: CanvasFrame | null;
   testRuns: TestRuns | null;
@@ -44,7 +44,7 @@ export function applyFrame(state: SessionState, frame: StoredFrame): SessionStat
   }
 }
 
-/** With the cards of the moment just before its own. Those that it has already stay the same objects. */
+/** Merges in an earlier page of cards. Cards that are already loaded keep their identity. */
 export function withEarlierCards(
   { cards }: SessionState,
   { frames, since }: SessionSnapshot,
@@ -54,8 +54,8 @@ export function withEarlierCards(
   return { cards: [...bySeq.values()].sort((a, b) => a.seq - b.seq), since };
 }
 
-/** The conversation as a turn left it, with nothing on offer. */
-export function timelineAt(frames: StoredFrame[], turn: number): SessionState {
+/** Returns the state after a turn, with no offers. */
+export function stateAtTurn(frames: StoredFrame[], turn: number): SessionState {
   const timeline = frames.filter((frame) => frame.turn <= turn).reduce(applyFrame, INITIAL_STATE);
   return { ...timeline, session: timeline.session && { ...timeline.session, offers: [], busy: false } };
 }

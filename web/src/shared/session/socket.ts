@@ -1,4 +1,4 @@
-// The line to the server: the present moment over HTTP, then a socket that comes back by itself.
+// Loads a session's snapshot over HTTP, then follows it over a WebSocket that reconnects by itself.
 import { apiUrl, get, parseJson, RequestError } from "../../api/http";
 import type { Frame, SessionSnapshot } from "../../contract";
 import type { Action } from "../../types";
@@ -19,10 +19,10 @@ const TOO_BIG = 1009;
 const TRY_AGAIN_LATER = 1013;
 
 let socket: WebSocket | undefined;
-/** Whether the work under way follows from an action of this tab. */
+/** Whether this tab started the turn in progress. */
 let acting = false;
 
-/** Opens a conversation in the store, and returns the function that closes it. */
+/** Opens a session in the store, and returns a function that closes it. */
 export function openSession(id: string): () => void {
   let closed = false;
   let failures = 0;
@@ -37,8 +37,8 @@ export function openSession(id: string): () => void {
     try {
       const { frames, since } = await get<SessionSnapshot>(`/sessions/${id}/moment`);
       if (closed) return;
-      const timeline = frames.reduce(applyFrame, { ...INITIAL_STATE, since });
-      useSession.setState({ ...timeline, loadedSeq: timeline.seq });
+      const state = frames.reduce(applyFrame, { ...INITIAL_STATE, since });
+      useSession.setState({ ...state, loadedSeq: state.seq });
       connect();
     } catch (error) {
       if (closed) return;
@@ -75,7 +75,7 @@ export function openSession(id: string): () => void {
         acknowledge(id, null, false);
         useSession.setState({ refusal: "That is too large to send. Use a smaller example." });
       }
-      // The reason comes just before, as progress: a close holds too little text.
+      // The reason arrives just before as a progress frame, because a close frame holds too little text.
       const later = code === TRY_AGAIN_LATER;
       if (later) failures = RETRY_MS.length;
       useSession.setState(({ progress }) => (later ? { unavailable: progress, progress: "" } : { unavailable: null }));
@@ -94,7 +94,7 @@ export function openSession(id: string): () => void {
   };
 }
 
-/** Sends an action now, or once the connection is back. One waits at a time, but Stop always goes. */
+/** Sends an action now or on reconnecting. Only one can be pending, except that Stop is always sent. */
 export function send(action: Action, typed?: SourceText, keyChoice?: KeyChoice) {
   const { session, past } = useSession.getState();
   if (!session || past || (pendingSubmissions(session.id).length > 0 && action.kind !== "stop")) return;

@@ -7,7 +7,7 @@ import { enqueue } from "./outbox";
 
 export const composerKey = (sessionId: string) => `${sessionId}:composer`;
 
-/** Opens a new conversation with its first action waiting. Typed text moves to its composer until it is accepted. */
+/** Creates a session and queues its first action. The typed text stays in the composer until the action is accepted. */
 export async function startSession(action: Action, text?: string) {
   const session = await post<SessionView>("/sessions");
   const key = composerKey(session.id);

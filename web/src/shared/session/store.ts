@@ -9,18 +9,18 @@ export type Connection = "connecting" | "online" | "offline";
 interface SessionStore extends SessionState {
   id: string;
   connection: Connection;
-  /** Why the conversation cannot be opened at all. */
+  /** Why the session cannot be opened. */
   missing: string | null;
-  /** The last frame that was history when the page loaded; later ones are news. */
+  /** The last frame number when the page loaded. Later frames are shown as new. */
   loadedSeq: number;
   progress: string;
   reply: string;
   refusal: string | null;
-  /** Why the server, though it answers, can save nothing for now. */
+  /** Why the server cannot save at the moment, although it answers. */
   unavailable: string | null;
-  /** What was refused because it seems to hold a key. */
+  /** The submission that was refused because it seems to contain a key. */
   refusedForKey: PendingSubmission | undefined;
-  /** It shows an earlier moment or a recording, so nothing may be sent or saved. */
+  /** Whether this is an earlier turn or a recording, in which case nothing may be sent or saved. */
   past: boolean;
 }
 
@@ -38,12 +38,12 @@ export const CLOSED: SessionStore = {
   past: false,
 };
 
-/** The open conversation. */
+/** The open session. */
 export const useSession = create<SessionStore>(() => CLOSED);
 
 export const usePast = () => useSession((state) => state.past);
 
-/** The offer, if it stands and the user's role may take it. */
+/** Returns the offer if the server makes it and the user's role allows it. */
 export function useOffer(action: string) {
   const offer = useSession((state) => state.session?.offers.find((offer) => offer.action === action));
   return useIsAllowed(action) ? offer : undefined;

@@ -1,9 +1,9 @@
-// The revisions that this tab made, by hand or in the chat. Only those are its to undo.
+// Tracks the revisions that this tab made, by hand or by chat. A tab can undo only its own.
 import { readStored, writeStored } from "../../ui/storage";
 
 export interface UndoStack {
   past: number[];
-  /** The revisions that undid something, each of which a redo takes back. */
+  /** The revisions made by undoing. A redo reverses the last one. */
   future: number[];
 }
 

@@ -1,4 +1,4 @@
-// What the user is looking at. None of it is stored or sent.
+// The open pane, panel and step. This state is neither stored nor sent.
 import { create } from "zustand";
 
 interface View {

@@ -12,16 +12,16 @@ interface Props {
   view: (held: unknown) => ReactNode;
 }
 
-/** A file by its name and size; `view` draws what it holds, once that is asked for. */
+/** Shows a file's name and size. `view` renders its content on request. */
 export function FileView({ file, path, view }: Props) {
   const source = useContext(ValueSourceContext);
   const [opened, setOpened] = useState<{ file: FileValue; held: unknown }>();
-  const task = useAction();
+  const mutation = useAction();
   const size = useMemo(() => sizeOf(file), [file]);
   const shown = opened?.file === file ? opened : undefined;
 
   const toggle = () =>
-    task.run(async () => {
+    mutation.run(async () => {
       if (shown) return setOpened(undefined);
       setOpened({ file, held: await source.contents(file, path) });
     });
@@ -37,7 +37,13 @@ export function FileView({ file, path, view }: Props) {
           {size}
         </Text>
         <Group gap={0} wrap="nowrap">
-          <Button size="compact-xs" variant="subtle" aria-expanded={!!shown} loading={task.isPending} onClick={toggle}>
+          <Button
+            size="compact-xs"
+            variant="subtle"
+            aria-expanded={!!shown}
+            loading={mutation.isPending}
+            onClick={toggle}
+          >
             {shown ? "Hide" : "Show"}
           </Button>
           <Button
@@ -45,13 +51,13 @@ export function FileView({ file, path, view }: Props) {
             variant="subtle"
             aria-label={`Download ${file.name}`}
             leftSection={<Download size={13} />}
-            onClick={() => task.run(async () => download(file))}
+            onClick={() => mutation.run(async () => download(file))}
           >
             Download
           </Button>
         </Group>
       </Group>
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
       {shown && view(shown.held)}
     </>
   );

@@ -1,4 +1,4 @@
-// Boxes for a workflow's inputs that ask nothing of the server, since a form's visitor has no account.
+// Fields for a workflow's inputs. They make no API requests, because a public form's visitor has no account.
 import { Button, Checkbox, FileButton, Group, NativeSelect, Stack, Text, Textarea, TextInput } from "@mantine/core";
 import { useAction } from "../../api/query";
 import type { Input } from "../../contract";
@@ -9,7 +9,7 @@ import { fileFrom, isFile } from "./files";
 
 type Inputs = Record<string, Input>;
 
-/** What to send for the boxes. A pasted table goes as a file, which the server reads into rows. */
+/** Converts the fields' values to inputs. A pasted table is sent as a file, which the server parses into rows. */
 export function inputsToSend(inputs: Inputs, values: JsonObject): JsonObject {
   const sent = Object.entries(inputs).map(([name, input]): [string, unknown] => {
     const value = values[name];

@@ -17,20 +17,20 @@ interface Props {
   view: (value: unknown) => ReactNode;
 }
 
-/** A value that came as a summary. A modest one is fetched; of any other, only its start. */
+/** Shows a value that arrived as a summary. A small one is fetched whole, and a large one only in part. */
 export function LargeView({ summary, path, view }: Props) {
   const { type, length, size, preview } = summary;
   const source = useContext(ValueSourceContext);
   const all = useFullValue(summary, path);
   const [start, setStart] = useState<unknown>();
-  const task = useAction();
+  const mutation = useAction();
   if (type === "file" && all.data) return view(all.data);
 
   const isTable = type === "list" && isRows(preview);
   const noun = { text: "character", list: isTable ? "row" : "item", object: "field", file: "byte" }[type];
   const about = type === "file" ? `${summary.name} · ${formatBytes(length)}` : count(length, noun);
   const more = type === "file" ? 0 : Math.min(MORE[type], Math.floor((length * MAX_INLINE_BYTES) / size));
-  const showMore = () => task.run(async () => setStart(await source.read(summary, path, more)));
+  const showMore = () => mutation.run(async () => setStart(await source.read(summary, path, more)));
   const other = { text: "", file: "", list: " JSON", object: " JSON" }[type];
   const forms = { ...(isTable && { csv: " CSV", xlsx: " XLSX" }), file: other };
   const shown = all.data ?? start ?? preview;
@@ -42,7 +42,7 @@ export function LargeView({ summary, path, view }: Props) {
           {all.data || shown === "" ? about : `The start of ${about}`}
         </Text>
         {size > MAX_INLINE_BYTES && more > 0 && start === undefined && (
-          <Button size="compact-xs" variant="subtle" loading={task.isPending} onClick={showMore}>
+          <Button size="compact-xs" variant="subtle" loading={mutation.isPending} onClick={showMore}>
             Show more
           </Button>
         )}
@@ -59,7 +59,7 @@ export function LargeView({ summary, path, view }: Props) {
           </Button>
         ))}
       </Group>
-      <ErrorMessage>{task.error ?? all.error?.message}</ErrorMessage>
+      <ErrorMessage>{mutation.error ?? all.error?.message}</ErrorMessage>
     </>
   );
 }

@@ -39,7 +39,7 @@ function tablesIn(value: unknown, path: string): [string, JsonObject[]][] {
 
 function Downloads({ path, rows, named }: { path: string; rows: JsonObject[]; named: boolean }) {
   const source = useContext(ValueSourceContext);
-  const task = useAction();
+  const mutation = useAction();
   return (
     <>
       <Group gap={0} justify="flex-end" mt={4}>
@@ -49,14 +49,14 @@ function Downloads({ path, rows, named }: { path: string; rows: JsonObject[]; na
             size="compact-xs"
             variant="subtle"
             leftSection={<Download size={13} />}
-            onClick={() => task.run(() => source.saveRows(rows, path, format))}
+            onClick={() => mutation.run(() => source.saveRows(rows, path, format))}
           >
             Download {named && `${path} as `}
             {format.toUpperCase()}
           </Button>
         ))}
       </Group>
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
     </>
   );
 }

@@ -75,7 +75,7 @@ function Fields({ fields, path }: { fields: JsonObject; path: string }) {
   );
 }
 
-/** A table, or a list of single values. It looks only a little past what it shows, since there may be a million. */
+/** Shows a table or a list. It inspects only a few rows beyond those shown, because there may be a million. */
 function Grid({ rows, path }: { rows: unknown[]; path: string }) {
   const marks = useContext(MismatchContext);
   const [shown, setShown] = useState(FIRST_ROWS);

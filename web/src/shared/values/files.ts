@@ -1,4 +1,4 @@
-// A file as a value, in the form that contract/files.py gives it.
+// Helpers for file values, whose format contract/files.py defines.
 import { upload } from "../../api/http";
 import type { ParsedValue } from "../../contract";
 import { count } from "../../ui/format";
@@ -12,7 +12,7 @@ export const isFile = (value: unknown): value is FileValue =>
   typeof value.name === "string" &&
   (typeof value.$text === "string" || typeof value.$base64 === "string");
 
-/** Of no type that a browser would show, so a file from outside can only be saved. */
+/** The blob has a binary type, so that the browser saves an untrusted file and never displays it. */
 function blobOf(file: FileValue): Blob {
   const content = "$text" in file ? file.$text : Uint8Array.from(atob(file.$base64), (sign) => sign.charCodeAt(0));
   return new Blob([content], { type: "application/octet-stream" });

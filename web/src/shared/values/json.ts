@@ -14,11 +14,12 @@ export const isFlatRows = (value: unknown): value is JsonObject[] =>
 
 export const columnsOf = (rows: JsonObject[]) => [...new Set(rows.flatMap(Object.keys))];
 
-/** For a box in which rows are edited. A file for a spreadsheet is written by the server. */
+/** Formats rows for editing in a text area. The server writes the CSV files that are downloaded. */
 export function toCsv(rows: JsonObject[]): string {
   const fields = columnsOf(rows);
   return Papa.unparse({ fields, data: rows.map((row) => fields.map((field) => row[field])) }, { newline: "\n" });
 }
 
+// These paths are spelt as the server spells them in a mismatch.
 export const memberPath = (path: string, key: string) => (path ? `${path}.${key}` : key);
 export const itemPath = (path: string, index: number) => `${path}[${index}]`;

@@ -1,4 +1,4 @@
-// What stands for a large value, in the form that contract/summaries.py gives it.
+// Loads large values, which the server sends as summaries (see contract/summaries.py).
 
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { createContext, useContext } from "react";
@@ -8,7 +8,7 @@ import type { JsonObject } from "../../types";
 import { download, type FileValue, readFile } from "./files";
 import { isObject } from "./json";
 
-/** The most that the page takes in without being asked, or puts in a box. */
+/** The largest value that the page loads without being asked, or puts in a text area. */
 export const MAX_INLINE_BYTES = 1_000_000;
 
 export const isSummary = (value: unknown): value is { $summary: Summary } =>
@@ -19,9 +19,9 @@ export const isSummary = (value: unknown): value is { $summary: Summary } =>
   typeof value.$summary.length === "number" &&
   typeof value.$summary.size === "number";
 
-export const valuePath = ({ id }: Summary) => `/values/${id}`;
+const valuePath = ({ id }: Summary) => `/values/${id}`;
 
-/** With each summary in it replaced by its value. */
+/** Replaces each summary in a value with the full value. */
 export async function expandSummaries(value: unknown): Promise<unknown> {
   if (isSummary(value)) return get(valuePath(value.$summary));
   if (Array.isArray(value)) return Promise.all(value.map(expandSummaries));
@@ -30,9 +30,9 @@ export async function expandSummaries(value: unknown): Promise<unknown> {
   return Object.fromEntries(Object.keys(value).map((key, place) => [key, parts[place]]));
 }
 
-/** `path` is the value's place among those shown. */
+/** Fetches the rest of a value. A public form provides its own source, because its visitor has no account. */
 export interface ValueSource {
-  /** With `first`, only so many characters, items or fields. */
+  /** `first` limits the number of characters, items or fields. */
   read: (summary: Summary, path: string, first?: number) => Promise<unknown>;
   link: (summary: Summary, path: string, format: string) => string;
   contents: (file: FileValue, path: string) => Promise<unknown>;

@@ -2,6 +2,8 @@ import { Group, UnstyledButton } from "@mantine/core";
 import type { Fault } from "../../contract";
 import { ErrorMessage } from "../../ui/States";
 import { selectStep } from "../session/view";
+import { ValueView } from "../values/ValueView";
+import { loneReference } from "./describe";
 import { titleOf } from "./kinds";
 import { useStep } from "./steps";
 
@@ -44,4 +46,17 @@ export function Faults({ faults }: { faults: Fault[] }) {
       {fault.message}
     </ErrorMessage>
   ));
+}
+
+/** A setting that only names an input or an earlier step's output says where it comes from. */
+export function SettingValue({ value }: { value: unknown }) {
+  const [source = "", name] = loneReference(value);
+  const fromStep = useStep(source) !== undefined;
+  if (source === "inputs") return <ValueView value={`The input “${name}”`} />;
+  if (!fromStep) return <ValueView value={value} />;
+  return (
+    <div className="value value-word">
+      The {name} from <StepLink id={source} />
+    </div>
+  );
 }

@@ -1,4 +1,4 @@
-// A step's settings in plain words. Whatever has no wording here is shown as it is.
+// Describes a step's settings in plain words. A setting without a description here is shown as it is.
 import type { AllOf, AnyOf, Comparison, TableStep } from "../../contract";
 import type { Step } from "../../types";
 import { capitalise, humanise } from "../../ui/format";
@@ -97,7 +97,7 @@ export const describeSettings = (step: Step): [label: string, value: unknown][] 
     .toSorted(([a], [b]) => Number(a === "on_error") - Number(b === "on_error"))
     .map(([field, value]) => [humanise(field), describeSetting(step, field, value)]);
 
-/** Whether a value can stand in a line of text. */
+/** Whether a value fits in a line of text. */
 export const isShort = (value: unknown, characters: number) =>
   value === null || (typeof value !== "object" && String(value).length < characters);
 

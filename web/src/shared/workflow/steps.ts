@@ -15,13 +15,13 @@ export function findStep(steps: Step[], id: string): Step | undefined {
   }
 }
 
-/** A step as the canvas shows it: as proposed, or else as built. */
+/** Finds a step as the canvas shows it: the proposed version, or else the draft's. */
 const shownStep = (canvas: CanvasFrame | null, id: string) =>
   findStep(canvas?.ghost?.steps ?? [], id) ?? findStep(canvas?.draft.steps ?? [], id);
 
 export const useStep = (id: string) => useSession(({ canvas }) => shownStep(canvas, id));
 
-/** Puts titles for ids in a changed setting that only names other steps or a column. Any other value is left as it is. */
+/** Returns a function that replaces step ids with titles in a setting that only refers to steps or a column. */
 export function useDescribeReference() {
   const canvas = useSession((state) => state.canvas);
   const title = (id: string) => titleOf(shownStep(canvas, id) ?? { id, title: "" });

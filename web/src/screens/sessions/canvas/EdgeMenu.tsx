@@ -11,15 +11,15 @@ import { sourceOf } from "../editing/ops";
 import { Palette } from "../editing/Palette";
 import { START } from "./layout";
 
-export interface EdgeChoice {
+interface EdgeChoice {
   x: number;
   y: number;
   title: string;
-  /** Each does something, or names a place to add a step. */
+  /** An option either runs `act` or opens the palette to insert a step at `place`. */
   options: { label: string; act?: () => Promise<unknown>; place?: InsertPosition }[];
 }
 
-/** A question about a wire, at the pointer. */
+/** Shows a menu for an edge at the pointer. */
 export function EdgeMenu({ choice, onClose }: { choice: EdgeChoice; onClose: () => void }) {
   const { x, y, title, options } = choice;
   const [place, setPlace] = useState<InsertPosition>();
@@ -57,11 +57,11 @@ export function EdgeMenu({ choice, onClose }: { choice: EdgeChoice; onClose: () 
 const INSERT = "Insert a step";
 const exitOf = (edge: string) => edge.slice(sourceOf(edge).length + 1);
 
-/** Drawing and cutting wires between these steps, and putting a step on one. */
+/** Returns React Flow handlers that connect steps, disconnect them, and insert a step on an edge. */
 export function useEdgeEditing(steps: Step[]) {
   const [choice, setChoice] = useState<EdgeChoice>();
 
-  /** A wire may be dropped anywhere on a step, not only on its dot. */
+  /** An edge may be dropped anywhere on a step, not only on its handle. */
   const onConnectEnd: OnConnectEnd = (event, { fromNode, fromHandle, toNode }) => {
     const { clientX: x, clientY: y } = "changedTouches" in event ? (event.changedTouches[0] as Touch) : event;
     const other = toNode?.id ?? document.elementFromPoint(x, y)?.closest<HTMLElement>("[data-step]")?.dataset.step;
@@ -78,16 +78,16 @@ export function useEdgeEditing(steps: Step[]) {
     reportFailure(exitsOf(source).then(ask));
   };
 
-  // Every wire is given this handler, and would be drawn again for a new one.
+  // The handler is memoised, because a new one would re-render every edge.
   const onEdgeClick = useCallback(
     ({ clientX: x, clientY: y }: MouseEvent, { source, target }: Edge) => {
       const [from, to] = [findStep(steps, source), findStep(steps, target)];
       const edges = to?.after.filter((edge) => sourceOf(edge) === source) ?? [];
       if (to && source === START)
-        setChoice({ x, y, title: `Start → ${titleOf(to)}`, options: [{ label: INSERT, place: { wire: { to } } }] });
+        setChoice({ x, y, title: `Start → ${titleOf(to)}`, options: [{ label: INSERT, place: { edge: { to } } }] });
       if (!from || !to || edges.length === 0) return;
       const options = edges.flatMap((edge) => [
-        { label: exitOf(edge) ? `${INSERT} on “${exitOf(edge)}”` : INSERT, place: { wire: { from: edge, to } } },
+        { label: exitOf(edge) ? `${INSERT} on “${exitOf(edge)}”` : INSERT, place: { edge: { from: edge, to } } },
         { label: exitOf(edge) ? `Disconnect “${exitOf(edge)}”` : "Disconnect", act: () => disconnect(edge, target) },
       ]);
       setChoice({ x, y, title: `${titleOf(from)} → ${titleOf(to)}`, options });

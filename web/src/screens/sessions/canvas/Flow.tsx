@@ -19,11 +19,11 @@ import { AutoFit, FIT, firstView, fitAll, MIN_ZOOM, type Size } from "./viewport
 
 const NODE_TYPES = { step: StepNode, note: NoteNode };
 const NO_STATUSES = new Map();
-/** Past this, only the steps in sight are in the page; the keyboard and Find then reach only those. */
+/** Above this count only visible nodes are rendered, so the keyboard and the browser's Find reach only those. */
 const MAX_NODES_RENDERED = 100;
 const MAP_SIZE = { width: 190, height: 110 };
 
-// Every node is given this handler, and would be drawn again for a new one.
+// This is outside the component, because a new handler would re-render every node.
 const select = (_: unknown, node: Node) => selectStep(node.id);
 const miniMapClass = ({ type, data }: Node) => (type === "note" ? "map-note" : data.reason ? "map-placeholder" : "");
 
@@ -50,7 +50,7 @@ export function Flow({ content, positions, annotations, size, comparing }: Props
   );
   const automatic = useMemo(() => layout(graph.steps, allPlaced), [graph, allPlaced]);
   const arranged = useMemo(() => {
-    const steps = arrange(automatic.nodes, automatic.wires, positions);
+    const steps = arrange(automatic.nodes, automatic.edges, positions);
     return { ...steps, nodes: [...steps.nodes, ...arrangeNotes(graph.notes, steps.nodes, positions)] };
   }, [automatic, graph, positions]);
   const placedNodes = useMemo(
@@ -58,17 +58,17 @@ export function Flow({ content, positions, annotations, size, comparing }: Props
     [arranged, content, graph, annotations],
   );
   const edges = useMemo(
-    () => edgesOf(automatic.wires, arranged, graph, annotations),
+    () => edgesOf(automatic.edges, arranged, graph, annotations),
     [automatic, arranged, graph, annotations],
   );
 
-  // Until the drop, only the dragged node is a new object, so only it and its wires are drawn again.
+  // During a drag only the dragged node is a new object, so only it and its edges re-render.
   const [dragged, setDragged] = useState<{ id: string; position: XYPosition }>();
   const nodes = dragged
     ? placedNodes.map((node) => (node.id === dragged.id ? { ...node, ...dragged } : node))
     : placedNodes;
 
-  /** A drop fixes every step where it is, so that no later change shuffles what the user has arranged. */
+  /** Saves the position of every node, so that later edits do not move what the user arranged. */
   function drop({ id, position }: Node) {
     const all = Object.fromEntries(arranged.nodes.map(({ id, x, y }) => [id, { x, y }]));
     savePositions({ ...all, [id]: { x: Math.round(position.x), y: Math.round(position.y) } });

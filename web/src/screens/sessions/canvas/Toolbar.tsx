@@ -10,11 +10,11 @@ import { useStoredState } from "../../../ui/storage";
 import { addNote, duplicateStep, removeStep, useDraftStep } from "../editing/commands";
 import { Palette } from "../editing/Palette";
 
-/** Where choosing a step leaves the focus. Anywhere else, as after a button or a dialog, the key was not meant for it. */
+/** Whether the focus is on the selected step or its panel. A key pressed anywhere else must not delete the step. */
 const isOnTheStep = ({ target, repeat }: KeyboardEvent) =>
   !repeat && (target as HTMLElement).matches(".side-panel, .step[data-selected] > button");
 
-/** The canvas's tools and their keys. `onTidy` is absent while the layout is automatic. */
+/** The canvas toolbar and its keyboard shortcuts. `onTidy` is undefined while the layout is automatic. */
 export function Toolbar({ onTidy }: { onTidy?: () => void }) {
   const canEdit = useCanEdit();
   const selected = useDraftStep(useView((view) => (view.panel === "step" ? view.step : null)));
@@ -76,8 +76,8 @@ function Tool({
   );
 }
 
-/** Each is absent while it cannot be done. */
-export function useUndo() {
+/** Undoes one of this tab's revisions by restoring the one before it. Each function is undefined when unavailable. */
+function useUndo() {
   const id = useSession((state) => state.id);
   const [stack] = useStoredState(undoKey(id), EMPTY_STACK);
   const canEdit = useCanEdit();
@@ -88,7 +88,7 @@ export function useUndo() {
     const move = (made?: number) =>
       saveUndoStack(id, { ...stack, [from]: stack[from].slice(0, -1), [to]: made ? [...stack[to], made] : stack[to] });
     const skipIfRefused = (error: unknown) => {
-      if (error instanceof EditRefusedError) move(); // or it would bar the way to those before it
+      if (error instanceof EditRefusedError) move(); // drop the entry, or it would block earlier ones
       throw error;
     };
     return () => reportFailure(submitEdit({ kind: "restore", revision: base - 1, base }).then(move, skipIfRefused));

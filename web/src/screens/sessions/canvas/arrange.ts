@@ -3,16 +3,16 @@ import { BODY_PADDING, CARD, type LayoutEdge, type LayoutNode } from "./layout";
 import type { NodePositions } from "./positions";
 
 const GAP = 20;
-/** Side by side, steps are narrower, and list their ways out where a wire would have no room for a label. */
-export const SIDEWAYS = { width: 240, gap: 64, way: 22 };
+/** In a horizontal layout, nodes are narrower and list their exits, because edges have no room for labels. */
+export const HORIZONTAL = { width: 240, gap: 64, exit: 22 };
 const NOTE = { width: 240, lettersALine: 34, line: 17, padding: 24, tallest: 260 };
 
 export interface Arrangement {
   nodes: LayoutNode[];
-  /** It reads from left to right, as Dify's workflows do. */
-  sideways: boolean;
-  /** By step, the ways out that its card lists. */
-  ways: Map<string, string[]>;
+  /** Whether the graph runs from left to right, as Dify's workflows do. */
+  horizontal: boolean;
+  /** The exits that each node lists, by step id. */
+  exits: Map<string, string[]>;
 }
 
 const overlap = (a: LayoutNode, b: LayoutNode) =>
@@ -21,12 +21,12 @@ const overlap = (a: LayoutNode, b: LayoutNode) =>
 const MOVES = {
   right: (node: LayoutNode, other: LayoutNode) => ({ ...node, x: other.x + other.width + GAP }),
   down: (node: LayoutNode, other: LayoutNode) => ({ ...node, y: other.y + other.height + GAP }),
-  // A pixel more, or rounding could leave it touching for ever.
+  // The extra pixel prevents an endless loop from rounding.
   left: (node: LayoutNode, other: LayoutNode) => ({ ...node, x: other.x - node.width - GAP - 1 }),
   up: (node: LayoutNode, other: LayoutNode) => ({ ...node, y: other.y - node.height - GAP - 1 }),
 };
 
-/** The nearest place, straight in one of these directions, where it covers none of the others. */
+/** Returns the node at the nearest position, in one of these directions, where it overlaps no other. */
 function nearestFreePosition(node: LayoutNode, others: LayoutNode[], directions: (keyof typeof MOVES)[]): LayoutNode {
   const covered = (at: LayoutNode) => others.find((other) => overlap(at, other));
   if (!covered(node)) return node;
@@ -39,18 +39,18 @@ function nearestFreePosition(node: LayoutNode, others: LayoutNode[], directions:
   return free.reduce((best, at) => (distance(at) < distance(best) ? at : best));
 }
 
-function readsSideways(wires: LayoutEdge[], chosen: Map<string, NodePositions[string]>): boolean {
+function isHorizontal(edges: LayoutEdge[], chosen: Map<string, NodePositions[string]>): boolean {
   let votes = 0;
-  for (const { source, target } of wires) {
+  for (const { source, target } of edges) {
     const [from, to] = [chosen.get(source), chosen.get(target)];
-    if (from && to) votes += Number(to.x - from.x >= SIDEWAYS.width) - Number(to.y - from.y >= CARD.height);
+    if (from && to) votes += Number(to.x - from.x >= HORIZONTAL.width) - Number(to.y - from.y >= CARD.height);
   }
   return votes > 0;
 }
 
-/** In the order in which the step declares them. */
-function exitsOf({ id, step }: LayoutNode, wires: LayoutEdge[]): string[] {
-  const used = wires.flatMap(({ source, handles }) => (source === id ? handles : []));
+/** Returns a step's exits in the order in which it declares them. */
+function exitsOf({ id, step }: LayoutNode, edges: LayoutEdge[]): string[] {
+  const used = edges.flatMap(({ source, handles }) => (source === id ? handles : []));
   const declared =
     step?.kind === "branch"
       ? step.cases.map(({ name }) => name)
@@ -61,14 +61,14 @@ function exitsOf({ id, step }: LayoutNode, wires: LayoutEdge[]): string[] {
 }
 
 /**
- * The automatic layout with the places chosen by hand or by another program. A step that has none keeps near the step
- * that it follows. One that would cover another moves aside, and a step with a body grows to hold it.
+ * Applies saved positions to the automatic layout. A step without one is put near the step that it follows. Overlapping
+ * steps are moved apart, and a step with a body grows to contain it.
  */
-export function arrange(automatic: LayoutNode[], wires: LayoutEdge[], positions: NodePositions): Arrangement {
+export function arrange(automatic: LayoutNode[], edges: LayoutEdge[], positions: NodePositions): Arrangement {
   const chosen = new Map(Object.entries(positions));
-  const ways = new Map<string, string[]>();
-  if (!automatic.some(({ id }) => chosen.has(id))) return { nodes: automatic, sideways: false, ways };
-  const sideways = readsSideways(wires, chosen);
+  const exits = new Map<string, string[]>();
+  if (!automatic.some(({ id }) => chosen.has(id))) return { nodes: automatic, horizontal: false, exits };
+  const horizontal = isHorizontal(edges, chosen);
   const before = new Map(automatic.map((node) => [node.id, node]));
   const owners = new Set(automatic.map(({ parent }) => parent));
   const done = new Map<string, LayoutNode>();
@@ -89,17 +89,17 @@ export function arrange(automatic: LayoutNode[], wires: LayoutEdge[], positions:
   }
 
   function following(node: LayoutNode): LayoutNode {
-    const source = wires.find(({ target }) => target === node.id)?.source ?? "";
+    const source = edges.find(({ target }) => target === node.id)?.source ?? "";
     const [was, is] = [before.get(source), done.get(source)];
     if (!was || !is) return leading(node);
-    if (sideways) return { ...node, x: is.x + is.width + SIDEWAYS.gap, y: is.y };
+    if (horizontal) return { ...node, x: is.x + is.width + HORIZONTAL.gap, y: is.y };
     return { ...node, x: node.x + is.x - was.x, y: node.y + is.y - was.y };
   }
 
   function leading(node: LayoutNode): LayoutNode {
-    const next = done.get(wires.find(({ source, target }) => source === node.id && done.has(target))?.target ?? "");
+    const next = done.get(edges.find(({ source, target }) => source === node.id && done.has(target))?.target ?? "");
     if (!next) return node;
-    if (sideways) return { ...node, x: next.x - node.width - SIDEWAYS.gap, y: next.y };
+    if (horizontal) return { ...node, x: next.x - node.width - HORIZONTAL.gap, y: next.y };
     return { ...node, x: next.x, y: next.y - node.height - 2 * GAP };
   }
 
@@ -112,17 +112,17 @@ export function arrange(automatic: LayoutNode[], wires: LayoutEdge[], positions:
         height: Math.max(...body.map(({ y, height }) => y + height)) + BODY_PADDING,
       };
     }
-    if (!sideways) return node;
-    const listed = exitsOf(node, wires);
-    ways.set(node.id, listed);
-    return { ...node, width: SIDEWAYS.width, height: node.height + listed.length * SIDEWAYS.way };
+    if (!horizontal) return node;
+    const listed = exitsOf(node, edges);
+    exits.set(node.id, listed);
+    return { ...node, width: HORIZONTAL.width, height: node.height + listed.length * HORIZONTAL.exit };
   }
 
   settle();
-  return { nodes: automatic.map((node) => done.get(node.id) ?? node), sideways, ways };
+  return { nodes: automatic.map((node) => done.get(node.id) ?? node), horizontal, exits };
 }
 
-/** Notes give way to steps. Those with no place go in a column on the right. */
+/** Positions notes clear of the steps. Notes without a saved position go in a column on the right. */
 export function arrangeNotes(notes: Note[], steps: LayoutNode[], positions: NodePositions): LayoutNode[] {
   const settled = steps.filter(({ parent }) => !parent);
   const beside = {
@@ -142,7 +142,7 @@ export function arrangeNotes(notes: Note[], steps: LayoutNode[], positions: Node
   });
 }
 
-/** An estimate, in which a Chinese, Japanese or Korean letter counts twice. What does not fit scrolls. */
+/** Estimates a note's height. A Chinese, Japanese or Korean character counts as two. */
 function heightOf(text: string): number {
   const lines = text
     .split("\n")

@@ -19,7 +19,7 @@ test("branches sit side by side below their source, on labelled wires", () => {
   const at = placed(steps);
   expect(at("yes").y).toBeGreaterThan(at("if").y + at("if").height);
   expect(Math.abs(at("yes").x - at("no").x)).toBeGreaterThan(at("yes").width);
-  expect(layout(steps).wires.map(({ source, handles }) => [source, ...handles])).toEqual([
+  expect(layout(steps).edges.map(({ source, handles }) => [source, ...handles])).toEqual([
     [START],
     ["if", "big", "huge"],
     ["if", "else"],
@@ -68,10 +68,10 @@ const covering = (nodes: LayoutNode[]) =>
   );
 
 test("steps placed from left to right keep their places, list their ways out, and part where they collide", () => {
-  const { nodes, wires } = layout([step("if"), step("yes", ["if.big"]), step("no", ["if.else"])]);
+  const { nodes, edges } = layout([step("if"), step("yes", ["if.big"]), step("no", ["if.else"])]);
   const positions = { [START]: { x: 0, y: 0 }, if: { x: 304, y: 0 }, yes: { x: 608, y: 0 }, no: { x: 608, y: 30 } };
-  const arranged = arrange(nodes, wires, positions);
-  expect([arranged.sideways, arranged.ways.get("if")]).toEqual([true, ["big", "else"]]);
+  const arranged = arrange(nodes, edges, positions);
+  expect([arranged.horizontal, arranged.exits.get("if")]).toEqual([true, ["big", "else"]]);
   expect(arranged.nodes.map(({ x, y }) => [x, y])).toEqual([
     [0, 0],
     [304, 0],
@@ -79,18 +79,18 @@ test("steps placed from left to right keep their places, list their ways out, an
     [608, 88],
   ]);
   const { [START]: _, ...withoutStart } = positions;
-  expect(arrange(nodes, wires, withoutStart).nodes[0]).toMatchObject({ x: 0, y: 0 });
+  expect(arrange(nodes, edges, withoutStart).nodes[0]).toMatchObject({ x: 0, y: 0 });
 });
 
 test("steps and notes that are all in one place end up apart, and stay where they ended", () => {
   const ids = ["a", "b", "c", "d", "e"];
-  const { nodes, wires } = layout([...ids.map((id) => step(id)), step("each", [], [step("x"), step("y")])]);
+  const { nodes, edges } = layout([...ids.map((id) => step(id)), step("each", [], [step("x"), step("y")])]);
   const positions = Object.fromEntries([START, ...ids, "each", "x", "y", "n"].map((id) => [id, { x: 0.1, y: 0.7 }]));
-  const steps = arrange(nodes, wires, positions).nodes;
+  const steps = arrange(nodes, edges, positions).nodes;
   const notes = ["n", "a", "unplaced"].map((id) => ({ id, text: "Some words" }));
   const all = [...steps, ...arrangeNotes(notes, steps, positions)];
   expect([covering(all), new Set(all.map(({ id }) => id)).size]).toEqual([[], 12]);
-  expect(arrange(nodes, wires, Object.fromEntries(steps.map(({ id, x, y }) => [id, { x, y }]))).nodes).toEqual(steps);
+  expect(arrange(nodes, edges, Object.fromEntries(steps.map(({ id, x, y }) => [id, { x, y }]))).nodes).toEqual(steps);
 });
 
 test("a graph too long to read at once is first shown from its start", () => {

@@ -3,36 +3,36 @@ import type { Fault, Need, StepEvent } from "../../../contract";
 import { kindName, titleOf } from "../../../shared/workflow/kinds";
 import type { Step } from "../../../types";
 import { idsIn } from "../editing/ops";
-import { type Arrangement, SIDEWAYS } from "./arrange";
+import { type Arrangement, HORIZONTAL } from "./arrange";
 import type { CanvasContent, Graph } from "./graph";
 import { CARD, type LayoutEdge } from "./layout";
 import type { NoteNodeType, StepNodeType } from "./nodes";
 import type { Size } from "./viewport";
 
-/** What is said about the steps, beside what they are. */
+/** The problems, needs and test coverage that are shown on the steps. */
 export interface Annotations {
   problems: Fault[];
   needs: Need[];
   unsaved: string[];
-  /** From the latest test, if it was of this very draft. */
+  /** Present only if the latest test ran on the current draft. */
   coverage?: { unreached: string[]; events: StepEvent[] };
 }
 
 function exitLabels({ coverage }: Annotations) {
   const taken = new Set(coverage?.events.map(({ step, handle }) => `${step}.${handle}`));
-  const isUntaken = (source: string, way: string) => coverage !== undefined && !taken.has(`${source}.${way}`);
-  const label = (source: string, way: string, words = way) =>
-    isUntaken(source, way) ? `${words} (no example)` : words;
+  const isUntaken = (source: string, exit: string) => coverage !== undefined && !taken.has(`${source}.${exit}`);
+  const label = (source: string, exit: string, words = exit) =>
+    isUntaken(source, exit) ? `${words} (no example)` : words;
   return { isUntaken, label };
 }
 
-/** An imported class has a made-up name, and its own words in its description. */
-const exitLabel = (step: Step | undefined, way: string) => (step?.kind === "classify" && step.classes[way]) || way;
+/** Prefers a class's description, because an imported class has a generated name. */
+const exitLabel = (step: Step | undefined, exit: string) => (step?.kind === "classify" && step.classes[exit]) || exit;
 
 const DOT = 10;
 
-/** Where the style sheet puts them. Told this, the library can draw a wire to a step that it has never drawn. */
-function handlesOf({ width, height }: Size, sideways: boolean, ways: number): NodeHandle[] {
+/** Returns handle positions that match the style sheet, so React Flow can draw edges to nodes it has not rendered. */
+function handlesOf({ width, height }: Size, horizontal: boolean, exits: number): NodeHandle[] {
   const dot = (type: NodeHandle["type"], position: Position, x: number, y: number, id?: string) => ({
     id,
     type,
@@ -42,18 +42,19 @@ function handlesOf({ width, height }: Size, sideways: boolean, ways: number): No
     width: DOT,
     height: DOT,
   });
-  if (!sideways) return [dot("target", Position.Top, width / 2, 0), dot("source", Position.Bottom, width / 2, height)];
+  if (!horizontal)
+    return [dot("target", Position.Top, width / 2, 0), dot("source", Position.Bottom, width / 2, height)];
   return [
     dot("target", Position.Left, 0, CARD.height / 2),
     dot("source", Position.Right, width, CARD.height / 2),
-    ...Array.from({ length: ways }, (_, n) =>
-      dot("source", Position.Right, width, height - (ways - n - 0.25) * SIDEWAYS.way, String(n)),
+    ...Array.from({ length: exits }, (_, n) =>
+      dot("source", Position.Right, width, height - (exits - n - 0.25) * HORIZONTAL.exit, String(n)),
     ),
   ];
 }
 
 export function nodesOf(
-  { nodes, sideways, ways }: Arrangement,
+  { nodes, horizontal, exits }: Arrangement,
   content: CanvasContent,
   { inputs, marks }: Graph,
   annotations: Annotations,
@@ -77,35 +78,35 @@ export function nodesOf(
       unsaved: annotations.unsaved.includes(id),
       unreached: annotations.coverage?.unreached.includes(id) ?? false,
       built: built.has(id),
-      sideways,
-      ways: (ways.get(id) ?? []).map((way) => label(id, way, exitLabel(step, way))),
+      horizontal,
+      exits: (exits.get(id) ?? []).map((exit) => label(id, exit, exitLabel(step, exit))),
     };
-    return { ...box, type: "step", handles: handlesOf(box, sideways, data.ways.length), data };
+    return { ...box, type: "step", handles: handlesOf(box, horizontal, data.exits.length), data };
   });
 }
 
 export function edgesOf(
-  wires: LayoutEdge[],
-  { ways }: Arrangement,
+  edges: LayoutEdge[],
+  { exits }: Arrangement,
   { marks }: Graph,
   annotations: Annotations,
 ): Edge[] {
   const { isUntaken, label } = exitLabels(annotations);
-  return wires.flatMap<Edge>(({ source, target, handles }) => {
+  return edges.flatMap<Edge>(({ source, target, handles }) => {
     const isGhost = [source, target].some((id) => (marks.get(id) ?? "changed") !== "changed");
     const edge = (names: string[]): Edge => ({
       id: `${source}>${target}`,
       source,
       target,
-      className: isGhost ? "ghost-wire" : names.some((way) => isUntaken(source, way)) ? "untaken-wire" : undefined,
+      className: isGhost ? "ghost-wire" : names.some((exit) => isUntaken(source, exit)) ? "untaken-wire" : undefined,
     });
-    const listed = ways.get(source);
+    const listed = exits.get(source);
     if (!listed || handles.length === 0)
-      return { ...edge(handles), label: handles.map((way) => label(source, way)).join(", ") || undefined };
-    return handles.map((way) => ({
-      ...edge([way]),
-      id: `${source}.${way}>${target}`,
-      sourceHandle: String(listed.indexOf(way)),
+      return { ...edge(handles), label: handles.map((exit) => label(source, exit)).join(", ") || undefined };
+    return handles.map((exit) => ({
+      ...edge([exit]),
+      id: `${source}.${exit}>${target}`,
+      sourceHandle: String(listed.indexOf(exit)),
     }));
   });
 }

@@ -1,3 +1,4 @@
+import { create } from "zustand";
 import type { CanvasFrame, Change, Workflow } from "../../../contract";
 import { bodyOf, findStep } from "../../../shared/workflow/steps";
 import type { Step } from "../../../types";
@@ -11,7 +12,7 @@ export interface Graph {
   marks: Map<string, Change["kind"]>;
 }
 
-/** What the canvas shows: the draft; or the ghost, with the steps that it would remove put back where they are now. */
+/** Returns the draft, or if a change is proposed (the ghost), that version plus the steps that it would remove. */
 export function graphOf({ draft, ghost, changes }: CanvasContent): Graph {
   const marks = new Map(changes.flatMap(({ step, kind }) => (ghost && step ? [[step, kind] as const] : [])));
   if (!ghost) return { inputs: draft.inputs, steps: draft.steps, notes: draft.notes, marks };
@@ -30,3 +31,6 @@ export function graphOf({ draft, ghost, changes }: CanvasContent): Graph {
 
 const withBody = (step: Step, change: (body: Step[]) => Step[]): Step =>
   "steps" in step ? { ...step, steps: change(step.steps) } : step;
+
+/** Two revisions to compare on the canvas instead of the draft. */
+export const useComparison = create<{ shown?: CanvasContent & { title: string } }>(() => ({}));

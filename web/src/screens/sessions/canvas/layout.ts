@@ -8,16 +8,16 @@ export const START = "inputs";
 
 export const CARD = { width: 300, height: 68 };
 export const BODY_PADDING = 20;
-/** The room below a placeholder's title, for its reason. */
+/** The extra height that a placeholder needs to show its reason. */
 const REASON_HEIGHT = 76;
-/** Past this, dagre is not asked for the fewest crossings, which takes two thirds of its time. */
+/** Above this count dagre skips minimising crossings, which takes two thirds of its time. */
 const MAX_OPTIMISED_STEPS = 150;
 
 export interface LayoutNode {
   id: string;
   step?: Step;
   note?: Note;
-  /** The step whose body holds it; its position is then relative to that step's. */
+  /** The id of the enclosing step. The position is relative to that step. */
   parent?: string;
   x: number;
   y: number;
@@ -28,20 +28,20 @@ export interface LayoutNode {
 export interface LayoutEdge {
   source: string;
   target: string;
-  /** The named ways out that it stands for. */
+  /** The names of the source step's exits that this edge represents. */
   handles: string[];
 }
 
 interface Layout {
   nodes: LayoutNode[];
-  wires: LayoutEdge[];
+  edges: LayoutEdge[];
   width: number;
   height: number;
 }
 
 /**
- * Places steps from top to bottom, each parent before its children.
- * If `allPlaced` elsewhere, only their sizes and wires are worked out, which is far quicker.
+ * Lays steps out from top to bottom, and lists each parent before its children. With `allPlaced` it computes only sizes
+ * and edges, which is much faster.
  */
 export function layout(steps: Step[], allPlaced = false, parent?: string): Layout {
   const fast = steps.length > MAX_OPTIMISED_STEPS;
@@ -59,10 +59,10 @@ export function layout(steps: Step[], allPlaced = false, parent?: string): Layou
     );
   }
 
-  const wires = steps
+  const edges = steps
     .flatMap((step) => edgesInto(step, !parent))
     .filter(({ source, target }) => source !== target && graph.hasNode(source));
-  for (const { source, target, handles } of wires) {
+  for (const { source, target, handles } of edges) {
     graph.setEdge(source, target, handles.length ? { width: 60, height: 24, labelpos: "c" } : {});
   }
   if (!allPlaced) dagre.layout(graph, { disableOptimalOrderHeuristic: fast });
@@ -75,7 +75,7 @@ export function layout(steps: Step[], allPlaced = false, parent?: string): Layou
   };
   return {
     nodes: [...(parent ? [] : place(START)), ...steps.flatMap((step) => place(step.id, step))],
-    wires: [...wires, ...[...bodies.values()].flatMap((body) => body.wires)],
+    edges: [...edges, ...[...bodies.values()].flatMap((body) => body.edges)],
     width: graph.graph().width ?? 0,
     height: graph.graph().height ?? 0,
   };
@@ -84,11 +84,11 @@ export function layout(steps: Step[], allPlaced = false, parent?: string): Layou
 const cardOf = ({ kind }: Step) => ({ ...CARD, height: CARD.height + (kind === "placeholder" ? REASON_HEIGHT : 0) });
 
 function edgesInto(step: Step, topLevel: boolean): LayoutEdge[] {
-  const wires = new Map<string, LayoutEdge>();
+  const edges = new Map<string, LayoutEdge>();
   for (const edge of step.after.length === 0 && topLevel ? [START] : step.after) {
     const [source = "", handle] = edge.split(".");
-    const handles = [...(wires.get(source)?.handles ?? []), ...(handle ? [handle] : [])];
-    wires.set(source, { source, target: step.id, handles });
+    const handles = [...(edges.get(source)?.handles ?? []), ...(handle ? [handle] : [])];
+    edges.set(source, { source, target: step.id, handles });
   }
-  return [...wires.values()];
+  return [...edges.values()];
 }

@@ -14,29 +14,29 @@ import { NEED_LABELS } from "../needs/needs";
 import type { StepStatus } from "./statuses";
 
 export type StepNodeType = Node<{
-  /** Absent for the inputs. */
+  /** Undefined for the start node. */
   kind?: string;
   title: string;
   caption: string;
   mark?: Change["kind"];
-  /** It comes after a step that would change. */
+  /** Whether the step is downstream of a proposed change. */
   affected: boolean;
   fields: FieldChange[];
   problem?: string;
   need?: Need;
-  /** Why it is a placeholder. */
+  /** Why the step is a placeholder. */
   reason?: string;
   unsaved: boolean;
-  /** No example reaches it. */
+  /** Whether no example reaches the step. */
   unreached: boolean;
-  /** It is a step of the draft, and not only of a plan. */
+  /** Whether the step is in the draft, and not only in a plan. */
   built: boolean;
-  sideways: boolean;
-  /** The ways out that it lists, each with a handle named by its place. */
-  ways: string[];
+  horizontal: boolean;
+  /** The exits to list. Each has a handle whose id is its index. */
+  exits: string[];
 }>;
 
-/** Lights change several times a second, so they bypass the nodes, which would be measured again. */
+/** Statuses change several times a second. Passing them in node data would make React Flow measure the nodes again. */
 export const StepStatusContext = createContext(new Map<string, StepStatus>());
 
 const STATUS_ICONS = {
@@ -49,11 +49,11 @@ const STATUS_ICONS = {
 };
 
 export function StepNode({ id, data, isConnectable }: NodeProps<StepNodeType>) {
-  const { kind, title, caption, mark, fields, affected, problem, need, reason, built, sideways, ways } = data;
+  const { kind, title, caption, mark, fields, affected, problem, need, reason, built, horizontal, exits } = data;
   const connectable = isConnectable && built;
   const badge = badgeOf(data);
   const tested = useContext(StepStatusContext).get(id);
-  // The last test says nothing of a step that would change, except why it has to.
+  // Hide the last test's status for a step that is about to change, unless it failed.
   const shown = (mark || affected || data.unsaved) && tested?.status !== "failed" ? undefined : tested;
   const selected = useView((view) => view.step === id);
   const StatusIcon = shown && STATUS_ICONS[shown.status];
@@ -69,10 +69,10 @@ export function StepNode({ id, data, isConnectable }: NodeProps<StepNodeType>) {
       data-placeholder={reason !== undefined || undefined}
       data-unreached={data.unreached || undefined}
     >
-      <Handle type="target" position={sideways ? Position.Left : Position.Top} isConnectable={connectable} />
+      <Handle type="target" position={horizontal ? Position.Left : Position.Top} isConnectable={connectable} />
       <Handle
         type="source"
-        position={sideways ? Position.Right : Position.Bottom}
+        position={horizontal ? Position.Right : Position.Bottom}
         isConnectable={connectable}
         style={kind === "fail" ? { opacity: 0 } : undefined}
       />
@@ -96,9 +96,9 @@ export function StepNode({ id, data, isConnectable }: NodeProps<StepNodeType>) {
         {StatusIcon && <StatusIcon className="step-light" size={18} role="img" aria-label={shown.status} />}
       </button>
       {reason !== undefined && <Reason id={id} reason={reason} replaceable={connectable} />}
-      {ways.map((way, index) => (
-        <div key={index} className="step-way" title={way}>
-          <span>{way}</span>
+      {exits.map((exit, index) => (
+        <div key={index} className="step-way" title={exit}>
+          <span>{exit}</span>
           <Handle type="source" id={String(index)} position={Position.Right} isConnectable={connectable} />
         </div>
       ))}
@@ -140,7 +140,7 @@ function badgeOf({ unsaved, mark, affected, unreached, need, reason }: StepNodeT
   return unreached ? { text: "No example reaches it", color: "yellow" } : undefined;
 }
 
-/** The first changed setting, with its old and new value if they fit in a line. */
+/** Shows the first changed setting, with its old and new values if they fit on a line. */
 function Difference({ fields }: { fields: FieldChange[] }) {
   const { path, before, after } = fields[0] as FieldChange;
   const fits = isShort(before, 18) && isShort(after, 18);

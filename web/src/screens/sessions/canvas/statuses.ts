@@ -3,14 +3,14 @@ import type { StepEvent } from "../../../contract";
 import { useSession } from "../../../shared/session/store";
 
 const TICK_MS = 280;
-/** However long a test is, its lights take about this many beats. */
+/** The animation of a test takes about this many ticks, however long the test is. */
 const MAX_TICKS = 14;
 
 export type StepStatus = Pick<StepEvent, "status" | "source">;
 
 /**
- * Each step's light once `played` events have been shown; the next step is lit as running.
- * Over several examples or rounds, a failure stays, and a step that ran once does not count as skipped.
+ * Returns each step's status after the first `played` events, and marks the next step as running. Across examples and
+ * rounds, a failure is kept, and a step that ran once is not shown as skipped.
  */
 export function statusesAt(events: StepEvent[], played: number): Map<string, StepStatus> {
   const statuses = new Map<string, StepStatus>();
@@ -23,7 +23,7 @@ export function statusesAt(events: StepEvent[], played: number): Map<string, Ste
   return statuses;
 }
 
-/** Plays live events slowly enough to follow. Those from before the page loaded show at once. */
+/** Animates live test events slowly enough to follow. Events from before the page loaded are shown at once. */
 export function useStepStatuses(): Map<string, StepStatus> {
   const testRuns = useSession((state) => state.testRuns);
   const busy = useSession((state) => state.session?.busy);

@@ -1,4 +1,4 @@
-// Where the canvas looks: at all of the graph while that can be read, and otherwise at the part that matters.
+// Chooses the viewport: the whole graph if it is readable, and otherwise the area around the focused step.
 import { getViewportForBounds, type Rect, useReactFlow, type Viewport } from "@xyflow/react";
 import { useEffect, useEffectEvent } from "react";
 import type { LayoutNode } from "./layout";
@@ -28,13 +28,13 @@ function rectOf(nodes: LayoutNode[], id?: string): Rect | undefined {
   return node && owner ? { ...node, x: node.x + owner.x, y: node.y + owner.y } : node;
 }
 
-/** Absent if the graph would be too small to read. */
+/** Returns undefined if the graph would be too small to read. */
 export function fitAll(nodes: LayoutNode[], { width, height }: Size): Viewport | undefined {
   const view = getViewportForBounds(boundsOf(nodes), width, height, MIN_ZOOM, FIT.maxZoom, FIT.padding);
   return view.zoom >= MIN_READABLE_ZOOM ? view : undefined;
 }
 
-/** With the step as near the middle as it gets without showing emptiness beyond the graph's edge. */
+/** Centres the step as far as possible without showing empty space beyond the graph's edge. */
 function centredOn(nodes: LayoutNode[], step: Rect, size: Size, zoom: number): Viewport {
   const all = boundsOf(nodes);
   function shift(axis: "x" | "y", extent: keyof Size, from: number, to: number) {
@@ -49,7 +49,7 @@ function centredOn(nodes: LayoutNode[], step: Rect, size: Size, zoom: number): V
   };
 }
 
-/** The start is the first node. Notes may lie far out, and must not push the steps out of sight. */
+/** Falls back to the start node. Notes are ignored then, because a distant one would push the steps out of view. */
 export function firstView(nodes: LayoutNode[], size: Size, focus?: string) {
   const steps = nodes.filter(({ note }) => !note);
   return fitAll(nodes, size) ?? centredOn(steps, rectOf(steps, focus) ?? (steps[0] as LayoutNode), size, DEFAULT_ZOOM);
@@ -64,12 +64,12 @@ const isVisible = (step: Rect, { x, y, zoom }: Viewport, { width, height }: Size
 interface Props {
   nodes: LayoutNode[];
   size: Size;
-  /** The step that must be in sight. */
+  /** The id of the step that must be visible. */
   focus?: string;
   isTidy: boolean;
 }
 
-/** A graph that fits is fitted again as it or the canvas changes. In a larger one, the user's own view is kept. */
+/** Refits the view when the graph or canvas changes. If the graph is too large to fit, the user's view is kept. */
 export function AutoFit({ nodes, size, focus, isTidy }: Props) {
   const { getViewport, setViewport } = useReactFlow();
   const reveal = useEffectEvent(() => {

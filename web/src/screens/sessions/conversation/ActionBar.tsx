@@ -11,7 +11,7 @@ import { Composer } from "./Composer";
 import { isFocusIdle } from "./focus";
 import { Offers } from "./offers/Offers";
 
-/** Everything that the user can do next, always in the same place. */
+/** Shows the offered actions and the composer below the conversation. */
 export function ActionBar() {
   const offers = useSession((state) => state.session?.offers);
   const refusal = useSession((state) => state.refusal);
@@ -21,13 +21,13 @@ export function ActionBar() {
   const sending = useSending();
   const bar = useRef<HTMLDivElement>(null);
 
-  // A button that was pressed goes away and drops the focus; catch it here, so that Tab reaches the next offer.
+  // A pressed button disappears and loses the focus. Take the focus here, so that Tab reaches the next offer.
   useEffect(() => {
     if (offers && isFocusIdle()) bar.current?.focus({ preventScroll: true });
   }, [offers]);
 
   return (
-    <div className="dock" ref={bar} tabIndex={-1}>
+    <div className="action-bar" ref={bar} tabIndex={-1}>
       <ErrorMessage>{unavailable && `${unavailable} This page keeps trying.`}</ErrorMessage>
       {offline && !unavailable && (
         <Alert color="yellow" p="xs" icon={<WifiOff size={16} />}>
@@ -51,7 +51,7 @@ export function ActionBar() {
 }
 
 /** Asks what to do with a message that was refused because it seems to hold a key. */
-export function PastedKeyDialog({ refusedForKey, why }: { refusedForKey: PendingSubmission; why: string | null }) {
+function PastedKeyDialog({ refusedForKey, why }: { refusedForKey: PendingSubmission; why: string | null }) {
   const [name, setName] = useState("");
   const close = () => useSession.setState({ refusedForKey: undefined, refusal: null });
   const resend = (choice: KeyChoice) => send(refusedForKey.submission.action, refusedForKey.typed, choice);

@@ -8,7 +8,7 @@ import { useOffer, useSession } from "../../../shared/session/store";
 import { submitOnEnter } from "../../../ui/keyboard";
 import { useStoredState } from "../../../ui/storage";
 
-/** Typing is always possible; sending, whenever the server takes text. */
+/** The message box. The user can always type, but can send only when the server accepts text. */
 export function Composer() {
   const key = composerKey(useSession((state) => state.id));
   const [text, setText] = useStoredState(key, "");

@@ -45,7 +45,7 @@ export function Conversation() {
             />
           ),
         )}
-        {session?.busy && <Activity />}
+        {session?.busy && <TurnProgress />}
       </div>
       <VisuallyHidden role="log" aria-live="polite" aria-label="New in the conversation">
         {cards
@@ -88,7 +88,7 @@ const CardView = memo(
   },
 );
 
-function Activity() {
+function TurnProgress() {
   const progress = useSession((state) => state.progress);
   const reply = useSession((state) => state.reply);
   const end = useScrollToEnd(reply);
@@ -103,9 +103,9 @@ function Activity() {
   );
 }
 
-/** Fetches the cards before those shown, and keeps what is being read where it is. */
-export function LoadEarlier({ scroller }: { scroller: RefObject<HTMLElement | null> }) {
-  const task = useAction();
+/** Loads earlier cards and keeps the scroll position. */
+function LoadEarlier({ scroller }: { scroller: RefObject<HTMLElement | null> }) {
+  const mutation = useAction();
 
   async function load() {
     const { session, since } = useSession.getState();
@@ -124,11 +124,11 @@ export function LoadEarlier({ scroller }: { scroller: RefObject<HTMLElement | nu
         variant="subtle"
         flex="none"
         leftSection={<ChevronsUp size={14} />}
-        onClick={() => task.run(load)}
+        onClick={() => mutation.run(load)}
       >
-        {task.isPending ? "Loading…" : "Show earlier messages"}
+        {mutation.isPending ? "Loading…" : "Show earlier messages"}
       </Button>
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
     </>
   );
 }

@@ -4,13 +4,13 @@ import { Changes } from "../../../shared/workflow/Changes";
 import { Collapsible } from "../../../ui/Collapsible";
 import { count } from "../../../ui/format";
 
-/** A card; or for a run of hand edits, its first card with all their change sets. */
+/** A single card, or the first card of consecutive hand edits with all their change sets. */
 interface Entry {
   frame: CardFrame;
   edits?: CardFrame[];
 }
 
-/** Hand edits in a row become one entry. Of the plans carried over them only the last is kept; a warning stays. */
+/** Groups consecutive hand edits into one entry. Only the last refreshed plan is kept, and warnings stay visible. */
 export function groupHandEdits(cards: CardFrame[]): Entry[] {
   const shown: Entry[] = [];
   let run: { edits: CardFrame[]; end: number } | undefined;
@@ -31,7 +31,7 @@ export function groupHandEdits(cards: CardFrame[]): Entry[] {
   return shown;
 }
 
-/** A run of hand edits, as one line of the chat. */
+/** Shows consecutive hand edits as one line of the conversation. */
 export function HandEdits({ edits }: { edits: CardFrame[] }) {
   const cards = edits.flatMap(({ card }) => (card.kind === "change_set" ? [card] : []));
   const last = cards.at(-1);

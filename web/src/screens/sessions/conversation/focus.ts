@@ -1,12 +1,12 @@
-// Where the keyboard is, as buttons and forms come and go.
+// Moves the keyboard focus to the composer.
 import { flushSync } from "react-dom";
 import { composerKey } from "../../../shared/session/start";
 import { useSession } from "../../../shared/session/store";
 import { showPane } from "../../../shared/session/view";
 import { readStored, writeStored } from "../../../ui/storage";
 
-/** The button that was pressed has gone, or the dock only holds the focus for want of a better place. */
-export const isFocusIdle = () => document.activeElement?.matches("body, .dock") ?? true;
+/** Whether the focus is on the body or the action bar, so that taking it interrupts nothing. */
+export const isFocusIdle = () => document.activeElement?.matches("body, .action-bar") ?? true;
 
 export function focusComposer() {
   const box = document.querySelector<HTMLTextAreaElement>(".composer textarea");
@@ -14,12 +14,12 @@ export function focusComposer() {
   box?.setSelectionRange(box.value.length, box.value.length);
 }
 
-const BEGUN = /(^|\n)Replace the placeholder \w+ with: ?$/;
+const UNFINISHED_REQUEST = /(^|\n)Replace the placeholder \w+ with: ?$/;
 
-/** Begins the message that replaces a placeholder, below anything that was typed already. */
+/** Starts a message that asks to replace a placeholder, below any text that is already typed. */
 export function askToReplace(id: string) {
   const key = composerKey(useSession.getState().id);
-  const typed = (readStored<string>(key) ?? "").replace(BEGUN, "").trimEnd();
+  const typed = (readStored<string>(key) ?? "").replace(UNFINISHED_REQUEST, "").trimEnd();
   const text = `${typed}${typed && "\n"}Replace the placeholder ${id} with: `;
   flushSync(() => {
     writeStored(key, text);

@@ -1,9 +1,9 @@
 import { useLayoutEffect, useRef } from "react";
 
 const MARGIN = 16;
-const TO_READ = "[data-card]:has(> .surface), [data-card=assistant_turn]";
+const READABLE_CARDS = "[data-card]:has(> .surface), [data-card=assistant_turn]";
 
-/** Scrolls to the newest cards, but never past the top of a new reply, result, plan or form: those are read from their start. */
+/** Scrolls to the newest cards, but stops at the top of a new reply, result, plan or form. */
 export function useAutoScroll(lastSeq: number, loadedSeq: number, busy: boolean) {
   const scroller = useRef<HTMLDivElement>(null);
   const readUpTo = useRef(0);
@@ -11,10 +11,10 @@ export function useAutoScroll(lastSeq: number, loadedSeq: number, busy: boolean)
   useLayoutEffect(() => {
     const box = scroller.current;
     if (!box || lastSeq === 0) return;
-    const news = [...box.querySelectorAll<HTMLElement>(TO_READ)].filter(
+    const newCards = [...box.querySelectorAll<HTMLElement>(READABLE_CARDS)].filter(
       (card) => Number(card.dataset.seq) > Math.max(readUpTo.current, loadedSeq),
     );
-    const top = news[0] ? news[0].offsetTop - MARGIN : box.scrollHeight;
+    const top = newCards[0] ? newCards[0].offsetTop - MARGIN : box.scrollHeight;
     box.scrollTo({ top });
     if (!busy) readUpTo.current = lastSeq;
   }, [lastSeq, loadedSeq, busy]);
@@ -24,7 +24,7 @@ export function useAutoScroll(lastSeq: number, loadedSeq: number, busy: boolean)
 
 const NEAR_THE_END = 120;
 
-/** Keeps the end of a growing reply in sight, unless the user has scrolled away from it. */
+/** Follows a streaming reply, unless the user has scrolled away from it. */
 export function useScrollToEnd(text: string) {
   const element = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {

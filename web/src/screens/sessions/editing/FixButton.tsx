@@ -5,7 +5,7 @@ import { send } from "../../../shared/session/socket";
 import { useOffer } from "../../../shared/session/store";
 import { showPane } from "../../../shared/session/view";
 
-/** Asks the chat to repair a failed run, or else the draft as it is. */
+/** Asks the session to repair a failed run, or the draft if no run is given. */
 export function FixButton({ runId }: { runId?: string }) {
   const offered = useOffer("fix") !== undefined;
   if (!useHasRole("builder") || !(offered || runId)) return null;

@@ -17,9 +17,9 @@ const FAMILIES: Record<string, string> = { control: "Flow", outside: "Other syst
 
 interface Props {
   place: InsertPosition;
-  /** The button that opens it. */
+  /** The button that opens the palette. */
   children: ReactElement<{ onClick: () => void }>;
-  /** If given, it opens at once, and this is called when it closes. */
+  /** If this is given, the palette opens at once and calls it on closing. */
   onClose?: () => void;
 }
 
@@ -50,7 +50,7 @@ export function Palette({ place, children, onClose }: Props) {
         <Loaded from={catalogue}>
           {(kinds) => (
             <Choices
-              kinds={kinds.kinds.filter(({ kind }) => !place.wire || kind !== "fail")}
+              kinds={kinds.kinds.filter(({ kind }) => !place.edge || kind !== "fail")}
               onPick={(kind) => add(kind, kinds)}
             />
           )}
@@ -60,9 +60,9 @@ export function Palette({ place, children, onClose }: Props) {
             It will run after “{titleOf(place.after)}”.
           </Text>
         )}
-        {place.wire && (
+        {place.edge && (
           <Text size="xs" c="dimmed" px={8} pt={6} truncate>
-            It will run just before “{titleOf(place.wire.to)}”.
+            It will run just before “{titleOf(place.edge.to)}”.
           </Text>
         )}
       </Popover.Dropdown>

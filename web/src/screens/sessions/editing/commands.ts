@@ -1,4 +1,4 @@
-// What the palette, the canvas and the keys do to the draft as it is shown.
+// The edits that the palette, the canvas and keyboard shortcuts make to the draft.
 import { post } from "../../../api/http";
 import type { CanvasFrame, Checked, Note, ReadyStep, StepKind } from "../../../contract";
 import { editDraft, workflowPath } from "../../../shared/session/edits";
@@ -20,17 +20,19 @@ export async function exitsOf(id: string): Promise<string[]> {
   return exits[id] ?? [];
 }
 
-/** An entry of the palette: a kind of step, perhaps with the settings of a connection's action or tool. */
+/** A kind of step, optionally with the preset fields of a connection's action or tool. */
 export type PaletteEntry = StepKind & { ready?: ReadyStep };
 
-/** A new step follows `after`, or else the last one that is no output: at the top, or in the body of `inside`. */
+/**
+ * Where to insert a step. By default it follows the last non-output step, at the top level or in the body of `inside`.
+ */
 export interface InsertPosition {
   after?: Step;
   inside?: Step;
-  /** The step whose id, title and wires it takes over. */
+  /** The step to replace. The new step takes its id, title and edges. */
   instead?: Step;
-  /** The wire that it goes on: from an entry of the step's `after`, or with none from the start. */
-  wire?: { from?: string; to: Step };
+  /** The edge to insert on. `from` is an entry of the target's `after`, or undefined for the start node. */
+  edge?: { from?: string; to: Step };
 }
 
 export async function addStep(kind: PaletteEntry, { definitions }: Kinds, place: InsertPosition) {
@@ -43,8 +45,8 @@ export async function addStep(kind: PaletteEntry, { definitions }: Kinds, place:
   }
   const id = uniqueName(kind.kind, idsIn([...draft.steps, ...(ghost?.steps ?? [])]));
   const step = { ...blank, id, title: kind.ready?.title ?? kindName(kind.kind) };
-  if (place.wire) {
-    const { from, to } = place.wire;
+  if (place.edge) {
+    const { from, to } = place.edge;
     await editDraft(revision, [{ op: "add", step: { ...step, after: from ? [from] : [] }, before: to.id }]);
   } else {
     const siblings = (place.inside && bodyOf(place.inside)) ?? draft.steps;
@@ -90,6 +92,6 @@ export const connect = (source: string, target: string) =>
 export const disconnect = (source: string, target: string) =>
   editDraft(currentCanvas().revision, [{ op: "disconnect", source, target }]);
 
-/** A step that only a waiting plan has cannot be edited by hand. */
+/** Finds a step in the draft. A step that exists only in a pending plan cannot be edited by hand. */
 export const useDraftStep = (id: string | null) =>
   useSession(({ canvas }) => (id ? findStep(canvas?.draft.steps ?? [], id) : undefined));

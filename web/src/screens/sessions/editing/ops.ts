@@ -1,4 +1,4 @@
-// Gestures as ops.
+// Helpers that build edit operations.
 
 import type { Op } from "../../../shared/session/edits";
 import { titleOf } from "../../../shared/workflow/kinds";
@@ -19,8 +19,8 @@ export function siblingsOf(steps: Step[], id: string): Step[] {
 }
 
 /**
- * Edges and templates follow a renamed step. So the original steps aside while the copy is added and renamed,
- * which leaves the copy reading itself, and everything else reading the original.
+ * Renaming a step updates the references to it. So this renames the original, adds and renames the copy, and restores
+ * the original's name. The copy then refers to itself, and all other steps still refer to the original.
  */
 export function duplicateOps(steps: Step[], step: Step): { ops: Op[]; id: string } {
   const taken = idsIn(steps);

@@ -60,7 +60,7 @@ export function fits(value: unknown, schema: Schema): boolean {
   return Object.entries(schema.properties ?? {}).every(([name, it]) => !("const" in it) || value[name] === it.const);
 }
 
-/** The least value that the schema accepts, with its defaults spelled out. */
+/** Returns the smallest value that the schema accepts, with its defaults filled in. */
 export function blankOf(given: Schema, definitions: Definitions): unknown {
   const schema = resolve(given, definitions);
   const blank = (inner: Schema) => blankOf(inner, definitions);

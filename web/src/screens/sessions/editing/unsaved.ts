@@ -1,4 +1,4 @@
-// Settings that were typed and not saved yet. They outlive a reload, a refusal and edits made elsewhere.
+// Stores unsaved step settings, so that they survive a reload, a refused save and edits made elsewhere.
 
 import { useDebouncedValue } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
@@ -14,7 +14,7 @@ import { readStored, useStoredState, writeStored } from "../../../ui/storage";
 
 const TYPING_PAUSE_MS = 250;
 
-/** By setting: what was typed, and the setting and the revision when the typing began. */
+/** For each setting: the typed value, and the saved value and revision from when typing began. */
 type UnsavedFields = Record<string, { value: unknown; was: unknown; revision: number }>;
 type ByStep = Record<string, UnsavedFields>;
 
@@ -43,7 +43,7 @@ export function useUnsavedFields(id: string, saved: JsonObject, revision: number
     writeStored(key, Object.keys(typed).length > 0 ? { ...others, [id]: typed } : others);
   }
 
-  // What was typed has been saved by someone else, or brought back by an undo.
+  // Clear the entry once the saved settings match it, as after an undo or someone else's save.
   const isSpent = Object.hasOwn(all, id) && unsaved.length === 0;
   useEffect(() => {
     if (isSpent) update(() => ({}));
@@ -51,7 +51,7 @@ export function useUnsavedFields(id: string, saved: JsonObject, revision: number
 
   return {
     fields,
-    /** The revision that the settings were typed from: the present one, unless they have changed since. */
+    /** The revision to base a save on. It is the current one, unless an edited setting has since changed elsewhere. */
     base: Math.min(
       revision,
       ...unsaved.flatMap(([name, typed]) => (isEqual(typed.was, saved[name]) ? [] : typed.revision)),
@@ -61,7 +61,7 @@ export function useUnsavedFields(id: string, saved: JsonObject, revision: number
         isEqual(value, saved[name]) ? others : { ...others, [name]: { was: saved[name], revision, ...before, value } },
       ),
     discard: () => update(() => ({})),
-    /** What was typed while these were being saved stays. */
+    /** Clears the fields that were saved, and keeps anything typed during the save. */
     settle: (sent: JsonObject) =>
       update((typed) =>
         Object.fromEntries(

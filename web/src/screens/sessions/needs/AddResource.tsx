@@ -5,7 +5,7 @@ import { useHasRole } from "../../../shared/auth/user";
 import { ConnectModel } from "../../../shared/resources/ConnectModel";
 import type { RequiredResource } from "./SetupDialog";
 
-/** Adds what a plan wants, or another of its kind, without leaving the chat. */
+/** A button that adds a resource which the plan needs, without leaving the conversation. */
 export function AddResource({ best, onSetUp }: { best: Resource; onSetUp: (wanted: RequiredResource) => void }) {
   const [kind, named = ""] = best.want.split(":");
   const lacking = best.state !== "ready";

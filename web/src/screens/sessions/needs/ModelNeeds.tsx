@@ -66,7 +66,7 @@ export function ModelNeeds({ needs }: { needs: { kind: string; name: string; opt
   );
 }
 
-/** Where the offline planner is stuck, says what a model would add. */
+/** Suggests connecting a model where the offline planner is stuck. */
 export function ConnectModelHint({ children }: { children: string }) {
   const settings = useQuery(modelsQuery).data;
   if (!settings || settings.in_use) return null;

@@ -6,7 +6,7 @@ import { BulletList } from "../../../ui/Section";
 
 const MAX_LINKS = 6;
 
-/** What keeps the draft from being published, apart from its test. */
+/** Lists the unmet needs that prevent publishing. */
 export function NeedList({ title, needs }: { title: string; needs: Need[] }) {
   const placeholders = usePlaceholders().map(({ id, reason }) => (
     <Text key={id} size="sm" className="prose" component="div">

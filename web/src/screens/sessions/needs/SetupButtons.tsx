@@ -8,7 +8,7 @@ import { SetupDialog } from "./SetupDialog";
 
 const SYSTEMS = { http: "web service", smtp: "mail server", sql: "database", mcp: "MCP server" };
 
-/** Of the secrets, a step can use only one that was moved out of a workflow. */
+/** A step can use only secrets that were moved out of a workflow. Any other secret needs a connection. */
 const hasForm = ({ kind, name }: Need) => (kind === "secret" ? name.startsWith("workflow.") : kind !== "skill");
 
 function labelOf(need: Need) {
@@ -19,7 +19,7 @@ function labelOf(need: Need) {
   return kind === "skill" ? "See the saved skills" : "";
 }
 
-/** A way to meet each need. Models and placeholders have their own. An open form stays once its need is met. */
+/** Shows a button for each need, except models and placeholders. An open dialog stays open when its need is met. */
 export function SetupButtons({ needs }: { needs: Need[] }) {
   const [adding, setAdding] = useState<Need>();
   const [builds, administers] = [useHasRole("builder"), useHasRole("admin")];

@@ -6,7 +6,7 @@ import { Dialog } from "../../../ui/Dialog";
 
 export type RequiredResource = Pick<Need, "kind" | "name" | "connection_kind">;
 
-/** The form for a base, a connection or a secret that a workflow names, with that name and kind filled in. */
+/** Opens the form for a knowledge base, connection or secret, with the needed name and kind filled in. */
 export function SetupDialog({
   wanted: { kind, name, connection_kind },
   onClose,

@@ -35,27 +35,27 @@ function useNeedsQuery<Data extends Needs>(path: string | null, hash?: string) {
   }).data;
 }
 
-/** What the draft lacks now; absent until that is known, and in the past. */
+/** Returns what the draft needs now. It is undefined while loading and in a read-only session. */
 export function useNeeds(wanted = true): Need[] | undefined {
   const path = useWorkflowPath();
   const hash = useSession(({ past, canvas }) => (!past && canvas?.draft.steps.length ? canvas.hash : undefined));
   return useNeedsQuery<Needs>(hash && wanted ? `${path}/needs` : null, hash)?.needs;
 }
 
-/** The same for the plan that the card numbered `seq` puts to the user. */
+/** Returns what the pending plan of card `seq` needs now. */
 export function usePlanNeeds(waiting: boolean, seq: number) {
   const id = useSession(({ id, past }) => !past && id);
   return useNeedsQuery<PlanNeeds>(id && waiting ? `/resources/plan/${id}?card=${seq}` : null);
 }
 
-/** For the newest card of a kind: what the waiting plan lacks now, or else the draft. */
+/** Returns what the pending plan needs now, or what the draft needs if no plan is pending. */
 export function useNeedsSince(seq: number, newest: boolean) {
   const planned = useOffer("approve_plan") !== undefined;
   const [ofPlan, ofDraft] = [usePlanNeeds(newest && planned, seq), useNeeds(newest && !planned)];
   return ofPlan?.needs ?? ofDraft;
 }
 
-/** A review's findings, with what is needed now in place of what was needed then. */
+/** Returns a review's needs and blockers, updated with what the draft needs now. */
 export function useReview(card: SummaryCard | undefined, latest = true) {
   const outdated = useOutdated(card?.hash ?? "");
   const now = useNeeds(latest && !outdated);

@@ -1,15 +1,15 @@
-// What the user has picked on the resource card, which its Continue button sends.
+// Stores the choices made on the resource card until its Continue button sends them.
 import type { Resource } from "../../../contract";
 import { useSession } from "../../../shared/session/store";
 import { useStoredState } from "../../../ui/storage";
 
-/** The resources for each thing that the plan wants; the skills are under the empty name. */
+/** Groups resources by the requirement that they could meet. Skills are under the empty string. */
 export function groupByWant(resources: Resource[]): [string, Resource[]][] {
   const wants = [...new Set(resources.map(({ want }) => want))];
   return wants.map((want) => [want, resources.filter((one) => one.want === want)]);
 }
 
-/** A pick lasts for as long as the same resources are on the card. */
+/** The choices are kept while the card lists the same resources. */
 export function useResourceChoices(resources: Resource[]) {
   const id = useSession((state) => state.id);
   const subject = resources.map(({ want, name }) => `${want}=${name}`).toSorted();

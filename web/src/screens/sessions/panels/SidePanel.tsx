@@ -16,7 +16,7 @@ const PANELS = [
   { id: "step", label: "Step", Content: StepPanel },
   { id: "examples", label: "Examples", Content: ExamplesPanel },
   { id: "history", label: "History", Content: HistoryPanel },
-  { id: "chat", label: "Chat", Content: lazyComponent(async () => (await import("./chat/TryChat")).TryChat) },
+  { id: "chat", label: "Chat", Content: lazyComponent(async () => (await import("./TryChat")).TryChat) },
   { id: "run", label: "Run", Content: RunPanel },
   { id: "publish", label: "Publish", Content: PublishPanel },
 ];

@@ -18,9 +18,9 @@ export function PastScreen({ id }: { id: string }) {
   const fetched = useQuery(
     apiQuery<SessionSnapshot>(`/sessions/${id}/moment${turn === undefined ? "" : `?turn=${turn}`}`),
   );
-  // One moment stays in sight until the next has come.
-  const [shown, setShown] = useState<{ moment: SessionSnapshot; turn?: number }>();
-  if (fetched.data && fetched.data !== shown?.moment) setShown({ moment: fetched.data, turn });
+  // Keep showing the last snapshot until the next has loaded.
+  const [shown, setShown] = useState<{ snapshot: SessionSnapshot; turn?: number }>();
+  if (fetched.data && fetched.data !== shown?.snapshot) setShown({ snapshot: fetched.data, turn });
 
   if (!shown) {
     return (

@@ -2,7 +2,7 @@ import { ActionIcon, Badge, Group, Slider, Text, Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import { type ReactNode, useLayoutEffect, useMemo } from "react";
 import type { SessionSnapshot } from "../../../contract";
-import { timelineAt } from "../../../shared/session/reducer";
+import { stateAtTurn } from "../../../shared/session/reducer";
 import { CLOSED, useSession } from "../../../shared/session/store";
 import { showPane, useView } from "../../../shared/session/view";
 import { Phases } from "../../../shared/workflow/Phases";
@@ -14,8 +14,8 @@ import { ChevronLeft, ChevronRight } from "lucide-react";
 
 interface Props {
   title: string;
-  moment: SessionSnapshot;
-  /** The turn to show; absent for the last one. */
+  snapshot: SessionSnapshot;
+  /** The turn to show. It defaults to the last one. */
   turn?: number;
   /** Where the slider is while another turn is being fetched. */
   wanted?: number;
@@ -26,18 +26,18 @@ interface Props {
   children?: ReactNode;
 }
 
-/** The builder's own chat and canvas, shown as a turn left them. Nothing can be sent from here. */
+/** Shows the conversation and canvas as they were after a turn. Nothing can be sent from here. */
 export function ReadOnlySession({
   title,
-  moment,
-  turn = moment.last_turn,
+  snapshot,
+  turn = snapshot.last_turn,
   wanted = turn,
   onTurn,
   marked,
   exitButton,
   children,
 }: Props) {
-  const timeline = useMemo(() => ({ ...timelineAt(moment.frames, turn), since: moment.since }), [moment, turn]);
+  const state = useMemo(() => ({ ...stateAtTurn(snapshot.frames, turn), since: snapshot.since }), [snapshot, turn]);
   const pane = useView((view) => view.pane);
   useDocumentTitle(`${title} · Sayflow`);
 
@@ -46,8 +46,8 @@ export function ReadOnlySession({
     return () => useSession.setState(CLOSED);
   }, []);
   useLayoutEffect(() => {
-    useSession.setState({ ...CLOSED, ...timeline, loadedSeq: timeline.seq, past: true });
-  }, [timeline]);
+    useSession.setState({ ...CLOSED, ...state, loadedSeq: state.seq, past: true });
+  }, [state]);
 
   return (
     <div className="builder past" data-pane={pane}>
@@ -58,7 +58,7 @@ export function ReadOnlySession({
             {title}
           </Title>
         </Group>
-        <Phases current={timeline.session?.phase} />
+        <Phases current={state.session?.phase} />
         <Badge className="builder-status" color="yellow">
           Read-only
         </Badge>
@@ -71,7 +71,7 @@ export function ReadOnlySession({
       <footer className="time-bar">
         {children}
         <Group gap="md">
-          <TurnSlider turn={wanted} shown={turn} last={moment.last_turn} marked={marked} onTurn={onTurn} />
+          <TurnSlider turn={wanted} shown={turn} last={snapshot.last_turn} marked={marked} onTurn={onTurn} />
           {exitButton}
         </Group>
       </footer>
@@ -81,7 +81,7 @@ export function ReadOnlySession({
 
 interface TurnSliderProps {
   turn: number;
-  /** It lags behind `turn` while that is fetched. */
+  /** The turn on screen, which lags behind `turn` while that loads. */
   shown: number;
   last: number;
   marked?: number;

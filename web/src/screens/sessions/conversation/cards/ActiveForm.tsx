@@ -17,22 +17,22 @@ import { Choices } from "./Choices";
 
 export const FORM_ACTIONS = { requirements: "submit_requirements", testdata: "provide_testdata" };
 
-/** What the user changed. It carries over to the next form card, unless it was sent from an earlier one. */
+/** The user's changes to a form. They carry over to the next form card, unless they were already submitted. */
 export interface FormEdits {
   goal?: string;
   answers?: Record<string, string>;
   forms?: ExampleForm[];
-  /** For test data: the revision whose examples the forms began as. */
+  /** The revision that the test data was copied from. */
   revision?: number;
   sentFrom?: number;
 }
 
-/** The form's button is always in sight, but its end may not be. */
+/** Scrolls an error into view, because the end of the form can be hidden while its button is visible. */
 function reveal(element: HTMLElement | null) {
   element?.scrollIntoView({ block: "nearest" });
 }
 
-/** The keyboard starts in the first empty box, unless the user is busy elsewhere. */
+/** Focuses the first empty field, unless the focus is already in use. */
 function focusFirstBlank(form: HTMLFormElement | null) {
   const blank = [...(form?.querySelectorAll("textarea") ?? [])].find((box) => !box.value);
   if (isFocusIdle()) blank?.focus({ preventScroll: true });
@@ -43,12 +43,12 @@ function submitOnControlEnter(event: KeyboardEvent<HTMLFormElement>) {
   if (isOwn && event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.currentTarget.requestSubmit();
 }
 
-/** The form that can be filled in now. Its button is among the offers, which name it by its id. */
+/** The editable form. Its submit button is among the offers, and refers to the form by id. */
 export function ActiveForm({ card, seq }: { card: FormCard; seq: number }) {
   const sessionId = useSession((state) => state.id);
   const [stored, store] = useStoredState<FormEdits>(`${sessionId}:${card.purpose}`, {});
   const [asking, setAsking] = useState(false);
-  const task = useAction();
+  const mutation = useAction();
 
   const edits = (stored.sentFrom ?? seq) === seq ? stored : {};
   const edit = (changed: FormEdits) =>
@@ -64,7 +64,7 @@ export function ActiveForm({ card, seq }: { card: FormCard; seq: number }) {
   const isRefused = useSession(({ cards }) => cards.some((frame) => frame.seq > seq && frame.card.kind === "error"));
   const inConflict = isRefused && canvas && (edits.revision ?? canvas.revision) < canvas.revision;
 
-  // They stay settled when the form comes back, as it does after a failure.
+  // This is stored, so that settled proposals stay hidden when the form returns after a failure.
   const [settled, setSettled] = useStoredState<number[]>(`${sessionId}:guesses`, []);
   function settle(index: number, confirmed: Example | null) {
     setSettled([...settled, index]);
@@ -72,7 +72,7 @@ export function ActiveForm({ card, seq }: { card: FormCard; seq: number }) {
   }
 
   const sendForm = (overwrite?: number) =>
-    task.run(async () => {
+    mutation.run(async () => {
       const examples = await examplesFrom(forms);
       const answered = Object.fromEntries(
         card.questions.flatMap(({ id }) => (answers[id]?.trim() ? [[id, answers[id]]] : [])),
@@ -85,7 +85,7 @@ export function ActiveForm({ card, seq }: { card: FormCard; seq: number }) {
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    if (event.target !== event.currentTarget) return; // a dialog's form, such as that of a model
+    if (event.target !== event.currentTarget) return; // the event came from a nested dialog's form
     if (blank && !asking) setAsking(true);
     else sendForm();
   }
@@ -133,9 +133,9 @@ export function ActiveForm({ card, seq }: { card: FormCard; seq: number }) {
             </Button>
           </Group>
         )}
-        {task.error && (
+        {mutation.error && (
           <div ref={reveal}>
-            <ErrorMessage>{task.error}</ErrorMessage>
+            <ErrorMessage>{mutation.error}</ErrorMessage>
           </div>
         )}
       </Stack>
@@ -171,7 +171,7 @@ function QuestionField({
 const PROCEED_LABELS = { requirements: "Go on without an example", testdata: "Make up sample inputs" };
 
 /** Asks for an example once before going on without one. */
-export function NoExampleWarning({ purpose, onProceed }: { purpose: FormCard["purpose"]; onProceed: () => void }) {
+function NoExampleWarning({ purpose, onProceed }: { purpose: FormCard["purpose"]; onProceed: () => void }) {
   return (
     <Alert color="yellow" p="sm" title="Can you add an example?">
       <div>Without one, a test can show that the workflow runs, but not that its result is right.</div>
@@ -184,13 +184,13 @@ export function NoExampleWarning({ purpose, onProceed }: { purpose: FormCard["pu
 
 interface Props {
   guesses: Example[];
-  /** The places of those that were confirmed or dismissed. */
+  /** The indexes of the proposals that were confirmed or dismissed. */
   settled: number[];
   onSettle: (index: number, confirmed: Example | null) => void;
 }
 
-/** Edge cases that the model thought of. One becomes an example only when the user confirms it. */
-export function ProposedExamples({ guesses, settled, onSettle }: Props) {
+/** Shows edge cases that the model proposed. One becomes an example only when the user confirms it. */
+function ProposedExamples({ guesses, settled, onSettle }: Props) {
   return guesses.map((guess, index) => {
     if (settled.includes(index)) return null;
     const name = guess.name || `Guess ${index + 1}`;

@@ -3,7 +3,7 @@ import { MessageCircleQuestion, Wrench } from "lucide-react";
 import type { CSSProperties } from "react";
 import type { ChangeSetCard, Example, Workflow } from "../../../../contract";
 import { exampleName } from "../../../../shared/examples/ExampleView";
-import { VerdictBadge } from "../../../../shared/runs/badges";
+import { VerdictBadge } from "../../../../shared/runs/status";
 import { useLatestCard } from "../../../../shared/session/cards";
 import { useOffer, useSession } from "../../../../shared/session/store";
 import { isEqual } from "../../../../shared/values/json";
@@ -57,8 +57,8 @@ const NOT_AN_ERROR = { "--bad": "var(--warn)", "--bad-tint": "var(--warn-tint)" 
 
 const expected = ({ expect, calls }: Example): Record<string, unknown> => ({ ...expect, ...(calls && { calls }) });
 
-/** What each outdated example expects, beside what the changed workflow gives. */
-export function NewResults({ draft, proposed }: { draft: Workflow; proposed: Workflow }) {
+/** Compares each outdated example's expected result with the changed workflow's result. */
+function NewResults({ draft, proposed }: { draft: Workflow; proposed: Workflow }) {
   const results = useLatestCard("test_result")?.report.results;
   return draft.examples.map((example, index) => {
     const [old, fresh] = [expected(example), expected(proposed.examples[index] ?? example)];

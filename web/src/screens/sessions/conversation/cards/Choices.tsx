@@ -7,7 +7,7 @@ interface Props {
   onPick: (choice: string) => void;
 }
 
-/** The ready answers to a question. A long one wraps. */
+/** Shows the suggested answers to a question as buttons. */
 export function Choices({ choices, picked, disabled, onPick }: Props) {
   if (choices.length === 0) return null;
   return (

@@ -44,7 +44,7 @@ export function Failure({ card, seq }: { card: ErrorCard; seq: number }) {
   );
 }
 
-/** After a failed test that has no repair. */
+/** Shows what the user can do after a failed test that has no repair. */
 function NextSteps() {
   return (
     <>
@@ -61,17 +61,17 @@ function NextSteps() {
   );
 }
 
-/** The ways on from a model that failed. Only the user's click changes who plans. */
-export function ModelFailed({ seq }: { seq: number }) {
+/** Offers a retry after a model failed. The planner changes only if the user chooses to plan offline. */
+function ModelFailed({ seq }: { seq: number }) {
   const cards = useSession((state) => state.cards);
   const offers = useSession((state) => state.session?.offers);
   const offline = useQuery(modelsQuery).data?.offline;
   const sending = useSending();
-  const task = useAction();
+  const mutation = useAction();
   const action = retryOf(cards, seq, offers ?? []);
   if (!useIsAllowed(action?.kind ?? "") || !action) return null;
 
-  const goOffline = () => task.run(() => chooseModel({ offline: true }).then(() => send(action)));
+  const goOffline = () => mutation.run(() => chooseModel({ offline: true }).then(() => send(action)));
   return (
     <>
       <Group gap={6}>
@@ -80,7 +80,7 @@ export function ModelFailed({ seq }: { seq: number }) {
         </Button>
         <RequireRole from="admin">
           {!offline && (
-            <Button size="xs" variant="default" disabled={sending} loading={task.isPending} onClick={goOffline}>
+            <Button size="xs" variant="default" disabled={sending} loading={mutation.isPending} onClick={goOffline}>
               Plan offline instead
             </Button>
           )}
@@ -89,13 +89,13 @@ export function ModelFailed({ seq }: { seq: number }) {
           </Button>
         </RequireRole>
       </Group>
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
     </>
   );
 }
 
-/** A run of the draft is not offered to the live version, whose writes are real. */
-export function RunAgain({ runId }: { runId: string }) {
+/** A draft run cannot be repeated on the live version, because that version's writes are real. */
+function RunAgain({ runId }: { runId: string }) {
   const run = useQuery(apiQuery<RunDetail>(`/runs/${runId}?whole=0`)).data?.run;
   if (!run) return null;
   return (

@@ -18,7 +18,7 @@ import { askToReplace } from "../focus";
 
 const MAX_REMARKS = 4;
 
-/** What the file held is a stored fact; what the draft needs is as it stands now, so the list shortens. */
+/** Shows what an opened file contained. Its needs are fetched live, so the list shrinks as they are met. */
 export function Opened({ card }: { card: OpenedCard }) {
   const needs = useNeeds();
   const problems = useSession((state) => state.canvas?.problems) ?? [];
@@ -57,7 +57,7 @@ export function Opened({ card }: { card: OpenedCard }) {
   );
 }
 
-/** A model comes first, since it can then replace the placeholders. */
+/** Suggests connecting a model first, because a model can then replace the placeholders. */
 function NextAction({ needs, sound }: { needs: Need[]; sound: boolean }) {
   const [placeholder] = usePlaceholders();
   const model = needs.find(({ kind }) => kind === "model");

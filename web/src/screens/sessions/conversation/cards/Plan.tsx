@@ -32,7 +32,7 @@ export function Plan({ card, seq }: { card: PlanCard; seq: number }) {
   const waiting = useLatestCard("plan") === card && offered;
   const now = useNeedsSince(seq, useLatestCard("plan") === card) ?? card.needs;
   const needs = waiting ? now : card.needs.filter(({ name }) => now.some((need) => need.name === name));
-  // A skill takes the place of a plan that was never shown, so a comparison with that one says nothing.
+  // A skill replaces a plan that the user never saw, so listing the changes from that plan would mislead.
   const isFirst = useSession(({ cards, since }) => {
     const earlier = cards.filter((frame) => frame.seq < seq);
     return since === 0 && !latestCard(earlier, "plan") && latestCard(earlier, "checkpoint")?.steps === 0;

@@ -2,7 +2,7 @@ import { Button, Group, Text } from "@mantine/core";
 import { Play, Rocket } from "lucide-react";
 import type { PublishCard, Version } from "../../../../contract";
 import { RequireRole } from "../../../../shared/auth/user";
-import { VerdictBadge } from "../../../../shared/runs/badges";
+import { VerdictBadge } from "../../../../shared/runs/status";
 import { useLatestCard } from "../../../../shared/session/cards";
 import { usePast } from "../../../../shared/session/store";
 import { openPanel } from "../../../../shared/session/view";

@@ -10,7 +10,7 @@ import { Confirm } from "../../../../ui/Dialog";
 import { count } from "../../../../ui/format";
 import { BulletList, Section } from "../../../../ui/Section";
 
-/** Consent to one test that really writes. It is offered only on a test of this very draft, which shows the writes. */
+/** Asks for consent to one test with real writes. It needs a test of the current draft, to preview those writes. */
 export function RealWrites({ report }: { report: Report }) {
   const [asking, setAsking] = useState(false);
   const review = useLatestCard("summary");

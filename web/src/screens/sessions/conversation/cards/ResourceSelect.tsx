@@ -31,7 +31,7 @@ export function ResourceSelect({ card, seq }: { card: ResourceSelectCard; seq: n
   const since = useNeedsSince(seq, newest && !offered);
   const isMet = ({ kind, name, state }: Resource) =>
     state === "missing" && since !== undefined && !since.some((need) => need.kind === kind && need.name === name);
-  // Renewing the card takes an open dialog and its messages away, so that waits.
+  // Refreshing the card would close an open dialog, so wait until the dialog is closed.
   const renews = useHasRole("builder") && !adding && now !== undefined && statesOf(now) !== statesOf(card.resources);
   useEffect(() => {
     if (renews) send({ kind: "refresh_resources" });

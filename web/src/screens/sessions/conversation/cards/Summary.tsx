@@ -3,7 +3,7 @@ import { ShieldCheck } from "lucide-react";
 import type { FormEvent } from "react";
 import type { Need, SummaryCard } from "../../../../contract";
 import { useHasRole } from "../../../../shared/auth/user";
-import { OutdatedBadge, VerdictBadge } from "../../../../shared/runs/badges";
+import { OutdatedBadge, VerdictBadge } from "../../../../shared/runs/status";
 import { useLatestCard, useOutdated } from "../../../../shared/session/cards";
 import { send, useSending } from "../../../../shared/session/socket";
 import { useOffer, useSession } from "../../../../shared/session/store";
@@ -80,8 +80,8 @@ export function Summary({ card, seq }: { card: SummaryCard; seq: number }) {
   );
 }
 
-/** A field for each sample address of the draft. One inside a skill is not the draft's to change. */
-export function AddressNeeds({ needs }: { needs: Need[] }) {
+/** Shows a field for each sample address in the draft. Addresses inside a skill cannot be changed here. */
+function AddressNeeds({ needs }: { needs: Need[] }) {
   const own = useSession((state) => state.canvas?.draft.sample_addresses);
   const isOffered = useOffer("set_address") !== undefined;
   if (!useHasRole("builder") || !isOffered) return null;

@@ -3,7 +3,7 @@ import { FlaskConical } from "lucide-react";
 import type { TestResultCard } from "../../../../contract";
 import { ExampleOutcome } from "../../../../shared/examples/ExampleOutcome";
 import { exampleName } from "../../../../shared/examples/ExampleView";
-import { OutdatedBadge, VerdictBadge } from "../../../../shared/runs/badges";
+import { OutdatedBadge, VerdictBadge } from "../../../../shared/runs/status";
 import { useLatestCard } from "../../../../shared/session/cards";
 import { useSession } from "../../../../shared/session/store";
 import { StepLinks } from "../../../../shared/workflow/StepLinks";
@@ -12,12 +12,12 @@ import { Collapsible } from "../../../../ui/Collapsible";
 import { RealWrites } from "./RealWrites";
 
 const TONES = { passed: "good", failed: "bad", unknown: "warn", ran: undefined } as const;
-/** The card lists these itself, by title. */
-const STEPS_BY_ID = / (Really sent|Simulated): .*$/;
+/** Matches the headline's list of step ids. The card lists those steps by title instead. */
+const STEP_ID_LIST = / (Really sent|Simulated): .*$/;
 
 export function TestResult({ card: { headline, report }, seq }: { card: TestResultCard; seq: number }) {
   const { results } = report;
-  // The question whether new results are right comes straight after, and shows them itself.
+  // If the next card asks about new results, it shows them, so this card stays collapsed.
   const askedAbout = useSession(({ cards }) => {
     const next = cards.find((frame) => frame.seq > seq)?.card;
     return next?.kind === "change_set" && next.revision === null;
@@ -36,7 +36,7 @@ export function TestResult({ card: { headline, report }, seq }: { card: TestResu
         </>
       }
     >
-      <div className="prose">{headline.replace(STEPS_BY_ID, "")}</div>
+      <div className="prose">{headline.replace(STEP_ID_LIST, "")}</div>
       {results.map((result) => (
         <Collapsible
           key={`${result.index}:${askedAbout}`}

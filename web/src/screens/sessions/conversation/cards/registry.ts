@@ -14,17 +14,17 @@ import { ResourceSelect } from "./ResourceSelect";
 import { Summary } from "./Summary";
 import { TestResult } from "./TestResult";
 
-export interface CardKind<Shown> {
+interface CardKind<Shown> {
   View: ComponentType<{ card: Shown; seq: number }>;
   /** What a screen reader says when the card arrives. */
   announce: (card: Shown) => string;
-  /** A revert takes back what it says. */
+  /** Whether a revert makes the card obsolete. */
   voidable?: true;
 }
 
 const asked = ({ questions }: { questions: Question[] }) => questions.map(({ text }) => text).join(" ");
 
-/** The compiler asks for a line here when the contract gains a card. */
+/** The type requires an entry for every kind of card in the contract. */
 const CARDS: { [Kind in Card["kind"]]: CardKind<CardOf<Kind>> } = {
   user: { View: User, announce: () => "" },
   assistant_turn: { View: AssistantTurn, announce: (card) => card.text },

@@ -3,7 +3,7 @@ import type { Action } from "../../../../types";
 
 const SAMPLES_ASKED = "Make up sample inputs";
 
-/** The action that asks again for what the error card at `seq` cut off; none once the conversation has moved on. */
+/** Returns the action that retries what failed at card `seq`, or undefined once the conversation has moved on. */
 export function retryOf(cards: CardFrame[], seq: number, offers: Offer[]): Action | undefined {
   const offered = (action: string) => offers.some((offer) => offer.action === action);
   const later = cards.filter((frame) => frame.seq > seq);

@@ -6,12 +6,12 @@ import type { Action, JsonObject } from "../../../../types";
 
 interface Props {
   offer: Offer;
-  /** What the user filled in for it. */
+  /** Extra arguments that the user entered. */
   fields?: JsonObject;
   disabled?: boolean;
-  /** The id of a form to submit in place of sending the offer as it is. */
+  /** The id of a form to submit instead of sending the offer. */
   form?: string;
-  /** Opens a question in place of sending the offer. */
+  /** Opens a confirmation instead of sending the offer. */
   ask?: () => void;
 }
 

@@ -17,7 +17,7 @@ import {
 } from "./controls";
 import { OfferButton } from "./OfferButton";
 
-/** An action that is not listed gets a plain button; `null` means that it is taken elsewhere on the page, or not at all. */
+/** An unlisted action gets a plain button. `null` means no button: the action is elsewhere on the page, or unused. */
 const CONTROLS: Partial<Record<Action["kind"], ComponentType<OfferProps> | null>> = {
   submit_requirements: SubmitForm,
   provide_testdata: SubmitForm,
@@ -38,7 +38,7 @@ const CONTROLS: Partial<Record<Action["kind"], ComponentType<OfferProps> | null>
   set_address: null,
 };
 
-/** The buttons for what the server offers now, the primary one first. While a question is open, its answer comes before all. */
+/** Shows a button for each offered action, the primary one first. None is primary while a question is open. */
 export function Offers({ offers }: { offers: Offer[] }) {
   const allowed = useMe()?.actions ?? [];
   const isAsking = useIsAsking();

@@ -1,4 +1,4 @@
-// Offers that ask for something first, or whose button depends on what the cards say.
+// Controls for the offers that need input first, or whose button depends on the cards.
 
 import { Button, Checkbox, NativeSelect, Text, TextInput } from "@mantine/core";
 import { useDidUpdate } from "@mantine/hooks";
@@ -26,12 +26,12 @@ export interface OfferProps {
   offer: Offer;
 }
 
-/** An answer that holds for one subject, such as one plan, and survives a reload. */
+/** Stores the user's input for one subject, such as one plan, across reloads. */
 function useAnswer<Value>(offer: Offer, subject: string | undefined, initial: Value) {
   return useStoredState(`${useSession((state) => state.id)}:${offer.action}:${subject}`, initial);
 }
 
-/** A goal that was stopped or turned down need not be typed again. */
+/** Copies a stopped or refused goal back into the composer. */
 export function EditGoal() {
   const said = useLatestCard("user")?.text;
   const [typed, type] = useStoredState(composerKey(useSession((state) => state.id)), "");
@@ -155,7 +155,7 @@ export function ConfirmResources({ offer }: OfferProps) {
   );
 }
 
-/** A failed run can be fixed at any time, so this is always on offer; its button shows when there is something to mend. */
+/** The server always offers `fix`, for failed runs. This button appears only when the draft has something to fix. */
 export function Fix({ offer }: OfferProps) {
   const hasProblems = useSession((state) => Boolean(state.canvas?.problems.length));
   const hasFailed = useHasFailed();
@@ -163,14 +163,14 @@ export function Fix({ offer }: OfferProps) {
   return (hasFailed || hasProblems) && !hasRepair ? <OfferButton offer={offer} /> : null;
 }
 
-/** The test that has just failed is not the obvious thing to do next, and is no answer to a proposal. */
+/** The button is not primary just after a failed test, and is hidden while new results await a decision. */
 export function RunTest({ offer }: OfferProps) {
   const hasFailed = useHasFailed();
   const asksAboutResults = useOffer("accept_outputs") !== undefined;
   return asksAboutResults ? null : <OfferButton offer={{ ...offer, primary: offer.primary && !hasFailed }} />;
 }
 
-/** Asks first, unless all that would go is the plan that was just built. */
+/** Asks for confirmation, unless the revert would only discard the plan that was just built. */
 export function Revert({ offer }: OfferProps) {
   const canvas = useSession((state) => state.canvas);
   const onlyThePlan = useLatestCard("plan")?.hash === canvas?.hash;

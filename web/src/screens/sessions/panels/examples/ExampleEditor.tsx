@@ -9,10 +9,10 @@ interface Part {
   title: string;
   noun: string;
   as: FieldRole;
-  /** What a new box is named. */
+  /** The default name of a new field. */
   stem: string;
   placeholder?: string;
-  /** The label of the button that adds a box. */
+  /** The label of the button that adds a field. */
   add?: string;
 }
 
@@ -70,7 +70,7 @@ export function ExampleEditor({ forms, onChange }: { forms: ExampleForm[]; onCha
 interface Props {
   form: ExampleForm;
   onChange: (form: ExampleForm) => void;
-  /** The names under which the workflow's steps can be given a reply. */
+  /** The names under which a reply can be pinned. */
   pinnable?: string[];
   isChat?: boolean;
   /** Whether the workflow has a `fail` step. */

@@ -1,9 +1,9 @@
-import { ActionIcon, Badge, Button, Group, Paper, Stack, Text, TextInput } from "@mantine/core";
-import { EyeOff, FlaskConical, type LucideIcon, Pencil, Plus, Trash2 } from "lucide-react";
+import { Badge, Button, Group, Paper, Stack, Text, TextInput } from "@mantine/core";
+import { EyeOff, FlaskConical, Pencil, Plus, Trash2 } from "lucide-react";
 import { useAction } from "../../../../api/query";
 import type { Example, ExampleSent, Workflow } from "../../../../contract";
 import { ExampleView, exampleName } from "../../../../shared/examples/ExampleView";
-import { VerdictBadge } from "../../../../shared/runs/badges";
+import { VerdictBadge } from "../../../../shared/runs/status";
 import { useLatestCard } from "../../../../shared/session/cards";
 import { editDraft, type Op, useCanEdit, useSaving } from "../../../../shared/session/edits";
 import { useSession } from "../../../../shared/session/store";
@@ -11,12 +11,13 @@ import { isEqual } from "../../../../shared/values/json";
 import { StepLinks } from "../../../../shared/workflow/StepLinks";
 import { allSteps } from "../../../../shared/workflow/steps";
 import { Collapsible } from "../../../../ui/Collapsible";
+import { IconButton } from "../../../../ui/IconButton";
 import { Empty, ErrorMessage } from "../../../../ui/States";
 import { useStoredState } from "../../../../ui/storage";
 import { ExampleFields } from "./ExampleEditor";
 import { type ExampleForm, examplesFrom, formFrom } from "./fields";
 
-/** With the examples as they stood when it was opened, since they can change meanwhile. */
+/** The example being edited. It keeps a copy of the list, because the draft can change during editing. */
 interface Open {
   revision: number;
   examples: Example[];
@@ -45,14 +46,14 @@ export function ExamplesPanel() {
   const [open, setOpen] = useStoredState<Open | null>(`${useSession((state) => state.id)}:open-example`, null);
   const latest = useLatestCard("test_result")?.report;
   const canEdit = useCanEdit();
-  const task = useAction();
+  const mutation = useAction();
   const saving = useSaving();
   if (!canvas) return null;
 
   const isOnlyPlanned = canvas.ghost !== null && canvas.draft.steps.length === 0;
   const examples = (isOnlyPlanned && canvas.ghost ? canvas.ghost : canvas.draft).examples;
   const report = latest?.workflow_hash === canvas.hash ? latest : undefined;
-  const store = (changed: ExampleSent[]) => task.run(() => editDraft(canvas.revision, setExamples(changed)));
+  const store = (changed: ExampleSent[]) => mutation.run(() => editDraft(canvas.revision, setExamples(changed)));
   const begin = (place: number) =>
     setOpen({
       revision: canvas.revision,
@@ -139,9 +140,22 @@ export function ExamplesPanel() {
               {example.generated && <Badge color="yellow">Made up</Badge>}
               {example.skip && <Badge color="gray">Skipped</Badge>}
               {verdict && <VerdictBadge verdict={verdict} />}
-              <Tool icon={Pencil} label="Edit" disabled={locked || open !== null} onClick={() => begin(index)} />
-              <Tool icon={EyeOff} label={example.skip ? "Stop skipping" : "Skip"} disabled={locked} onClick={skip} />
-              <Tool
+              <IconButton
+                className="tool"
+                icon={Pencil}
+                label="Edit"
+                disabled={locked || open !== null}
+                onClick={() => begin(index)}
+              />
+              <IconButton
+                className="tool"
+                icon={EyeOff}
+                label={example.skip ? "Stop skipping" : "Skip"}
+                disabled={locked}
+                onClick={skip}
+              />
+              <IconButton
+                className="tool"
                 icon={Trash2}
                 label="Delete"
                 disabled={locked}
@@ -164,7 +178,7 @@ export function ExamplesPanel() {
       {openAt < 0 && editor}
       {!open && (
         <>
-          <ErrorMessage>{task.error}</ErrorMessage>
+          <ErrorMessage>{mutation.error}</ErrorMessage>
           <Button
             size="xs"
             variant="default"
@@ -178,22 +192,5 @@ export function ExamplesPanel() {
       )}
       {report?.verdict !== "failed" && <StepLinks label="Reached by no example:" ids={report?.unreached ?? []} />}
     </Stack>
-  );
-}
-
-function Tool({
-  icon: Icon,
-  label,
-  ...rest
-}: {
-  icon: LucideIcon;
-  label: string;
-  disabled: boolean;
-  onClick: () => void;
-}) {
-  return (
-    <ActionIcon className="tool" variant="subtle" color="gray" title={label} aria-label={label} {...rest}>
-      <Icon size={15} />
-    </ActionIcon>
   );
 }

@@ -23,15 +23,15 @@ interface Props {
   /** Shown above the box, beside the file button. */
   heading: ReactNode;
   placeholder?: string;
-  /** The value's type is settled elsewhere, so there is no choice of plain text. */
+  /** The value's type is declared, so the plain text option is hidden. */
   typed?: boolean;
-  /** A chosen file stays a file, whatever it holds. Otherwise a text file is as good as a paste. */
+  /** Keep a chosen file as a file. Otherwise a text file's content is pasted into the box. */
   wantsFile?: boolean;
 }
 
-/** A box to paste into or fill from a file, which says how its content was understood. */
+/** A text area that also accepts a file, and shows how the server parses its content. */
 export function PasteBox({ label, as, pasted, onChange, heading, placeholder, typed, wantsFile }: Props) {
-  const { reading, error } = useReading(as, pasted);
+  const { reading, error } = useParsedValue(as, pasted);
   const [previewing, setPreviewing] = useState(false);
   const opening = useAction();
   const resetFile = useRef<() => void>(null);
@@ -143,22 +143,22 @@ export function PasteBox({ label, as, pasted, onChange, heading, placeholder, ty
   );
 }
 
-type Understood = Pick<ParsedValue, "read_as" | "rows">;
+type Interpretation = Pick<ParsedValue, "read_as" | "rows">;
 
-function describe({ read_as, rows }: Understood): string {
+function describe({ read_as, rows }: Interpretation): string {
   if (rows) return `a table of ${count(rows.length, "row")}`;
   return { text: "text", number: "a number", boolean: "true or false", json: "JSON", table: "a table", file: "a file" }[
     read_as
   ];
 }
 
-function understand(value: unknown): Understood {
+function interpret(value: unknown): Interpretation {
   if (isRows(value)) return { read_as: "table", rows: value };
   const simple = { string: "text", number: "number", bigint: "number", boolean: "boolean" } as const;
   return { read_as: simple[typeof value as keyof typeof simple] ?? "json", rows: null };
 }
 
-function useReading(role: FieldRole, { text, plain, exact }: Pasted): { reading?: Understood; error?: string } {
+function useParsedValue(role: FieldRole, { text, plain, exact }: Pasted): { reading?: Interpretation; error?: string } {
   const content = plain || !text.trim() ? "" : text;
   const [debounced] = useDebouncedValue(content, TYPING_PAUSE_MS);
   const { data, error } = useQuery({
@@ -169,6 +169,6 @@ function useReading(role: FieldRole, { text, plain, exact }: Pasted): { reading?
   });
   const result = content ? { reading: data ?? undefined, error: error?.message } : {};
 
-  // A prefilled value goes back as it came, which may not be how its text would be read.
-  return exact && result.reading?.value !== exact.value ? { reading: understand(exact.value) } : result;
+  // A prefilled value is sent back unchanged, even if its text would be parsed differently.
+  return exact && result.reading?.value !== exact.value ? { reading: interpret(exact.value) } : result;
 }

@@ -6,13 +6,13 @@ import { type ExampleForm, examplesFrom } from "./fields";
 
 interface Props {
   forms: ExampleForm[];
-  /** The one whose examples the forms began as. */
+  /** The revision that the examples were copied from. */
   revision: number;
   onChange: (forms: ExampleForm[]) => void;
   onDone: () => void;
 }
 
-/** Test data that was typed into a form which a change to the draft has since closed. */
+/** Offers to save test data from a form that was closed by a change to the draft. */
 export function UnsavedExamples({ forms, revision, onChange, onDone }: Props) {
   const canEdit = useCanEdit();
   const { save, error, inConflict } = useSaving();

@@ -1,4 +1,4 @@
-// Examples as the form holds them, and the way there and back.
+// Converts examples to form state and back.
 import { upload } from "../../../../api/http";
 import type { EarlierTurnSent, ExampleSent, ParsedValue } from "../../../../contract";
 import { isFile } from "../../../../shared/values/files";
@@ -14,9 +14,9 @@ type Named = { name: string; type?: string };
 
 export interface Pasted {
   text: string;
-  /** Take the text as it is, whatever it looks like. */
+  /** Use the text as it is, without parsing it. */
   plain?: boolean;
-  /** The value that the text stands for, until it is edited; reading it again could change its types. */
+  /** The original value, until the text is edited. Parsing the text again could change its types. */
   exact?: { value: unknown };
   /** The value has no text: it is a file, or too large for a box. */
   held?: boolean;
@@ -37,7 +37,7 @@ export interface ExampleForm {
   expected: Field[];
   replies: Field[];
   earlier: Turn[];
-  /** What the form has no boxes for, such as approvals. */
+  /** The parts of the example that the form has no fields for, such as approvals. */
   rest: ExampleSent;
 }
 
@@ -70,7 +70,7 @@ function fieldsFrom(values: JsonObject, slots: Named[], role: FieldRole): Field[
   return fields.map((field) => ({ ...field, wantsFile: wantsFile(field.name) }));
 }
 
-/** Named for its stem, with a number if that name is taken. */
+/** Returns an empty field named `stem`, with a number added if that name is taken. */
 export function blankField(stem: string, others: Field[]): Field {
   let name = stem;
   for (let number = 2; others.some((field) => field.name === name); number++) name = `${stem}${number}`;
@@ -99,7 +99,7 @@ export const isFilled = (pasted: Pasted) => pasted.exact !== undefined || pasted
 export const isBlank = (form: ExampleForm) =>
   ![...form.input, ...form.expected, ...form.replies].some(isFilled) && !form.rest.calls && !form.rest.fails;
 
-export async function valueFrom(pasted: Pasted, role: FieldRole): Promise<unknown> {
+async function valueFrom(pasted: Pasted, role: FieldRole): Promise<unknown> {
   if (pasted.plain) return pasted.text;
   return pasted.exact ? pasted.exact.value : (await parseContent(role, pasted.text)).value;
 }

@@ -2,7 +2,7 @@ import { Badge, Button, Checkbox, Group, Stack, Text } from "@mantine/core";
 import { Bookmark } from "lucide-react";
 import type { Revision } from "../../../../contract";
 import { actorName } from "../../../../shared/auth/user";
-import { VerdictBadge } from "../../../../shared/runs/badges";
+import { VerdictBadge } from "../../../../shared/runs/status";
 import { useOutdated } from "../../../../shared/session/cards";
 import { reportFailure, restoreRevision, useCanEdit } from "../../../../shared/session/edits";
 import { useSession } from "../../../../shared/session/store";

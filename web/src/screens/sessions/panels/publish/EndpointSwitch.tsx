@@ -3,8 +3,8 @@ import { useState } from "react";
 import { post, remove } from "../../../../api/http";
 import { useAction } from "../../../../api/query";
 import type { PublicLink } from "../../../../contract";
-import { Copyable } from "../../../../ui/Copyable";
 import { Confirm } from "../../../../ui/Dialog";
+import { Copyable } from "../../../../ui/Section";
 import { ErrorMessage } from "../../../../ui/States";
 import { type PublicationProps, readPublication, refreshPublication } from "./publication";
 
@@ -20,10 +20,10 @@ export function EndpointSwitch({ kind, path, publication }: PublicationProps & {
   const [signed, setSigned] = useState(false);
   const [made, setMade] = useState<PublicLink>();
   const [closing, setClosing] = useState(false);
-  const task = useAction();
-  // Opening it again would end the address that another tab has given out.
+  const mutation = useAction();
+  // Check first, because enabling it again would invalidate a link that another tab created.
   const open = () =>
-    task.run(async () => {
+    mutation.run(async () => {
       if (!(await readPublication(path))[kind]) setMade(await post<PublicLink>(`${path}/${kind}`, { signed }));
       refreshPublication();
     });
@@ -44,11 +44,11 @@ export function EndpointSwitch({ kind, path, publication }: PublicationProps & {
       {!endpoint && kind === "webhook" && (
         <Checkbox label="Require an HMAC signature" checked={signed} onChange={() => setSigned(!signed)} />
       )}
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
       <Button
         variant="default"
         w="fit-content"
-        loading={task.isPending}
+        loading={mutation.isPending}
         onClick={endpoint ? () => setClosing(true) : open}
       >
         Switch the {name} {endpoint ? "off" : "on"}

@@ -5,9 +5,9 @@ import { useState } from "react";
 import { post, remove } from "../../../../api/http";
 import { useAction } from "../../../../api/query";
 import type { ApiKey, KeyInfo, SampleRequest, Version } from "../../../../contract";
-import { Copyable } from "../../../../ui/Copyable";
 import { Confirm } from "../../../../ui/Dialog";
 import { formatTime } from "../../../../ui/format";
+import { Copyable } from "../../../../ui/Section";
 import { ErrorMessage, Loaded } from "../../../../ui/States";
 import { curlLine, uploadLine } from "./curl";
 import { type PublicationProps, refreshPublication, useRevokedKeys } from "./publication";
@@ -21,9 +21,9 @@ interface NewKeyProps {
 export function NewKey({ path, version, label }: NewKeyProps) {
   const [key, setKey] = useState<string>();
   const revoked = useRevokedKeys((keys) => keys.endings);
-  const task = useAction();
+  const mutation = useAction();
   const create = () =>
-    task.run(async () => {
+    mutation.run(async () => {
       setKey((await post<ApiKey>(`${path}/keys`)).api_key);
       refreshPublication();
     });
@@ -38,13 +38,13 @@ export function NewKey({ path, version, label }: NewKeyProps) {
       <Button
         variant="default"
         w="fit-content"
-        loading={task.isPending}
+        loading={mutation.isPending}
         leftSection={<KeyRound size={15} />}
         onClick={create}
       >
         {label}
       </Button>
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
     </>
   );
 }

@@ -18,11 +18,11 @@ export function Notifications({ path, publication: { notify } }: PublicationProp
   const [webhook, setWebhook] = useState("");
   const mailers = (useQuery(connectionsQuery).data?.connections ?? []).filter(({ kind }) => kind === "smtp");
   const usable = (chosen: string) => (mailers.find(({ name }) => name === chosen) ?? mailers[0])?.name ?? "";
-  const task = useAction();
+  const mutation = useAction();
   const saved = [notify.mail_to, notify.webhook && "a web address"].filter(Boolean).join(" and ");
 
   function store(address?: string) {
-    task.run(async () => {
+    mutation.run(async () => {
       await form.save(async ({ mail_to, connection, webhook }) => {
         const { connections } = await get<ConnectionList>("/connections");
         const through = connections.some(({ name }) => name === connection)
@@ -65,9 +65,9 @@ export function Notifications({ path, publication: { notify } }: PublicationProp
         value={webhook}
         onChange={(event) => setWebhook(event.target.value)}
       />
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
       <Group gap="xs">
-        <Button type="submit" variant="default" loading={task.isPending}>
+        <Button type="submit" variant="default" loading={mutation.isPending}>
           Save notifications
         </Button>
         {notify.webhook && (

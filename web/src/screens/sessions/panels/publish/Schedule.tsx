@@ -22,7 +22,7 @@ const PRESETS = [
   { value: "0 9 1 * *", label: "On the 1st of each month at 09:00" },
 ];
 
-/** As the clock in the schedule's own zone shows it. */
+/** Formats a time in the schedule's time zone, not the browser's. */
 const formatInOwnZone = (iso: string) =>
   new Date(`${iso.slice(0, 19)}Z`).toLocaleString(undefined, {
     dateStyle: "full",
@@ -48,22 +48,22 @@ export function Schedule({ path, publication: { schedule }, version }: Publicati
     refresh: refreshPublication,
   });
   const { cron, zone, may_overlap } = form.value;
-  const valuesIn = (fields: Fields, { inputs }: Version) =>
+  const inputValues = (fields: Fields, { inputs }: Version) =>
     Object.fromEntries(Object.keys(inputs).map((name) => [name, fields[`inputs.${name}`]]));
   const [query] = useDebouncedValue(String(new URLSearchParams({ cron, zone })), TYPING_PAUSE_MS);
   const preview = useQuery(apiQuery<NextRuns>(`/next-runs?${query}`));
-  const task = useAction();
+  const mutation = useAction();
 
   async function write(fields: Fields) {
     const { versions } = await get<VersionList>(`${path}/versions`);
     const present = versions.find(({ live }) => live) ?? version;
-    const inputs = inputsToSend(present.inputs, valuesIn(fields, present));
+    const inputs = inputsToSend(present.inputs, inputValues(fields, present));
     await put(`${path}/schedule`, { cron: fields.cron, zone: fields.zone, may_overlap: fields.may_overlap, inputs });
   }
 
   function save(event: SyntheticEvent) {
     event.preventDefault();
-    task.run(() => form.save(write));
+    mutation.run(() => form.save(write));
   }
 
   return (
@@ -103,7 +103,7 @@ export function Schedule({ path, publication: { schedule }, version }: Publicati
       )}
       <InputFields
         inputs={version.inputs}
-        values={valuesIn(form.value, version)}
+        values={inputValues(form.value, version)}
         onChange={(name, value) => form.edit({ [`inputs.${name}`]: value })}
       />
       <Checkbox
@@ -115,13 +115,16 @@ export function Schedule({ path, publication: { schedule }, version }: Publicati
       <Text size="xs" c="dimmed">
         If Sayflow is off at that time, it makes up the latest missed run when it is back within a day.
       </Text>
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
       <Group gap="xs">
-        <Button type="submit" variant="default" loading={task.isPending}>
+        <Button type="submit" variant="default" loading={mutation.isPending}>
           Save the schedule
         </Button>
         {schedule && (
-          <Button variant="subtle" onClick={() => task.run(() => remove(`${path}/schedule`).then(refreshPublication))}>
+          <Button
+            variant="subtle"
+            onClick={() => mutation.run(() => remove(`${path}/schedule`).then(refreshPublication))}
+          >
             Remove it
           </Button>
         )}

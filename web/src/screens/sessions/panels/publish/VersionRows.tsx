@@ -4,7 +4,7 @@ import { useState } from "react";
 import { apiQuery, useAction } from "../../../../api/query";
 import type { Compared, Version } from "../../../../contract";
 import { actorName, RequireRole } from "../../../../shared/auth/user";
-import { VerdictBadge } from "../../../../shared/runs/badges";
+import { VerdictBadge } from "../../../../shared/runs/status";
 import { Changes } from "../../../../shared/workflow/Changes";
 import { Collapsible } from "../../../../ui/Collapsible";
 import { Confirm } from "../../../../ui/Dialog";
@@ -13,7 +13,7 @@ import { ErrorMessage, Loaded } from "../../../../ui/States";
 import { makeLive } from "./publication";
 
 export function VersionRows({ workflowId, versions }: { workflowId: string; versions: Version[] }) {
-  const task = useAction();
+  const mutation = useAction();
   const [unpublishing, setUnpublishing] = useState(false);
   const live = versions.find((version) => version.live);
   const base = live ?? versions[0];
@@ -21,7 +21,7 @@ export function VersionRows({ workflowId, versions }: { workflowId: string; vers
   return (
     <>
       {!live && <Text size="sm">No version is live, so nothing outside this page can run it.</Text>}
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
       {versions.map((version) => (
         <Stack key={version.number} gap={2} role="group" aria-label={`Version ${version.number}`}>
           <Group gap="xs" wrap="nowrap">
@@ -38,7 +38,7 @@ export function VersionRows({ workflowId, versions }: { workflowId: string; vers
                 // The second half of a double click would land on Unpublish, which has taken this one's place.
                 onClick={({ detail }) =>
                   detail < 2 &&
-                  (version.live ? setUnpublishing(true) : task.run(() => makeLive(workflowId, version.number)))
+                  (version.live ? setUnpublishing(true) : mutation.run(() => makeLive(workflowId, version.number)))
                 }
               >
                 {version.live ? "Unpublish" : live && live.number > version.number ? "Roll back to it" : "Make it live"}

@@ -1,11 +1,11 @@
 import type { SampleRequest } from "../../../../contract";
 
-/** Systems limit a program's arguments; those of the shell's own `printf` have no limit. */
+/** The system limits the size of a program's arguments. The shell's built-in `printf` has no such limit. */
 const LONGEST_ARGUMENT = 30_000;
 
 const quoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 
-/** A POSIX shell line that runs the live version; whatever the inputs hold, it stays data. */
+/** Returns a POSIX shell command that runs the live version, with the inputs safely quoted. */
 export function curlLine(origin: string, key: string, { path, body }: SampleRequest): string {
   const data = quoted(JSON.stringify(body));
   const piped = data.length > LONGEST_ARGUMENT;

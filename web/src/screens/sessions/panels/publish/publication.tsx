@@ -54,7 +54,7 @@ export function LocalhostWarning() {
   );
 }
 
-export interface PublishedProps {
+interface PublishedProps {
   workflowId: string;
   versions: Version[];
   latest: Version;

@@ -15,7 +15,7 @@ import { PasteBox } from "../examples/PasteBox";
 import type { VersionsProps } from "../publish/publication";
 
 async function valueFor({ type }: Input, { text, exact }: Pasted): Promise<unknown> {
-  if (exact) return exact.value; // a file, which the server opens if another type is wanted
+  if (exact) return exact.value; // a file; the server converts it if needed
   if (type === "text" || type === "file") return text;
   const { value, rows } = await parseContent("input", text);
   return type === "list" && typeof value === "string" ? (rows ?? value) : value;
@@ -27,7 +27,7 @@ export function RunForm({ workflowId, versions, onStarted }: VersionsProps & { o
   const [chosen, choose] = useState<string>();
   const draft = useSession((state) => state.canvas?.draft);
   const [boxes, setBoxes] = useStoredState<Record<string, Pasted>>(`${workflowId}:run`, {});
-  const task = useAction();
+  const mutation = useAction();
   const version = chosen
     ? versions.find(({ number }) => String(number) === chosen)
     : (versions.find(({ live }) => live) ?? versions[0]);
@@ -35,7 +35,7 @@ export function RunForm({ workflowId, versions, onStarted }: VersionsProps & { o
 
   function submit(event: SyntheticEvent, steps?: number) {
     event.preventDefault();
-    task.run(async () => {
+    mutation.run(async () => {
       const inputs: JsonObject = {};
       for (const [name, input] of declared) {
         const box = boxes[name];
@@ -81,9 +81,9 @@ export function RunForm({ workflowId, versions, onStarted }: VersionsProps & { o
             onChange={(box) => setBoxes({ ...boxes, [name]: box })}
           />
         ))}
-        <ErrorMessage>{task.error}</ErrorMessage>
+        <ErrorMessage>{mutation.error}</ErrorMessage>
         <Group gap="xs" grow>
-          <Button type="submit" loading={task.isPending} leftSection={<Play size={15} />}>
+          <Button type="submit" loading={mutation.isPending} leftSection={<Play size={15} />}>
             {version ? `Run version ${version.number}` : "Run the draft"}
           </Button>
           <Button variant="default" leftSection={<StepForward size={15} />} onClick={(event) => submit(event, 1)}>

@@ -8,12 +8,11 @@ import { apiQuery, refresh } from "../../../../api/query";
 import type { Run, RunList } from "../../../../contract";
 import { RequireRole } from "../../../../shared/auth/user";
 import { SaveAsExample } from "../../../../shared/examples/SaveAsExample";
-import { StatusBadge } from "../../../../shared/runs/badges";
 import { describeRun, isActive } from "../../../../shared/runs/describe";
 import { InboxCard, inboxKey } from "../../../../shared/runs/InboxCard";
-import { inboxQuery } from "../../../../shared/runs/inbox";
-import { ReadNotes } from "../../../../shared/runs/ReadNotes";
+import { inboxQuery } from "../../../../shared/runs/queries";
 import { RunControls } from "../../../../shared/runs/RunControls";
+import { ReadNotes, StatusBadge } from "../../../../shared/runs/status";
 import { NamedValues, Outputs } from "../../../../shared/values/Outputs";
 import { Faults } from "../../../../shared/workflow/StepLinks";
 import { Collapsible } from "../../../../ui/Collapsible";
@@ -72,7 +71,7 @@ function Runs(published: VersionsProps) {
   );
 }
 
-export function RunResult({ run, onChange }: { run: Run; onChange: () => void }) {
+function RunResult({ run, onChange }: { run: Run; onChange: () => void }) {
   const waiting = useQuery(inboxQuery).data?.items.filter(({ run_id }) => run_id === run.run_id);
   return (
     <>

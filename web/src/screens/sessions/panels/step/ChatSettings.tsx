@@ -7,7 +7,7 @@ import { ObjectFields } from "./fields/Field";
 const NEW_CHAT = { message: "message", opening: "", suggestions: [] };
 const TEXT = { type: "text", description: "", required: true, default: null };
 
-/** `value` holds the workflow's own settings. The message goes to the first text input, or else to a new one. */
+/** Edits a workflow's chat settings. The message goes to the first text input, which is created if there is none. */
 export function ChatSettings({ schema, value, onChange }: FieldProps<JsonObject>) {
   const inputs = value.inputs as Record<string, { type?: string }>;
   const saved = useSession((state) => state.canvas?.draft.chat);

@@ -19,18 +19,18 @@ import "../../editing/editing.css";
 import { useAction } from "../../../../api/query";
 
 export interface Editing {
-  /** The saved settings with what was typed over them. */
+  /** The saved settings, overlaid with the unsaved ones. */
   value: JsonObject;
   onChange: (value: unknown) => void;
   checked?: Checked;
-  /** What names the step with its unsaved settings to the server. */
+  /** Identifies the step and its unsaved settings in requests. */
   unsaved: { revision: number; ops: Op[]; step: string };
 }
 
 interface Props {
-  /** Its name on the canvas. */
+  /** The id of the node on the canvas. */
   id: string;
-  /** None for the workflow's own settings. */
+  /** Null when editing the workflow's own settings. */
   step: string | null;
   saved: JsonObject;
   definitions: Definitions;
@@ -38,7 +38,7 @@ interface Props {
   children: (editing: Editing) => ReactNode;
 }
 
-/** Holds what is typed, checks it as it changes, and saves it as one edit. */
+/** Holds unsaved settings, validates them as they change, and saves them as one edit. */
 export function Inspector({ id, step, saved, definitions, templated = [], children }: Props) {
   const canvas = useSession((state) => state.canvas) as CanvasFrame;
   const { fields, base, set, discard, settle } = useUnsavedFields(id, saved, canvas.revision);
@@ -51,7 +51,7 @@ export function Inspector({ id, step, saved, definitions, templated = [], childr
   const form = useRef<HTMLDivElement>(null);
   const runId = useTestRun().runId;
   const canEdit = useCanEdit();
-  const task = useAction();
+  const mutation = useAction();
 
   const live = dirty ? checked?.problems : undefined;
   useEffect(() => {
@@ -63,7 +63,7 @@ export function Inspector({ id, step, saved, definitions, templated = [], childr
 
   function save() {
     if (!dirty || !canEdit) return;
-    task.run(async () => {
+    mutation.run(async () => {
       await editDraft(base, ops, conflict ? canvas.revision : undefined);
       settle(fields);
       if (!step || unsaved.step === step) return;
@@ -73,8 +73,8 @@ export function Inspector({ id, step, saved, definitions, templated = [], childr
   }
   const saveByKey = () => !conflict && save();
 
-  /** The button goes once it has done its work, and would take the focus with it. */
-  const stayingHere = (act: () => void) => () => {
+  /** Moves the focus to the form first, because the clicked button is about to disappear. */
+  const keepingFocus = (act: () => void) => () => {
     form.current?.focus({ preventScroll: true });
     act();
   };
@@ -104,7 +104,7 @@ export function Inspector({ id, step, saved, definitions, templated = [], childr
             {problems.slice(0, 3).map((fault, index) => (
               <ErrorMessage key={index}>{fault.message}</ErrorMessage>
             ))}
-            <ErrorMessage>{dirty && (checked?.refusal ?? task.error)}</ErrorMessage>
+            <ErrorMessage>{dirty && (checked?.refusal ?? mutation.error)}</ErrorMessage>
             {conflict && (
               <Alert color="yellow" p="xs">
                 Changed elsewhere since you began to type. {conflict} Saving puts yours in its place; discarding shows
@@ -115,13 +115,13 @@ export function Inspector({ id, step, saved, definitions, templated = [], childr
               <Group gap="xs">
                 <Button
                   size="xs"
-                  loading={task.isPending}
-                  disabled={!canEdit && !task.isPending}
-                  onClick={stayingHere(save)}
+                  loading={mutation.isPending}
+                  disabled={!canEdit && !mutation.isPending}
+                  onClick={keepingFocus(save)}
                 >
                   {conflict ? "Save mine anyway" : "Save"}
                 </Button>
-                <Button size="xs" variant="default" onClick={stayingHere(discard)}>
+                <Button size="xs" variant="default" onClick={keepingFocus(discard)}>
                   Discard
                 </Button>
                 <Text size="xs" c="dimmed" ml="auto">

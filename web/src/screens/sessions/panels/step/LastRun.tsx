@@ -5,8 +5,7 @@ import { create } from "zustand";
 import { apiQuery } from "../../../../api/query";
 import type { RunDetail, StepRecord } from "../../../../contract";
 import { exampleName } from "../../../../shared/examples/ExampleView";
-import { OutdatedBadge, StatusBadge } from "../../../../shared/runs/badges";
-import { ReadNotes } from "../../../../shared/runs/ReadNotes";
+import { OutdatedBadge, ReadNotes, StatusBadge } from "../../../../shared/runs/status";
 import { useLatestCard } from "../../../../shared/session/cards";
 import { NamedValues } from "../../../../shared/values/Outputs";
 import { capitalise } from "../../../../ui/format";
@@ -15,9 +14,9 @@ import { ErrorMessage, Loaded } from "../../../../ui/States";
 
 const usePicked = create(() => ({ index: -1 }));
 
-export const pickExample = (index: number) => usePicked.setState({ index });
+const pickExample = (index: number) => usePicked.setState({ index });
 
-/** The run of the latest test that steps show and are tried on: the chosen example's, or else a failed one. */
+/** Returns the run of the latest test that steps are shown with: the chosen example's, or else a failed one. */
 export function useTestRun() {
   const report = useLatestCard("test_result")?.report;
   const picked = usePicked((state) => state.index);
@@ -27,7 +26,7 @@ export function useTestRun() {
   return { report, results, shown, runId: shown?.run_id ?? null };
 }
 
-/** What a step read and gave in the latest test. */
+/** Shows a step's inputs and outputs in the latest test. */
 export function LastRun({ step, children }: { step: string; children?: ReactNode }) {
   const { report, results, shown, runId } = useTestRun();
   const detail = useQuery(apiQuery<RunDetail>(runId && `/runs/${runId}?whole=0`));
@@ -97,7 +96,7 @@ function Records({ records }: { records: StepRecord[] }) {
   );
 }
 
-/** `brief` leaves out what went in. */
+/** `brief` omits the inputs. */
 export function RecordView({ record, brief }: { record: StepRecord; brief?: boolean }) {
   return (
     <>

@@ -9,11 +9,11 @@ import { Section } from "../../../../ui/Section";
 import { askToReplace } from "../../conversation/focus";
 import { Palette } from "../../editing/Palette";
 
-/** Why a step cannot run here, the ways to replace it, and all that is known of it. */
+/** Shows why a step cannot run here, how to replace it, and its original settings. */
 export function Placeholder({ step }: { step: PlaceholderStep }) {
   const canEdit = useCanEdit();
   const settings = Object.entries(step.settings);
-  const own = settings.filter(([name]) => !ABOUT_THE_FORM.test(name));
+  const own = settings.filter(([name]) => !DISPLAY_SETTINGS.test(name));
   return (
     <>
       <Alert color="yellow" p="sm" title={`This cannot run here: ${step.was}`} role="note">
@@ -53,8 +53,8 @@ export function Placeholder({ step }: { step: PlaceholderStep }) {
   );
 }
 
-/** Settings that only say how the other program drew the step. */
-const ABOUT_THE_FORM = /schemas?$|icon|^(selected|width|height|title|params|is_?in_?\w+)$/i;
+/** Matches imported settings that only describe how the other program displayed the step. */
+const DISPLAY_SETTINGS = /schemas?$|icon|^(selected|width|height|title|params|is_?in_?\w+)$/i;
 
 type Entry = [name: string, value: unknown];
 

@@ -18,12 +18,12 @@ export function PromptFromHint({ step, value, onChange }: { step: string } & Pic
   const workflow = useSession((state) => state.canvas?.draft);
   const settings = useQuery(modelsQuery).data;
   const [suggested, setSuggested] = useState<string>();
-  const task = useAction();
+  const mutation = useAction();
   const { hint } = value;
   if (typeof hint !== "string") return null;
 
   const write = () =>
-    task.run(async () => setSuggested((await post<WrittenPrompt>("/prompts", { workflow, step, hint })).prompt));
+    mutation.run(async () => setSuggested((await post<WrittenPrompt>("/prompts", { workflow, step, hint })).prompt));
   function take() {
     onChange({ prompt: suggested });
     setSuggested(undefined);
@@ -48,14 +48,14 @@ export function PromptFromHint({ step, value, onChange }: { step: string } & Pic
           variant="light"
           w="fit-content"
           disabled={!hint.trim()}
-          loading={task.isPending}
+          loading={mutation.isPending}
           leftSection={<Sparkles size={13} />}
           onClick={write}
         >
           Suggest a prompt
         </Button>
       )}
-      <ErrorMessage>{task.error}</ErrorMessage>
+      <ErrorMessage>{mutation.error}</ErrorMessage>
       {suggested && (
         <Stack className="guess" gap="xs">
           <Section title="The model suggests">

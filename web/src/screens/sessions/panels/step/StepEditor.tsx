@@ -29,7 +29,7 @@ import { PromptFromHint } from "./PromptFromHint";
 import { ToolArguments } from "./ToolArguments";
 import { TryStep } from "./TryStep";
 
-/** These have places of their own. */
+/** These settings have their own controls. */
 const NOT_LISTED = ["kind", "title", "after", "steps"];
 
 export function StepEditor({ step, kinds, children }: { step: Step; kinds: Kinds; children: ReactNode }) {
@@ -136,7 +136,7 @@ export function StepEditor({ step, kinds, children }: { step: Step; kinds: Kinds
   );
 }
 
-/** The wires into a step, for those who do not drag. */
+/** Edits a step's incoming edges without dragging. */
 function RunsAfter({ step, value, checked, onChange }: Editing & { step: Step }) {
   const steps = useSession((state) => state.canvas?.draft.steps) ?? [];
   const canEdit = useCanEdit();
@@ -145,7 +145,7 @@ function RunsAfter({ step, value, checked, onChange }: Editing & { step: Step })
   for (const other of siblingsOf(steps, step.id).filter(({ id }) => id !== step.id))
     for (const edge of checked?.exits[other.id] ?? [other.id])
       labels.set(edge, titleOf(other) + edge.slice(other.id.length).replace(".", " › "));
-  const wires = step.after.length > 0 ? step.after : [undefined];
+  const sources = step.after.length > 0 ? step.after : [undefined];
   return (
     <Stack gap={4}>
       <MultiSelect
@@ -157,10 +157,10 @@ function RunsAfter({ step, value, checked, onChange }: Editing & { step: Step })
         value={after}
         onChange={(edges) => onChange({ after: edges })}
       />
-      {wires.map((from) => {
-        const label = `Insert a step before this${from && wires.length > 1 ? `, after ${labels.get(from) ?? from}` : ""}`;
+      {sources.map((from) => {
+        const label = `Insert a step before this${from && sources.length > 1 ? `, after ${labels.get(from) ?? from}` : ""}`;
         return (
-          <Palette key={from ?? ""} place={{ wire: { from, to: step } }}>
+          <Palette key={from ?? ""} place={{ edge: { from, to: step } }}>
             <AddButton label={label} disabled={!canEdit}>
               {label}
             </AddButton>

@@ -7,7 +7,7 @@ import { ValueView } from "../../../../shared/values/ValueView";
 import { Changes } from "../../../../shared/workflow/Changes";
 import { describeSettings } from "../../../../shared/workflow/describe";
 import { KindIcon, kindName, titleOf } from "../../../../shared/workflow/kinds";
-import { SettingValue } from "../../../../shared/workflow/SettingValue";
+import { SettingValue } from "../../../../shared/workflow/StepLinks";
 import { useStep } from "../../../../shared/workflow/steps";
 import { humanise } from "../../../../ui/format";
 import { Section } from "../../../../ui/Section";
@@ -70,7 +70,7 @@ export function StepPanel() {
     ) : (
       <NoteEditor key={id} id={id} notes={canvas?.draft.notes ?? []} />
     );
-  if (!step && !past && Object.hasOwn(typed, id)) return <Orphaned id={id} />;
+  if (!step && !past && Object.hasOwn(typed, id)) return <OrphanedEdits id={id} />;
   if (!step) {
     return (
       <Empty icon={MousePointerClick} title="Pick a step">
@@ -111,8 +111,8 @@ export function StepPanel() {
   );
 }
 
-/** What was typed for a step or a note that has gone. */
-function Orphaned({ id }: { id: string }) {
+/** Shows the unsaved settings of a step or note that was deleted elsewhere. */
+function OrphanedEdits({ id }: { id: string }) {
   const settings = Object.entries(useUnsavedSteps()[id] ?? {});
   return (
     <Stack>

@@ -10,16 +10,16 @@ import { ErrorMessage } from "../../../../ui/States";
 import type { Editing } from "./Inspector";
 import { RecordView, useTestRun } from "./LastRun";
 
-/** Runs the step as it is typed. A result is shown only for as long as it is that of these settings. */
+/** Runs the step with its unsaved settings. The result is hidden once the settings change. */
 export function TryStep({ unsaved }: Pick<Editing, "unsaved">) {
   const asked = { ...unsaved, run_id: useTestRun().runId };
   const [tried, setTried] = useState<{ asked: object; record?: StepRecord }>();
-  const task = useAction();
+  const mutation = useAction();
   if (!asked.run_id) return null;
   const current = tried && isEqual(tried.asked, asked) ? tried : undefined;
 
   const run = () =>
-    task.run(async () => {
+    mutation.run(async () => {
       setTried({ asked });
       setTried({ asked, record: await post<StepRecord>(`${workflowPath()}/try`, asked) });
     });
@@ -31,7 +31,7 @@ export function TryStep({ unsaved }: Pick<Editing, "unsaved">) {
           size="xs"
           variant="default"
           flex="none"
-          loading={task.isPending}
+          loading={mutation.isPending}
           leftSection={<Play size={13} />}
           onClick={run}
         >
@@ -41,7 +41,7 @@ export function TryStep({ unsaved }: Pick<Editing, "unsaved">) {
           On this test's data. Writes are only simulated.
         </Text>
       </Group>
-      <ErrorMessage>{current && task.error}</ErrorMessage>
+      <ErrorMessage>{current && mutation.error}</ErrorMessage>
       {current?.record && (
         <Stack gap="xs" className="inset tried" role="group" aria-label="Just now">
           <Text size="xs" fw={600}>

@@ -1,4 +1,4 @@
-// Loaded on first use: it is large, and most workflows have no code.
+// The code editor. It is loaded on first use, because it is large and most workflows have no code.
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { python } from "@codemirror/lang-python";
 import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
@@ -11,7 +11,9 @@ import { stopEscape } from "./ValuePicker";
 
 const FROM_OUTSIDE = Annotation.define<true>();
 
-/** Left to itself, the browser keeps a replaced selection's colour in a style attribute, which the content policy refuses. */
+/**
+ * By default the browser keeps a replaced selection's colour in a style attribute, which the content policy refuses.
+ */
 const typeOverSelection = EditorView.domEventHandlers({
   beforeinput({ inputType, data }, view) {
     if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;

@@ -1,4 +1,4 @@
-// Lists and maps, of anything.
+// Fields that edit lists and maps.
 import { ActionIcon, Button, CloseButton, Group, Menu, Stack, Text, TextInput } from "@mantine/core";
 import { ArrowUp, Plus } from "lucide-react";
 import { type ComponentProps, useState } from "react";
@@ -31,7 +31,7 @@ export function RemoveButton({ path, ...rest }: { path: string; disabled?: boole
   return <CloseButton size="sm" mt={4} aria-label={`Remove ${describePath(path)}`} {...rest} />;
 }
 
-/** A setting that takes any value can go back to being a single one. */
+/** A button that turns a list or map back into a single value, where the schema allows any type. */
 function Unwrap({ schema, onChange }: Pick<FieldProps, "schema" | "onChange">) {
   if (schema.type) return null;
   return (
@@ -49,7 +49,7 @@ function Unwrap({ schema, onChange }: Pick<FieldProps, "schema" | "onChange">) {
 export function ListField({ schema, path, value, onChange }: FieldProps<unknown[]>) {
   const { definitions, problems } = useForm();
   const [added, setAdded] = useState(-1);
-  const [moves, setMoves] = useState(0); // a box's own state must not stay behind when its item moves
+  const [moves, setMoves] = useState(0); // remounts the rows, so that their state does not stay at the old index
   const item = resolve(schema.items ?? {}, definitions);
   const kinds = variantsOf(item, definitions)?.filter(tagOf) ?? [];
   const label = `Add to ${describePath(path)}`;
@@ -198,7 +198,7 @@ export function MapField({ schema, path, value, onChange }: FieldProps<JsonObjec
   );
 }
 
-/** A name that another entry has stays in the box only, or it would swallow that entry. */
+/** Keeps a duplicate name in the input without applying it, because it would overwrite the other entry. */
 function NameField({
   label,
   name,
@@ -211,7 +211,7 @@ function NameField({
   onChange: (name: string) => void;
 }) {
   const [held, hold] = useState<string>();
-  // A whole number jumps to the front of an object, so it is taken only once the typing is over.
+  // JavaScript moves integer keys to the front of an object, so apply them only on blur.
   const isNumber = (text: string) => /^\d+$/.test(text);
   const isTaken = (text: string) => text !== name && taken.includes(text);
   return (

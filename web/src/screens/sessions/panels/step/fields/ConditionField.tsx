@@ -13,7 +13,7 @@ const JOINTS = [
   { value: "any", label: "Any of these holds" },
 ];
 
-/** A comparison reads as a sentence; “and” or “or” makes it the first of a group. */
+/** Edits a condition. The And and Or buttons turn a comparison into the first member of a group. */
 export function ConditionField({ schema, path, value, onChange }: FieldProps<Condition>) {
   const { definitions } = useForm();
   const comparison = definitions.Comparison ?? {};

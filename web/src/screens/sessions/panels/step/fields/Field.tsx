@@ -31,7 +31,7 @@ export function Field(given: FieldProps) {
   return <ValueField {...props} />;
 }
 
-/** The properties of an object, each under its name; with `only`, just those. */
+/** Shows a labelled field for each property of an object, or for those listed in `only`. */
 export function ObjectFields({ schema, path, value, onChange, only }: FieldProps<JsonObject> & { only?: string[] }) {
   const properties = schema.properties ?? {};
   return (

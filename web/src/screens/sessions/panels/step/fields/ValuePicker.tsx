@@ -15,7 +15,7 @@ export interface Conversion {
 
 const SOURCES: Record<string, string> = { row: "This row", inputs: "Inputs", vars: "Variables", now: "The time" };
 
-/** Escape closes a menu, and must not go on to close the panel that holds it. */
+/** Stops an Escape that closes a menu from also closing the panel. */
 export const stopEscape = (event: KeyboardEvent) => event.key === "Escape" && event.stopPropagation();
 
 interface Props {
@@ -25,11 +25,11 @@ interface Props {
   conversions: Conversion[];
 }
 
-/** The values that a template may read at this place, nearest first. */
+/** A menu of the values that a template can read here, nearest first. */
 export function ValuePicker({ path, onPick, conversions }: Props) {
   const { readable } = useForm();
   const [values, setValues] = useState<Readable[]>([]);
-  const task = useAction();
+  const mutation = useAction();
   const rank = (source: string) => (source === "row" ? 0 : source in SOURCES ? 2 : 1);
   const all = [...new Set(values.map(({ source }) => source))];
   const sources = [0, 1, 2].flatMap((place) => {
@@ -43,7 +43,7 @@ export function ValuePicker({ path, onPick, conversions }: Props) {
       shadow="md"
       width={330}
       returnFocus={false}
-      onOpen={() => onPick && task.run(async () => setValues(await readable(path)))}
+      onOpen={() => onPick && mutation.run(async () => setValues(await readable(path)))}
     >
       <Menu.Target>
         <ActionIcon
@@ -56,8 +56,8 @@ export function ValuePicker({ path, onPick, conversions }: Props) {
         </ActionIcon>
       </Menu.Target>
       <Menu.Dropdown className="picker" onKeyDown={stopEscape}>
-        {task.isPending && values.length === 0 && <Menu.Label>Looking…</Menu.Label>}
-        {task.error && <Menu.Label c="var(--bad)">{task.error}</Menu.Label>}
+        {mutation.isPending && values.length === 0 && <Menu.Label>Looking…</Menu.Label>}
+        {mutation.error && <Menu.Label c="var(--bad)">{mutation.error}</Menu.Label>}
         {sources.map((source) => (
           <Fragment key={source}>
             <Source id={source} />

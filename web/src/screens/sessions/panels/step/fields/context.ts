@@ -21,7 +21,7 @@ export const useForm = () => useContext(FormContext);
 
 export interface FieldProps<Value = unknown> {
   schema: Schema;
-  /** As the validator names it, such as `operations.0.where.left`. */
+  /** The field's path as the validator reports it, such as `operations.0.where.left`. */
   path: string;
   value: Value;
   onChange: (value: unknown) => void;

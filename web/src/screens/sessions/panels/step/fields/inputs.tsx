@@ -8,7 +8,7 @@ interface Props {
   path: string;
   text: string;
   onChange: (text: string) => void;
-  /** Says what the text is taken for. */
+  /** A label for the value's type. */
   tag?: ReactNode;
   conversions?: Conversion[];
 }
@@ -18,7 +18,7 @@ export function TextField({ path, text, onChange, tag, conversions = [] }: Props
   const box = useRef<HTMLTextAreaElement>(null);
   const typedIn = useRef(false);
 
-  /** A value takes the place of a lone one, and otherwise goes where the caret was. */
+  /** Replaces the whole text if it is a single value, and otherwise inserts at the caret. */
   function insert(expression: string) {
     const field = box.current;
     const whole = tag || /^\{\{[^{}]*\}\}$/.test(text);
@@ -59,7 +59,7 @@ export function TextField({ path, text, onChange, tag, conversions = [] }: Props
   );
 }
 
-/** What a box's text stands for. Digits that a number would not keep, as in 007, stay text. */
+/** Parses a field's text. Digits that a number would not preserve, as in 007, stay text. */
 function readValue(text: string, blank: null | ""): unknown {
   if (text === "true" || text === "false") return text === "true";
   const isNumber = /^-?(0|[1-9]\d*)(\.\d+)?$/.test(text) && text.replace(/\D/g, "").length <= 15;

@@ -1,16 +1,16 @@
 import { Anchor, Group, Text } from "@mantine/core";
 import { useCallback } from "react";
 import { Link } from "wouter";
-import { get, post } from "../../../../api/http";
-import type { Chat, ChatTurn, Input } from "../../../../contract";
-import { RequireRole } from "../../../../shared/auth/user";
-import { ChatView } from "../../../../shared/chat/ChatView";
-import { type ChatRequest, useChat } from "../../../../shared/chat/useChat";
-import { SaveAsExample } from "../../../../shared/examples/SaveAsExample";
-import { isActive } from "../../../../shared/runs/describe";
-import { useSession } from "../../../../shared/session/store";
-import { NamedValues } from "../../../../shared/values/Outputs";
-import { Collapsible } from "../../../../ui/Collapsible";
+import { get, post } from "../../../api/http";
+import type { Chat, ChatTurn, Input } from "../../../contract";
+import { RequireRole } from "../../../shared/auth/user";
+import { ChatView } from "../../../shared/chat/ChatView";
+import { type ChatRequest, useChat } from "../../../shared/chat/useChat";
+import { SaveAsExample } from "../../../shared/examples/SaveAsExample";
+import { isActive } from "../../../shared/runs/describe";
+import { useSession } from "../../../shared/session/store";
+import { NamedValues } from "../../../shared/values/Outputs";
+import { Collapsible } from "../../../ui/Collapsible";
 
 export function TryChat() {
   const workflowId = useSession((state) => state.session?.workflow_id);
@@ -44,12 +44,12 @@ function DraftChat({ workflowId, chat, inputs }: { workflowId: string; chat: Cha
   );
 
   return (
-    <div className="talk-panel">
+    <div className="chatbot-panel">
       <Text size="xs" c="dimmed">
         This is the draft. Its writes are simulated; its reads are really made, and a model is really asked.
       </Text>
       {Object.keys(variables).length > 0 && (
-        <section aria-label="Variables" className="talk-variables">
+        <section aria-label="Variables" className="chatbot-variables">
           <Collapsible label="Variables" open>
             <NamedValues values={variables} />
           </Collapsible>

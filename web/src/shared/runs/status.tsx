@@ -1,6 +1,7 @@
 import { Badge } from "@mantine/core";
 import type { Run, StepEvent } from "../../contract";
 import type { Verdict } from "../../types";
+import { BulletList } from "../../ui/Section";
 import { useOutdated } from "../session/cards";
 
 export function OutdatedBadge({ hash }: { hash: string }) {
@@ -37,4 +38,10 @@ const VERDICTS: Record<Verdict, { label: string; color: string }> = {
 export function VerdictBadge({ verdict }: { verdict: Verdict | null }) {
   const { label, color } = verdict ? VERDICTS[verdict] : { label: "Not tested", color: "gray" };
   return <Badge color={color}>{label}</Badge>;
+}
+
+/** Lists what a run or a step guessed or skipped when it read a file. */
+export function ReadNotes({ notes = [] }: { notes?: (string | { text: string })[] }) {
+  const texts = notes.map((note) => (typeof note === "string" ? note : note.text));
+  return <BulletList title="How it was read" color="var(--warn)" items={[...new Set(texts)]} />;
 }

@@ -26,9 +26,9 @@ test("a warning about a hand edit outlasts the next edit", () => {
 });
 
 test("a new step moves no placed one and covers none, and a body grows to hold its steps", () => {
-  const { nodes, wires } = layout([step("a"), step("new", ["a"]), step("b", ["new"], [step("inner")])]);
+  const { nodes, edges } = layout([step("a"), step("new", ["a"]), step("b", ["new"], [step("inner")])]);
   const places = { a: { x: 500, y: 100 }, b: { x: 500, y: 206 }, inner: { x: 200, y: 300 } };
-  const at = Object.fromEntries(arrange(nodes, wires, places).nodes.map((node) => [node.id, node]));
+  const at = Object.fromEntries(arrange(nodes, edges, places).nodes.map((node) => [node.id, node]));
   expect(at).toMatchObject(places);
   expect(at.b).toMatchObject({ width: 520, height: 388 });
   expect(at.new?.y).toBeGreaterThan(206 + 388);

@@ -8,7 +8,7 @@ from pydantic import Field
 from contract.shape import Json, JsonObject, Sentence, Shape
 from contract.wording import count
 from contract.workflow.examples import Call
-from contract.workflow.problems import Fault
+from contract.workflow.problems import Fault, Mismatch
 
 RunStatus: TypeAlias = Literal[
     "running", "waiting", "paused", "succeeded", "partial_succeeded", "failed", "cancelled", "needs_reconciliation"
@@ -125,13 +125,6 @@ class InboxItem(Shape):
     inputs: JsonObject
     since: datetime
     due_at: datetime | None = Field(description="When an approval times out.")
-
-
-class Mismatch(Shape):
-    path: str
-    expected: Json
-    actual: Json
-    message: Sentence
 
 
 class ExampleResult(Shape):

@@ -11,12 +11,13 @@ from builder.store.packing import check
 from builder.store.values import Values, summaries
 from contract import limits
 from contract.files import file_label, is_file
-from contract.runs import ExampleResult, Mismatch
+from contract.runs import ExampleResult
 from contract.shape import Json, JsonObject, Shape
 from contract.summaries import SUMMARY, is_summary
 from contract.wording import count
 from contract.workflow.examples import EarlierTurn, Example
 from contract.workflow.ops import FieldChange
+from contract.workflow.problems import Mismatch
 
 S = TypeVar("S", bound=Shape)
 

@@ -9,10 +9,10 @@ from typing import TypeGuard
 from unicodedata import normalize
 
 from contract.files import is_file, labelled
-from contract.runs import Mismatch
 from contract.shape import Json, JsonObject
 from contract.workflow.names import hint, nearest
 from contract.workflow.patterns import compile_pattern, search_seconds
+from contract.workflow.problems import Mismatch
 
 MATCHERS = ("$present", "$contains", "$one_of", "$pattern", "$near")
 TOLERANCE = Fraction(1, 1_000_000)

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from pydantic import Field
 
-from contract.shape import Sentence, Shape
+from contract.shape import Json, Sentence, Shape
 from contract.workflow.base import ConnectionKind
 
 FaultCode: TypeAlias = Literal[
@@ -58,3 +58,10 @@ class Need(Shape):
     steps: list[str] = []
     optional: bool = Field(default=False, description="Its steps have a fallback, so it does not bar publishing.")
     connection_kind: ConnectionKind | None = None
+
+
+class Mismatch(Shape):
+    path: str
+    expected: Json
+    actual: Json
+    message: Sentence

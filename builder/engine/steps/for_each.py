@@ -1,3 +1,5 @@
+"""Runs a body for each item of a list, in parallel where that is safe, and collects the results."""
+
 from builder.engine.context import StepContext
 from builder.engine.errors import StepError, Suspended, in_field
 from builder.engine.language.expressions import evaluate
@@ -30,7 +32,7 @@ def run(step: ForEachStep, context: StepContext) -> Result:
             context.new_items.end_pass(context, step, index, scope, result)
             size = estimate_size([result], VALUE_BYTES)
             collected += size
-            if collected > VALUE_BYTES:  # the fault of the whole, whatever `on_item_error` says
+            if collected > VALUE_BYTES:  # this fails the whole step, whatever `on_item_error` says
                 raise too_large(VALUE_BYTES)
             return result
         except StepError as error:
@@ -48,31 +50,32 @@ def run(step: ForEachStep, context: StepContext) -> Result:
     def result_or_wait(index: int) -> Json:
         try:
             return result_of(index)
-        except Suspended:  # the other items go on, so that their waits overlap
+        except Suspended:  # the other items continue, so that their waits overlap
             waits.append(index)
             return None
 
     if not in_parallel:
-        return _gathered(step, context, [result_of(index) for index in range(len(items))], errors, left_out)
-    # Results come in order, so the failure reported is the first by place.
+        return _collect(step, context, [result_of(index) for index in range(len(items))], errors, left_out)
+    # Results arrive in order, so the earliest item's failure is the one reported.
     with step_threads(concurrency, context.monitor) as threads:
         results: list[Json] = []
         try:
             for result in in_order(threads, result_or_wait, len(items)):
                 results.append(result)
         except StepError:
-            if min(waits, default=len(items)) > len(results):  # else an earlier item may yet fail first
+            # Otherwise an earlier item that is waiting may still fail first.
+            if min(waits, default=len(items)) > len(results):
                 raise
     if waits:
         raise Suspended
-    return _gathered(step, context, results, errors, left_out)
+    return _collect(step, context, results, errors, left_out)
 
 
-def _gathered(
-    step: ForEachStep, context: StepContext, every: list[Json], errors: dict[int, str], left_out: set[int]
+def _collect(
+    step: ForEachStep, context: StepContext, by_item: list[Json], errors: dict[int, str], left_out: set[int]
 ) -> Result:
     dropped = left_out.union(errors) if step.on_item_error == "skip" else left_out
-    kept = {index: result for index, result in enumerate(every) if index not in dropped}
+    kept = {index: result for index, result in enumerate(by_item) if index not in dropped}
     results = list(kept.values())
     lists = [result for result in results if isinstance(result, list)]
     is_flat = bool(step.flatten and lists and len(lists) + results.count(None) == len(results))

@@ -1,5 +1,7 @@
 """Calls a tool of an MCP server."""
 
+from functools import partial
+
 from builder.engine.context import StepContext
 from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import evaluate
@@ -21,10 +23,5 @@ def run(step: McpStep, context: StepContext) -> Result:
             raise StepError("wrong_type", f"The arguments do not fit the tool {step.tool}: {'; '.join(problems)}")
     call = Call(method="MCP", path=f"{step.connection}/{step.tool}", json=arguments)
     seconds = min(step.timeout, context.seconds_left())
-    return call_connector(
-        step,
-        context,
-        call,
-        {"text": "", "json": None},
-        lambda opened: mcp_client.call(opened, step.tool, arguments, seconds),
-    )
+    work = partial(mcp_client.call, tool=step.tool, arguments=arguments, seconds=seconds)
+    return call_connector(step, context, call, {"text": "", "json": None}, work)

@@ -1,4 +1,4 @@
-"""A table step that has `only_new`, or is given rows that came through it."""
+"""Runs a table step that has an `only_new` operation, or that reads rows which came through one."""
 
 from collections.abc import Callable
 
@@ -16,16 +16,16 @@ from contract.workflow.data_steps import TableStep
 from contract.workflow.table import Append, Join, OnlyNew, TableOperation
 
 
-def concerns(step: TableStep, context: StepContext) -> bool:
+def applies_to(step: TableStep, context: StepContext) -> bool:
     others = [operation.other for operation in step.operations if isinstance(operation, Append | Join)]
-    has_it = any(isinstance(operation, OnlyNew) for operation in step.operations)
-    return has_it or context.new_items.carries(context, [step.rows, *others])
+    has_only_new = any(isinstance(operation, OnlyNew) for operation in step.operations)
+    return has_only_new or context.new_items.carries(context, [step.rows, *others])
 
 
 def run(
     step: TableStep, given: Rows, context: StepContext, apply: Callable[[TableOperation, Rows, Scope], Rows]
 ) -> Result:
-    """Only the rows that come out are claimed. If another run takes one first, the operations are done again."""
+    """Claims only the rows that the step outputs. If another run claims one first, the operations are repeated."""
     scope, tracer = context.scope, context.new_items.tracer(context)
     while True:
         rows, origins, new = given, tracer.elements(step.rows, given), dict[int, str]()
@@ -44,10 +44,10 @@ def run(
 def _new_rows(
     operation: OnlyNew, rows: Rows, origins: list[ValueOrigin], context: StepContext, new: dict[int, str]
 ) -> tuple[Rows, list[ValueOrigin]]:
-    """The first row of each new key, which is added to `new`. A row whose key is blank is known by all its fields."""
+    """Returns the first row of each new key, and adds the key to `new`. For a blank key, the whole row is the key."""
     by = zip(*(column(value, rows, context.scope) for value in operation.by), strict=True) if operation.by else None
     names = [row if all(map(is_empty, key)) else list(key) for row, key in zip(rows, by, strict=True)] if by else rows
-    keys = list(map(_lasting_key, names))
+    keys = list(map(_stable_key, names))
     numbers = context.new_items.numbers(context, keys)
     first = {key: at for at, key in reversed(list(enumerate(keys)))}
     new |= {number: key for key, number in numbers.items()}
@@ -55,10 +55,10 @@ def _new_rows(
     return [rows[at] for at, _ in kept], [ValueOrigin(origins[at].items | {number}) for at, number in kept]
 
 
-def _lasting_key(value: Json) -> str:
-    """It is stored, so it must not change. 42 and "42" are one key."""
+def _stable_key(value: Json) -> str:
+    """Keys are stored, so this function must not change. 42 and "42" give the same key."""
     if isinstance(value, dict):
-        return digest({name: _lasting_key(value[name]) for name in sorted(value)})
+        return digest({name: _stable_key(value[name]) for name in sorted(value)})
     if isinstance(value, list):
-        return digest(list(map(_lasting_key, value)))
+        return digest(list(map(_stable_key, value)))
     return digest(value if value is None or isinstance(value, str | bool) else as_text(value))

@@ -29,7 +29,7 @@ def run(step: TableStep, context: StepContext) -> Result:
     scope = context.scope
     with in_field("rows"):
         rows = need_list(evaluate(step.rows, scope))
-    if only_new.concerns(step, context):
+    if only_new.applies_to(step, context):
         return only_new.run(step, rows, context, _apply)
     rows = apply_all(step, rows, scope)
     return Result({"rows": rows, "count": len(rows)})

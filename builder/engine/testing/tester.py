@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
+from builder.engine.chat import ANSWERED, ChatHistory, answer_in, persistent_variables
 from builder.engine.connectors.gateway import ReadCache
 from builder.engine.errors import AlreadyRunning, Fenced
 from builder.engine.execution.runner import WorkflowRunner
+from builder.engine.execution.taint import TaintAnalysis
 from builder.engine.inputs import validate_inputs
 from builder.engine.program import Program
 from builder.engine.run_state import RunState
@@ -13,9 +16,7 @@ from builder.engine.runs.active import ActiveRuns
 from builder.engine.runs.executor import RunExecutor
 from builder.engine.runs.repository import RunRepository, new_run
 from builder.engine.runs.services import ServicesFactory
-from builder.engine.step_log import StepLog
 from builder.engine.testing import verdicts
-from builder.engine.testing.earlier_turns import EarlierTurnsResult, run_earlier_turns
 from builder.engine.testing.outdated_pins import outdated_pins
 from builder.engine.testing.pinning import decisions_of, replies_of
 from builder.engine.testing.single_step import SingleStepRun
@@ -38,22 +39,13 @@ from contract.workflow.problems import Fault
 from contract.workflow.steps import Step
 
 
+@dataclass(frozen=True)
 class Tester:
-    def __init__(
-        self,
-        db: Database,
-        repository: RunRepository,
-        executor: RunExecutor,
-        active: ActiveRuns,
-        factory: ServicesFactory,
-    ) -> None:
-        self._db, self._repository, self._executor, self._active, self._factory = (
-            db,
-            repository,
-            executor,
-            active,
-            factory,
-        )
+    _db: Database
+    _repository: RunRepository
+    _executor: RunExecutor
+    _active: ActiveRuns
+    _factory: ServicesFactory
 
     def run_example(
         self,
@@ -71,7 +63,7 @@ class Tester:
             inputs = self._inputs_or_fault(program, example)
         if isinstance(inputs, Fault):
             return ExampleRun(index, example, RunResult("failed", {}, inputs))
-        history, fault, doubt = self._lead_up(program, example, monitor, offline=offline)
+        history, fault, doubt = self._run_earlier_turns(program, example, monitor, offline=offline)
         if fault:
             return ExampleRun(index, example, RunResult("failed", {}, fault), doubt=doubt)
         new = new_run(run_id, program, inputs, workflow_id=workflow_id, is_test=True, clock=example.now, notes=notes)
@@ -109,16 +101,14 @@ class Tester:
         inputs = self._inputs_or_fault(program, example)
         if isinstance(inputs, Fault):
             return ExampleRun(0, example, RunResult("failed", {}, inputs))
-        history, fault, doubt = self._lead_up(program, example, ProgressMonitor(), offline=True)
+        history, fault, doubt = self._run_earlier_turns(program, example, ProgressMonitor(), offline=True)
         if fault:
             return ExampleRun(0, example, RunResult("failed", {}, fault), doubt=doubt)
-        step_log, clock = StepLog(), (example.now or now()).isoformat(timespec="seconds")
         services = self._factory.for_example(example, asks_models=False, reads_web=reads_web, reads=reads)
-        state = RunState(
-            "rehearsal", clock, services, step_log, example=example, history=history, retries_when_busy=reads is None
-        )
+        state = RunState("rehearsal", _clock(example), services, example=example, history=history)
+        state.retries_when_busy = reads is None
         result = WorkflowRunner(state, program, inputs).run()
-        return ExampleRun(0, example, result, step_log.rows(), doubt=doubt)
+        return ExampleRun(0, example, result, state.step_log.rows(), doubt=doubt)
 
     def prepare_step(self, workflow: Workflow, step: Step, run_id: str) -> SingleStepRun:
         return SingleStepRun(workflow, step, self._repository.find(run_id), self._repository.rows(run_id))
@@ -151,15 +141,37 @@ class Tester:
             raise BadInput("The runs of this conversation's earlier turns are no longer kept.")
         return [EarlierTurn(**{name: getattr(one, name) for name in EarlierTurn.model_fields}) for one in examples]
 
-    def _lead_up(
+    def _run_earlier_turns(
         self, program: Program, example: Example, monitor: ProgressMonitor, *, offline: bool
-    ) -> EarlierTurnsResult:
-        def state_for(turn: Example) -> RunState:
+    ) -> tuple[ChatHistory, Fault | None, str]:
+        """Runs a chat's earlier turns in memory. Returns their history, any fault, and why the result is unknown."""
+        workflow, history, doubt = program.workflow, ChatHistory(), ""
+        if workflow.chat is None:
+            return history, None, ""
+        silent = ProgressMonitor(stopped=monitor.stopped)
+        for number, earlier in enumerate(example.earlier, 1):
+            turn = Example.model_validate(dict(earlier) | {"now": earlier.now or example.now})
+            try:
+                inputs = validate_inputs(workflow, turn.inputs)
+            except BadInput as error:
+                return history, Fault(code="bad_input", message=f"In earlier turn {number}: {error}"), ""
             services = self._factory.for_example(turn, asks_models=not offline, reads_web=not offline)
-            clock = (turn.now or now()).isoformat(timespec="seconds")
-            return RunState("earlier", clock, services, monitor=ProgressMonitor(stopped=monitor.stopped), example=turn)
-
-        return run_earlier_turns(program, example, state_for)
+            state = RunState("earlier", _clock(turn), services, monitor=silent, example=turn, history=history)
+            runner = WorkflowRunner(state, program, inputs)
+            result = runner.run()
+            simulated = {step: row for step, row in state.simulated.items() if step in program.steps}
+            taint = TaintAnalysis(program, simulated)
+            is_tainted = taint.affects_any_output() or taint.affects_any_variable() or (simulated and result.fault)
+            if is_tainted and not doubt:
+                doubt = f"Earlier turn {number} depends on a reply that the test did not get: {', '.join(simulated)}. "
+                doubt += "Pin it in that turn to check the result."
+            if result.status not in ANSWERED:
+                fault = result.fault or Fault(code="no_output", message="It did not come to an end.")
+                message = f"In earlier turn {number}: {fault.message}"
+                return history, fault.model_copy(update={"message": message}), doubt
+            variables = persistent_variables(workflow, runner.names["vars"])
+            history = history.with_turn(str(inputs[workflow.chat.message] or ""), answer_in(result.outputs), variables)
+        return history, None, doubt
 
     def _inputs_or_fault(self, program: Program, example: Example) -> JsonObject | Fault:
         if program.problems:
@@ -170,3 +182,7 @@ class Tester:
             return validate_inputs(program.workflow, example.inputs)
         except BadInput as error:
             return Fault(code="bad_input", message=str(error))
+
+
+def _clock(example: Example) -> str:
+    return (example.now or now()).isoformat(timespec="seconds")

@@ -9,12 +9,12 @@ from builder.engine.program import Program
 from builder.files.contents import comparable
 from builder.store.run_steps import StepRow
 from builder.store.runs import RunResult
-from contract.runs import ExampleResult, Mismatch, Report, Verdict
+from contract.runs import ExampleResult, Report, Verdict
 from contract.shape import Json, JsonObject
 from contract.workflow.control_steps import FailStep, delivered
 from contract.workflow.examples import Call, Example
 from contract.workflow.matching import compare
-from contract.workflow.problems import Fault
+from contract.workflow.problems import Fault, Mismatch
 from contract.workflow.steps import walk
 
 

@@ -69,7 +69,7 @@ def test_a_turn_that_kills_each_start_ends_with_an_error_card(monkeypatch):
     workflow = steps("fatal").model_dump(mode="json") | {"examples": [{"expect": {"x": 1}}]}
     with App(Settings()) as app:
         chat = Chat(app).open(workflow)
-        monkeypatch.setattr(app.sessions, "_start", lambda *_: None)
+        monkeypatch.setattr(app.sessions.scheduler, "start", lambda *_: None)
         chat.send("run_test")
     assert deaths() == 3
     with App(Settings()) as app:

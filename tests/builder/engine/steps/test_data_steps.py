@@ -44,7 +44,7 @@ def test_a_fault_names_its_field():
 
 
 def test_a_template_always_gives_text(run):
-    workflow = flow(step("t", "template", text="{{ 3.0 }}"), output(text="{{ t.text }}"))
+    workflow = flow(step("template", "t", text="{{ 3.0 }}"), output(text="{{ t.text }}"))
     assert run(workflow).outputs == {"text": "3"}
 
 

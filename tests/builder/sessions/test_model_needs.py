@@ -26,6 +26,6 @@ def test_each_model_is_listed_as_missing_or_ready(app):
     connect(app)
     assert [need.name for need in app.inventory.needs(workflow)] == ["big"]
     assert [(one.name, one.state) for one in workspace.resources(workflow)] == [
-        ("SAYFLOW_MODEL", "ready"),
+        ("scripted", "ready"),
         ("big", "missing"),
     ]

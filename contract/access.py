@@ -17,6 +17,8 @@ OUTSIDE = "outside"
 """The actor of a request that brings a workflow's key or link, and no account."""
 VISITOR = "a visitor"
 """Who starts a run from a public form or chat page. No account can have this name."""
+SCHEDULE = "the schedule"
+"""Who starts a scheduled run. No account can have this name."""
 
 ACTION_RULES: dict[str, Role] = {
     "send_goal": "builder",

@@ -10,6 +10,10 @@ JSON_GROUPS = 3_000_000  # lists and objects in one JSON text
 KNOWLEDGE_BYTES = 20 * MB  # a document in a knowledge base
 UNPACKED_BYTES = 20 * MB  # a Word or Excel file,
 UNPACKED_TIMES = 100  # or this many times its size, if that is more
+DOCUMENT_SUFFIXES = (
+    *(".pdf", ".docx", ".doc", ".odt", ".rtf", ".pptx", ".ppt", ".odp", ".xlsx", ".xls", ".xlsb", ".ods"),
+    *(".csv", ".tsv", ".html", ".htm", ".md", ".markdown", ".txt"),
+)
 DOCUMENT_PAGES = 2_000
 SHEET_CELLS = 20_000_000  # of a table
 READ_SECONDS = 4  # of processor time, to read a file,

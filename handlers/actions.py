@@ -7,6 +7,7 @@ from contract.cards import Card, NoticeCard, UserCard
 from contract.key_detection import moved_notice
 from contract.machine import LABELS
 from contract.turn import Context, Turn
+from contract.wording import SAMPLES_REQUEST
 
 A = TypeVar("A")
 
@@ -36,7 +37,7 @@ def _typed(turn: Turn, ctx: Context) -> list[Card]:
             text = "\n".join(_entered(turn.action, ctx)) or LABELS["submit_requirements"]
             return [UserCard(text=text, examples=given or [])]
         case actions.ProvideTestdata(examples=examples):
-            return [UserCard(text="Test it on this" if examples else "Make up sample inputs", examples=examples)]
+            return [UserCard(text="Test it on this" if examples else SAMPLES_REQUEST, examples=examples)]
     return []
 
 

@@ -1,4 +1,4 @@
-"""Print the JSON Schema of everything that the page sends or receives; its TypeScript types are made from it."""
+"""Prints the JSON Schema and the constants from which the page's contract.ts is generated."""
 
 import inspect
 import json
@@ -8,11 +8,24 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
 from pydantic_core import core_schema
 
-from contract import access, api, connections, editing, knowledge, models, publishing, retention, skills, workspace
+from contract import (
+    access,
+    api,
+    connections,
+    editing,
+    knowledge,
+    limits,
+    models,
+    publishing,
+    retention,
+    skills,
+    wording,
+    workspace,
+)
 from contract.chat import ChatInfo, Transcript
 from contract.frames import Frame, Submission
 from contract.recording import Viewing
-from contract.runs import RunDetail
+from contract.runs import LIVE, RunDetail
 from contract.shape import TAGS, Shape
 from contract.summaries import Summary
 
@@ -46,6 +59,18 @@ RECEIVED: list[Any] = [
     *(models.ModelSettings, models.ModelList, models.ModelTest, models.SecretList),
     *(shape for _, shape in inspect.getmembers(api, inspect.isclass) if shape.__module__ == api.__name__),
 ]
+CONSTANTS = {
+    "ROLES": access.ROLES,
+    "LOCAL_ACTOR": access.LOCAL,
+    "SYSTEM_ACTORS": (access.LOCAL, access.OUTSIDE, access.VISITOR, access.SCHEDULE),
+    "ACTIVE_STATUSES": LIVE,
+    "OPERATOR_LABELS": wording.OPERATOR_LABELS,
+    "TRIGGER_LABELS": wording.TRIGGER_LABELS,
+    "SAMPLES_REQUEST": wording.SAMPLES_REQUEST,
+    "DOCUMENT_SUFFIXES": limits.DOCUMENT_SUFFIXES,
+    "MAX_TITLE_LENGTH": limits.TITLE_CHARACTERS,
+    "MAX_RETENTION_DAYS": retention.MOST_DAYS,
+}
 
 
 class _ForTypeScript(GenerateJsonSchema):
@@ -75,4 +100,4 @@ def schema() -> JsonSchemaValue:
 
 
 if __name__ == "__main__":
-    print(json.dumps(schema(), indent=1))
+    print(json.dumps({"schema": schema(), "constants": CONSTANTS}, indent=1))

@@ -22,6 +22,7 @@ from builder.store.schema import now
 from builder.store.triggers import schedules
 from builder.store.workflows import workflows
 from contract import limits
+from contract.access import SCHEDULE
 from contract.errors import BadInput, NotFound, QueueFull
 from contract.publishing import NextRuns, ScheduleForm, ScheduleInfo
 from contract.workflow.names import nearest
@@ -29,7 +30,6 @@ from contract.workflow.names import nearest
 NO_ROOM = "Not run yet: the queue is full. It starts as soon as there is room."
 SKIPPED = "Skipped"
 STUCK = timedelta(hours=1)  # a time that is skipped for a younger run is no news
-ACTOR = "the schedule"  # no user can have this name
 FIELDS = 5
 PREVIEWED = 5
 _zones = cache(available_timezones)
@@ -117,7 +117,7 @@ class Schedules:
         """Says what became of that time."""
         once = ("schedule", due.isoformat())
         with self._db.read() as connection:
-            unended = [] if row.may_overlap else runs.unfinished_of(connection, row.workflow_id, started_by=ACTOR)
+            unended = [] if row.may_overlap else runs.unfinished_of(connection, row.workflow_id, started_by=SCHEDULE)
             blocking = runs.find(connection, unended[0], whole=False) if unended else None
         if blocking and derive_id(row.workflow_id, *once) not in unended:
             if now() - blocking.run.started_at >= STUCK:
@@ -125,7 +125,7 @@ class Schedules:
                     row.workflow_id, f"Its times are skipped until {unended[0]} ends."
                 )
             return f"{SKIPPED} {due.astimezone(ZoneInfo(row.zone)):%Y-%m-%d %H:%M}, because {unended[0]} had not ended."
-        before = current_actor.set(ACTOR)
+        before = current_actor.set(SCHEDULE)
         try:
             run = self._live.start_run(row.workflow_id, row.inputs, once, "schedule")
         finally:

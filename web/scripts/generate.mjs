@@ -8,7 +8,7 @@ const printed = execFileSync(".venv/bin/python", ["-m", "tools.schema"], { cwd: 
 
 // A reference with a description or default beside it would be copied under a new name.
 const bareReferences = (_key, value) => (value?.$ref ? { $ref: value.$ref } : value);
-const schema = JSON.parse(printed, bareReferences);
+const { schema, constants } = JSON.parse(printed, bareReferences);
 schema.$defs.JsonValue = { title: "JsonValue", tsType: "unknown" };
 
 const types = await compile(schema, "Contract", {
@@ -17,4 +17,8 @@ const types = await compile(schema, "Contract", {
   ignoreMinAndMaxItems: true,
   style: { printWidth: 120 },
 });
-writeFileSync(new URL("web/src/contract.ts", root), types);
+const declarations = Object.entries(constants).map(([name, value]) => {
+  const type = value.constructor === Object ? ": Record<string, string>" : "";
+  return `export const ${name}${type} = ${JSON.stringify(value, null, 2)};\n`;
+});
+writeFileSync(new URL("web/src/contract.ts", root), [types, ...declarations].join("\n"));

@@ -5999,3 +5999,80 @@ export interface WorkspaceInfo {
 export interface WrittenPrompt {
   prompt: string;
 }
+
+export const ROLES = [
+  "viewer",
+  "builder",
+  "publisher",
+  "admin"
+];
+
+export const LOCAL_ACTOR = "local";
+
+export const SYSTEM_ACTORS = [
+  "local",
+  "outside",
+  "a visitor",
+  "the schedule"
+];
+
+export const ACTIVE_STATUSES = [
+  "running",
+  "waiting",
+  "paused",
+  "needs_reconciliation"
+];
+
+export const OPERATOR_LABELS: Record<string, string> = {
+  "==": "is",
+  "!=": "is not",
+  ">": "is over",
+  ">=": "is at least",
+  "<": "is under",
+  "<=": "is at most",
+  "not contains": "does not contain",
+  "in": "is one of",
+  "not in": "is none of",
+  "empty": "is empty",
+  "not empty": "is not empty"
+};
+
+export const TRIGGER_LABELS: Record<string, string> = {
+  "form": "the form",
+  "webhook": "the webhook",
+  "schedule": "the schedule",
+  "api_key": "an API key",
+  "chat": "a chat message",
+  "person": "a person",
+  "command_line": "the command line",
+  "rerun": "a rerun",
+  "notification": "a notification rule"
+};
+
+export const SAMPLES_REQUEST = "Make up sample inputs";
+
+export const DOCUMENT_SUFFIXES = [
+  ".pdf",
+  ".docx",
+  ".doc",
+  ".odt",
+  ".rtf",
+  ".pptx",
+  ".ppt",
+  ".odp",
+  ".xlsx",
+  ".xls",
+  ".xlsb",
+  ".ods",
+  ".csv",
+  ".tsv",
+  ".html",
+  ".htm",
+  ".md",
+  ".markdown",
+  ".txt"
+];
+
+export const MAX_TITLE_LENGTH = 120;
+
+export const MAX_RETENTION_DAYS = 36500;

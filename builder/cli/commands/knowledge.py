@@ -20,11 +20,6 @@ if TYPE_CHECKING:
     from builder.resources.knowledge.bases import NameTaken
     from contract.knowledge import Added, IfTaken, Indexing
 
-SUFFIXES = (
-    *(".pdf", ".docx", ".doc", ".odt", ".rtf", ".pptx", ".ppt", ".odp", ".xlsx", ".xls", ".xlsb", ".ods"),
-    *(".csv", ".tsv", ".html", ".htm", ".md", ".markdown", ".txt"),
-)
-
 
 @click.group()
 def knowledge() -> None:
@@ -46,7 +41,7 @@ def add(base: str, paths: tuple[Path, ...], replace: bool, keep_both: bool) -> C
     if replace and keep_both:
         raise click.UsageError("Pass --replace or --keep-both, not both.")
     if not (files := _named(paths)):
-        raise BadInput(f"There are no documents in {paths[0]}. Sayflow reads {', '.join(SUFFIXES)}.")
+        raise BadInput(f"There are no documents in {paths[0]}. Sayflow reads {', '.join(limits.DOCUMENT_SUFFIXES)}.")
     store, added, refused = open_app().knowledge, list["Added"](), []
     chosen: IfTaken = "keep_both" if keep_both else "replace" if replace or not at_a_terminal() else "refuse"
     for path, name in files.items():
@@ -141,7 +136,7 @@ def _files(path: Path) -> Iterator[tuple[str, Path]]:
     for found in sorted(path.rglob("*")):
         inner = found.relative_to(path)
         hidden = any(part.startswith((".", "~$")) for part in inner.parts)
-        if found.suffix.lower() in SUFFIXES and found.is_file() and not hidden:
+        if found.suffix.lower() in limits.DOCUMENT_SUFFIXES and found.is_file() and not hidden:
             yield inner.as_posix(), found
 
 

@@ -10,6 +10,7 @@ from builder.cli.commands.run import failing_as_run, follow, json_value, run_end
 from builder.cli.context import FILE, open_app
 from builder.cli.results import CommandResult, json_option, wants_json
 from builder.cli.terminal import confirm, show, yes_option
+from contract.wording import TRIGGER_LABELS
 
 if TYPE_CHECKING:
     from contract.api import StepAnswer
@@ -20,11 +21,6 @@ A = TypeVar("A", bound="StepAnswer")
 STATUSES = (
     "running", "waiting", "paused", "succeeded", "partial_succeeded", "failed", "cancelled", "needs_reconciliation",
 )  # fmt: skip
-TRIGGERS = {
-    "form": "the form", "webhook": "the webhook", "schedule": "the schedule", "api_key": "an API key",
-    "chat": "a chat message", "person": "a person", "command_line": "the command line", "rerun": "a rerun of",
-    "notification": "a notification rule",
-}  # fmt: skip
 SHOWN_CHARACTERS = 200
 
 run_argument = click.argument("run_id", metavar="RUN")
@@ -244,7 +240,8 @@ def _answer(shape: type[A], step: str | None, **fields: Any) -> A:
 def _origin(run: "Run") -> str:
     if run.trigger == "person" and run.started_by != "local":
         return f"started by {run.started_by}"
-    return f"started by {TRIGGERS[run.trigger]} {run.rerun_of or ''}".strip() if run.trigger else ""
+    source = f" of {run.rerun_of}" if run.rerun_of else ""
+    return f"started by {TRIGGER_LABELS[run.trigger]}{source}" if run.trigger else ""
 
 
 def _place(step: str, path: list[int]) -> str:

@@ -8,6 +8,7 @@ from builder.planner.offline.grammar import GoalReader, SlotMatch, choices, phra
 from builder.planner.offline.partial_plan import Term, literal
 from builder.planner.offline.terms import RESERVED, closest, is_prose, word_runs
 from builder.planner.offline.words import listed, stems
+from contract.wording import OPERATOR_LABELS
 from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition, Operator
 
 ORDERINGS = (">", ">=", "<", "<=")
@@ -15,10 +16,6 @@ _PAIRS: list[tuple[Operator, Operator]] = [
     ("==", "!="), (">", "<="), ("<", ">="), ("contains", "not contains"), ("empty", "not empty"),
 ]  # fmt: skip
 OPPOSITES = dict(_PAIRS) | {b: a for a, b in _PAIRS}
-SPOKEN = {
-    "==": "is", "!=": "is not", ">": "is over", ">=": "is at least", "<": "is under", "<=": "is at most",
-    "not contains": "does not contain", "empty": "is empty", "not empty": "is not empty",
-}  # fmt: skip
 YES_AND_NO = {"yes": "no", "y": "n", "true": "false", "1": "0"}
 NOT_STATES = ("duplicated", "repeated", "grouped", "ordered", "ranked", "trimmed", "combined", "selected", "need")
 STATES = ("paid", "unpaid", "open", "active", "inactive", "pending", "overdue", "sent")
@@ -115,7 +112,8 @@ def condition(cond: Cond) -> Condition:
 def spoken(cond: Cond) -> str:
     if isinstance(cond, ConditionGroup):
         return listed([spoken(part) for part in cond.parts], "and" if cond.all else "or")
-    words = (cond.left.name if cond.left else "", SPOKEN.get(cond.op, cond.op), cond.right.name if cond.right else "")
+    operator = OPERATOR_LABELS.get(cond.op, cond.op)
+    words = (cond.left.name if cond.left else "", operator, cond.right.name if cond.right else "")
     return " ".join(filter(None, words))
 
 

@@ -3,7 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { get, post, put } from "../../api/http";
 import { apiQuery, refresh, useAction } from "../../api/query";
-import type { Pruning, Retention } from "../../contract";
+import { MAX_RETENTION_DAYS, type Pruning, type Retention } from "../../contract";
 import { count } from "../../ui/format";
 import { ErrorMessage, Loaded } from "../../ui/States";
 import { useSettingsForm } from "../../ui/useSettingsForm";
@@ -52,7 +52,7 @@ function RetentionForm({ stored }: { stored: Retention }) {
           label="Days to keep a run after it ends"
           w={260}
           min={1}
-          max={36500}
+          max={MAX_RETENTION_DAYS}
           allowDecimal={false}
           allowNegative={false}
           value={days}

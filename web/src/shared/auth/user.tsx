@@ -1,11 +1,9 @@
 import { Text } from "@mantine/core";
 import { createContext, type ReactNode, useContext } from "react";
 import { apiQuery, queryClient } from "../../api/query";
-import type { Identity, User } from "../../contract";
+import { type Identity, LOCAL_ACTOR, ROLES, type User } from "../../contract";
 
 type Role = User["role"];
-
-const ROLES: Role[] = ["viewer", "builder", "publisher", "admin"];
 
 export const meQuery = { ...apiQuery<Identity>("/me"), structuralSharing: true };
 
@@ -26,7 +24,7 @@ export const useIsAllowed = (action: string) => useMe()?.actions.includes(action
  * accounts.
  */
 export const actorName = (actor: string) =>
-  actor === "local" && !queryClient.getQueryData(meQuery.queryKey)?.accounts ? "You" : actor;
+  actor === LOCAL_ACTOR && !queryClient.getQueryData(meQuery.queryKey)?.accounts ? "You" : actor;
 
 /** Shows its children to users with this role or a higher one. If `to` is given, others see which role they need. */
 export function RequireRole({ from, to, children }: { from: Role; to?: string; children: ReactNode }) {

@@ -3,13 +3,10 @@ import { useQuery } from "@tanstack/react-query";
 import { CircleStop, Upload } from "lucide-react";
 import { useRef, useState } from "react";
 import { messageOf, uploadWithProgress } from "../../api/http";
-import type { Added, Adding } from "../../contract";
+import { type Added, type Adding, DOCUMENT_SUFFIXES } from "../../contract";
 import { count } from "../../ui/format";
 import { ErrorMessage } from "../../ui/States";
 import { documentPath, knowledgeQuery, refreshResources } from "./queries";
-
-const FORMATS =
-  ".pdf,.docx,.doc,.odt,.rtf,.pptx,.ppt,.odp,.xlsx,.xls,.xlsb,.ods,.csv,.tsv,.html,.htm,.md,.markdown,.txt";
 
 interface Props {
   /** The name of the knowledge base. Its first document creates it. */
@@ -101,7 +98,7 @@ export function AddDocuments({ base, onAdded }: Props) {
         type="file"
         hidden
         multiple
-        accept={FORMATS}
+        accept={DOCUMENT_SUFFIXES.join()}
         aria-label={`Documents for ${base}`}
         onChange={(event) => {
           add([...(event.target.files ?? [])]);

@@ -1,8 +1,7 @@
-import type { Run, StepRecord } from "../../contract";
+import { ACTIVE_STATUSES, type Run, type StepRecord, SYSTEM_ACTORS, TRIGGER_LABELS } from "../../contract";
 import { formatDuration, formatTime, humanise } from "../../ui/format";
 
-export const isActive = ({ status }: Pick<Run, "status">) =>
-  ["running", "waiting", "paused", "needs_reconciliation"].includes(status);
+export const isActive = ({ status }: Pick<Run, "status">) => ACTIVE_STATUSES.includes(status);
 
 /** Matches the hash in the stored id of an agent's turn or call, which means nothing to a reader. */
 const CALL_DIGEST = /-[0-9a-f]{10}(?=[-/]|$)/g;
@@ -18,21 +17,9 @@ function runKind({ is_test, version, simulates_writes }: Run): string {
   return simulates_writes ? "Draft, writes simulated" : "Not a published version";
 }
 
-const TRIGGERS: Record<NonNullable<Run["trigger"]>, string> = {
-  form: "the form",
-  webhook: "the webhook",
-  schedule: "the schedule",
-  api_key: "an API key",
-  chat: "a chat message",
-  person: "a person",
-  command_line: "the command line",
-  rerun: "a rerun",
-  notification: "a notification rule",
-};
-
 function startedBy({ trigger, started_by }: Run) {
-  const user = ["", "local", "outside", "a visitor", "the schedule"].includes(started_by) ? null : started_by;
-  const what = trigger && !(user && trigger === "person") ? TRIGGERS[trigger] + (user ? ` (${user})` : "") : user;
+  const user = !started_by || SYSTEM_ACTORS.includes(started_by) ? null : started_by;
+  const what = trigger && !(user && trigger === "person") ? TRIGGER_LABELS[trigger] + (user ? ` (${user})` : "") : user;
   return what && `started by ${what}`;
 }
 

@@ -1,5 +1,6 @@
 import { Text, TextInput } from "@mantine/core";
 import { type ReactNode, useState } from "react";
+import { MAX_TITLE_LENGTH } from "../../contract";
 import { Confirm } from "../../ui/Dialog";
 
 interface Props {
@@ -26,7 +27,7 @@ export function TemplateNameDialog({ name: suggested, work, children, ...dialog 
       <TextInput
         label="Name"
         data-autofocus
-        maxLength={120}
+        maxLength={MAX_TITLE_LENGTH}
         value={name}
         onChange={(event) => setName(event.target.value)}
       />

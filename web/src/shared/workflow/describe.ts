@@ -1,5 +1,5 @@
 // Describes a step's settings in plain words. A setting without a description here is shown as it is.
-import type { AllOf, AnyOf, Comparison, TableStep } from "../../contract";
+import { type AllOf, type AnyOf, type Comparison, OPERATOR_LABELS, type TableStep } from "../../contract";
 import type { Step } from "../../types";
 import { capitalise, humanise } from "../../ui/format";
 import { isObject } from "../values/json";
@@ -7,19 +7,6 @@ import { isObject } from "../values/json";
 type Condition = Comparison | AllOf | AnyOf;
 
 const NOT_SETTINGS = new Set(["id", "kind", "title", "after", "steps"]);
-export const OPERATORS: Record<string, string> = {
-  "==": "is",
-  "!=": "is not",
-  ">": "is over",
-  ">=": "is at least",
-  "<": "is under",
-  "<=": "is at most",
-  "not contains": "does not contain",
-  in: "is one of",
-  "not in": "is none of",
-  empty: "is empty",
-  "not empty": "is not empty",
-};
 
 /** A lone `{{ row.amount }}` reads as `amount`, and a fixed text is quoted. */
 function term(value: unknown): string {
@@ -33,7 +20,7 @@ function term(value: unknown): string {
 export function describeCondition(condition: Condition, nested = false): string {
   if ("op" in condition) {
     const { left, op, right, ignore_case } = condition;
-    const words = [term(left), OPERATORS[op] ?? op, ...(op.endsWith("empty") ? [] : [term(right)])];
+    const words = [term(left), OPERATOR_LABELS[op] ?? op, ...(op.endsWith("empty") ? [] : [term(right)])];
     return words.join(" ") + (ignore_case ? " (in any case)" : "");
   }
   const [parts, joint] = "all" in condition ? [condition.all, " and "] : [condition.any, " or "];

@@ -1,13 +1,14 @@
 import { Stack, Text } from "@mantine/core";
 import { Bookmark, CircleCheck, GraduationCap, Info } from "lucide-react";
-import type {
-  AssistantTurnCard,
-  BuildLearningCard,
-  CheckpointCard,
-  DecisionCard,
-  NoticeCard,
-  UserCard,
-  Work,
+import {
+  type AssistantTurnCard,
+  type BuildLearningCard,
+  type CheckpointCard,
+  type DecisionCard,
+  LOCAL_ACTOR,
+  type NoticeCard,
+  type UserCard,
+  type Work,
 } from "../../../../contract";
 import { ExampleView } from "../../../../shared/examples/ExampleView";
 import { useOutdated } from "../../../../shared/session/cards";
@@ -65,14 +66,12 @@ export function Checkpoint({ card }: { card: CheckpointCard }) {
   return <CardLine icon={Bookmark}>Checkpoint saved ({count(card.steps, "step")}), so you can go back.</CardLine>;
 }
 
-const SOLE_USER = "local";
-
 export function Decision({ card }: { card: DecisionCard }) {
   const outdated = useOutdated(card.hash ?? "") && card.hash !== null;
   return (
     <CardLine icon={CircleCheck}>
       {card.text}
-      {card.actor !== SOLE_USER && ` · ${card.actor}`}
+      {card.actor !== LOCAL_ACTOR && ` · ${card.actor}`}
       {outdated && " · no longer applies, as the draft has changed"}
     </CardLine>
   );

@@ -1,7 +1,5 @@
-import type { CardFrame, Offer } from "../../../../contract";
+import { type CardFrame, type Offer, SAMPLES_REQUEST } from "../../../../contract";
 import type { Action } from "../../../../types";
-
-const SAMPLES_ASKED = "Make up sample inputs";
 
 /** Returns the action that retries what failed at card `seq`, or undefined once the conversation has moved on. */
 export function retryOf(cards: CardFrame[], seq: number, offers: Offer[]): Action | undefined {
@@ -14,7 +12,7 @@ export function retryOf(cards: CardFrame[], seq: number, offers: Offer[]): Actio
   if (before?.kind === "user" && offered("send_goal")) {
     return { kind: "send_goal", goal: before.text, examples: before.examples };
   }
-  if (before?.kind === "user" && before.text !== SAMPLES_ASKED && offered("say")) {
+  if (before?.kind === "user" && before.text !== SAMPLES_REQUEST && offered("say")) {
     return { kind: "say", text: before.text };
   }
   const kind = (["provide_testdata", "run_test"] as const).find(offered);

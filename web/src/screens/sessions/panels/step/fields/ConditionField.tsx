@@ -1,6 +1,6 @@
 import { Checkbox, Group, NativeSelect, Stack } from "@mantine/core";
-import type { AllOf, AnyOf, Comparison } from "../../../../../contract";
-import { describePath, OPERATORS } from "../../../../../shared/workflow/describe";
+import { type AllOf, type AnyOf, type Comparison, OPERATOR_LABELS } from "../../../../../contract";
+import { describePath } from "../../../../../shared/workflow/describe";
 import { blankOf } from "../../../editing/schema";
 import { AddButton, RemoveButton } from "./Collections";
 import { type FieldProps, useForm } from "./context";
@@ -37,7 +37,7 @@ export function ConditionField({ schema, path, value, onChange }: FieldProps<Con
             size="xs"
             aria-label={`${place}: comparison`}
             value={value.op}
-            data={comparison.properties?.op?.enum?.map((op) => ({ value: op, label: OPERATORS[op] ?? op }))}
+            data={comparison.properties?.op?.enum?.map((op) => ({ value: op, label: OPERATOR_LABELS[op] ?? op }))}
             onChange={(event) => onChange({ ...value, op: event.target.value })}
           />
           {!value.op.endsWith("empty") && side("right")}

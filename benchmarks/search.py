@@ -13,8 +13,8 @@ from time import perf_counter, process_time
 
 import numpy
 
-from builder.resources.knowledge import Knowledge
-from builder.resources.knowledge.meaning import Embedder, Vectors
+from builder.resources.knowledge.bases import Knowledge
+from builder.resources.knowledge.embeddings import Embedder, Vectors
 from builder.store.database import Database
 
 PASSAGES, DOCUMENTS, WORDS, QUERIES = 50_000, 100, 110, 400

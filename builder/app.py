@@ -14,8 +14,8 @@ from builder.publishing import Publishing
 from builder.publishing.rates import Rates
 from builder.resources.connections import Connections
 from builder.resources.inventory import Inventory
-from builder.resources.knowledge import Knowledge
-from builder.resources.knowledge.meaning import embedder_for
+from builder.resources.knowledge.bases import Knowledge
+from builder.resources.knowledge.embeddings import embedder_for
 from builder.resources.secrets import Secrets
 from builder.sessions.ports import StoredWorkspace
 from builder.sessions.service import Sessions

@@ -31,7 +31,7 @@ from builder.llm.registry import ModelRegistry
 from builder.monitoring import logs, metrics
 from builder.progress import ProgressMonitor, working_for
 from builder.resources.connections import Connections
-from builder.resources.knowledge import Knowledge
+from builder.resources.knowledge.bases import Knowledge
 from builder.settings import Settings
 from builder.store import backlog, interrupted_runs, run_steps, runs
 from builder.store.database import Database

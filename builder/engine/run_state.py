@@ -17,7 +17,7 @@ from builder.files.notes import MAX_NOTES
 from builder.llm.registry import ModelRegistry
 from builder.progress import WORKFLOW, ProgressMonitor
 from builder.resources.connections import Connections
-from builder.resources.knowledge import Knowledge
+from builder.resources.knowledge.bases import Knowledge
 from builder.store.run_steps import StepRow
 from contract.runs import RunNote
 from contract.workflow.examples import Example

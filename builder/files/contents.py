@@ -1,9 +1,7 @@
-"""Reads file values as text or rows, builds files from rows, and saves files to a folder."""
+"""Reads file values as text or rows, and builds files from rows."""
 
-import re
 from collections.abc import Mapping, Sequence
-from itertools import count, zip_longest
-from pathlib import Path
+from itertools import zip_longest
 
 from builder.files.formats import format_of
 from builder.files.isolation import isolated
@@ -18,7 +16,6 @@ from contract.errors import BadInput
 from contract.files import NAME, TEXT, file_bytes, file_value, is_file
 from contract.shape import Json, JsonObject
 from contract.workflow.matching import is_matcher
-from contract.workflow.references import parts
 
 SHORT_TEXT = 20_000  # A CSV with fewer characters is read without starting a worker.
 
@@ -137,33 +134,3 @@ def _typed_like(wanted: Json, row: JsonObject) -> JsonObject:
         else:
             typed[name] = text if isinstance(like, str) or number is None else number
     return typed
-
-
-MAX_STEM_BYTES = 200
-
-_UNSAFE = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
-# Windows reserves these names in every folder.
-_DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9])\s*(\.|$)", re.IGNORECASE)
-
-
-def save_files(value: Json, folder: Path) -> list[Path]:
-    """Saves every file in the value. Names are untrusted, so none can leave the folder or overwrite a file."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        return [_save(file_bytes(part), folder, part[NAME]) for _, part in parts(value, "") if is_file(part)]
-    except OSError as error:
-        raise BadInput(f"Cannot write to {folder}: {error.strerror}.") from None
-
-
-def _save(data: bytes, folder: Path, given: str) -> Path:
-    name = Path(_UNSAFE.sub("_", given).strip("._ ") or "file")
-    stem = "_" * bool(_DEVICE.match(name.name)) + name.stem.encode()[:MAX_STEM_BYTES].decode(errors="ignore")
-    names = (f"{stem}{f'-{number}' if number > 1 else ''}{name.suffix[:10]}" for number in count(1))
-    while True:
-        path = folder / next(names)
-        try:
-            with path.open("xb") as file:  # Mode x also refuses to follow a symlink.
-                file.write(data)
-        except FileExistsError:
-            continue
-        return path

@@ -10,7 +10,7 @@ from typing import IO, NamedTuple
 
 from sqlalchemy import Connection
 
-from builder.resources.knowledge.bases import index_anew
+from builder.resources.knowledge.bases import rebuild_index
 from builder.resources.secret_key import SecretKey
 from builder.settings import Settings
 from builder.store import archive, interrupted_runs, secrets, sessions, triggers
@@ -78,7 +78,7 @@ def restore(settings: Settings, path: Path, *, without_key: bool = False, carry_
                     "Restore into a new data folder or a new database."
                 )
             rows = archive.copy(source, target)
-            index_anew(target)
+            rebuild_index(target)
             paused = 0 if carry_on else _pause_work(target)
             if adopts_key:
                 key.make(backup_key)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from builder.resources.connections import Connections
-from builder.resources.knowledge import Knowledge
+from builder.resources.knowledge.bases import Knowledge
 from builder.store import audit_log, audited_resources, skills
 from builder.store.database import Database
 from contract.errors import BadInput, NotFound

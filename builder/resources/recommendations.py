@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from builder.resources.inventory import ANY_MODEL, Inventory, missing_model, state
-from builder.resources.knowledge.words import query_words, words_of
+from builder.resources.knowledge.text import query_words, split_words
 from builder.store import audited_resources, skills
 from contract.connections import ConnectionInfo, HttpConnection
 from contract.workflow.bindings import ResourceBinding, resource_bindings
@@ -32,7 +32,7 @@ def recommend(inventory: Inventory, workflow: Workflow) -> list[Resource]:
 def by_relevance(items: list[InventoryItem], words: str) -> list[InventoryItem]:
     """Sorts items by how many of the words appear in their name and description."""
     wanted = set(query_words(words))
-    return sorted(items, key=lambda one: -len(wanted.intersection(words_of(f"{one.name} {one.about}"))))
+    return sorted(items, key=lambda one: -len(wanted.intersection(split_words(f"{one.name} {one.about}"))))
 
 
 def _candidates(inventory: Inventory, binding: ResourceBinding, goal: str) -> Iterator[Resource]:
@@ -81,7 +81,7 @@ def _same_service(info: ConnectionInfo, binding: ResourceBinding, known: dict[st
     if (own := known.get(binding.name)) and own.kind == "http":
         return host == urlsplit(own.settings.address()).netloc
     offered = {(action.method, action.url) for action in info.settings.actions}
-    return set(words_of(binding.name)) <= set(words_of(f"{info.name} {host}")) or all(
+    return set(split_words(binding.name)) <= set(split_words(f"{info.name} {host}")) or all(
         isinstance(step, HttpStep) and (step.method, step.url) in offered for step in binding.steps
     )
 

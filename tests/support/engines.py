@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 from builder.engine.engine import Engine
 from builder.llm.registry import ModelRegistry
 from builder.resources.connections import Connections
-from builder.resources.knowledge import Knowledge
+from builder.resources.knowledge.bases import Knowledge
 from builder.resources.secrets import Secrets
 
 

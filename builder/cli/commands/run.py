@@ -92,7 +92,7 @@ def _say(app: "App", workflow: "Workflow", given: "JsonObject", conversation: st
 
 def saving(ending: CommandResult, folder: Path | None, more: "Json" = None) -> CommandResult:
     """With the files among the outputs written to the folder. The run is over, so a failure here keeps its id."""
-    from builder.files.contents import save_files
+    from builder.files.saving import save_files
     from contract.errors import BadInput
     from contract.files import labelled
 

@@ -11,7 +11,7 @@ from builder.engine.sandbox import Sandbox
 from builder.engine.skills import SkillLoader
 from builder.engine.step_secrets import StepSecrets
 from builder.llm.registry import ModelRegistry
-from builder.resources.knowledge import Knowledge
+from builder.resources.knowledge.bases import Knowledge
 from builder.resources.redaction import replace_strings
 from builder.resources.secrets import Secrets
 from builder.store.database import Database

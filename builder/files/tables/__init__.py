@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class TableSettings:
+    """The settings of a `parse` step. Those that are left empty are detected from the file."""
+
     columns: Mapping[str, str] = field(default_factory=dict)
     other_columns: str = "infer"
     sheet: str = ""

@@ -25,6 +25,7 @@ POLITE_WORDS = (
 )
 MAX_UNREAD = 8
 _REASONS = ("so", "because", "since")
+HEAD_START_SECONDS = 0.5  # A slower search may be waiting for a web service, so the next one starts.
 
 
 @dataclass
@@ -156,10 +157,9 @@ def _record_clause(before: PartialPlan, after: PartialPlan, text: str | None) ->
     return after.but(clauses=tuple(clauses))
 
 
-HEAD_START_SECONDS = 0.5  # A slower search may be waiting for a web service, so the next one starts.
-
-
 class SearchQueue:
+    """Runs searches one at a time. In parallel they would finish no sooner, and would starve other threads."""
+
     def __init__(self) -> None:
         self._queue = Lock()
         self._last_is_over = Event()

@@ -1,3 +1,1 @@
-from builder.resources.knowledge.bases import Knowledge
-
-__all__ = ["Knowledge"]
+"""Stores documents in knowledge bases, and searches them by words and by embeddings."""

@@ -1,4 +1,4 @@
-"""The workspace's knowledge bases: adding documents, and searching them."""
+"""Stores documents in knowledge bases and searches them."""
 
 import re
 from collections import defaultdict
@@ -10,8 +10,8 @@ from time import monotonic
 
 from sqlalchemy import Connection
 
-from builder.resources.knowledge.meaning import Embedder, Space, fused
-from builder.resources.knowledge.words import query_words, words_of
+from builder.resources.knowledge.embeddings import Embedder, VectorIndex, fuse_rankings
+from builder.resources.knowledge.text import query_words, split_passages, split_words
 from builder.store import audited_resources, fulltext, knowledge
 from builder.store.database import Database
 from builder.store.schema import now
@@ -27,27 +27,27 @@ from contract.workflow.steps import walk
 
 SAMPLE = "sayflow-manual"
 BATCH = 32
-INDEXED_AT_ONCE = 500
-FUSED = 50  # how far down each ranking is read
-LONGEST_NAME = 255
+INDEX_BATCH = 500
+FUSION_DEPTH = 50  # This many results of each ranking are fused.
+MAX_NAME_LENGTH = 255
 WORDS_ALONE = "Searched by words alone."
 QUERY_CHARACTERS = 500_000
-QUERY_PIECE = 1_000  # a model reads only the start of a long text, so a query is embedded in pieces
+QUERY_PIECE = 1_000  # A model reads only the start of a long text, so a query is embedded in pieces.
 BACKFILL_SECONDS = 5
 
 
 class NameTaken(BadInput):
-    """Nothing was added, and the same may be sent again with a choice."""
+    """Another document has that name. The upload can be repeated with `if_taken`."""
 
     code = "name_taken"
 
 
 class Knowledge:
-    """Threads may share one."""
+    """The workspace's knowledge bases. Threads may share it."""
 
     def __init__(self, db: Database, embedder: Embedder | None = None) -> None:
         self._db, self.embedder = db, embedder
-        self._spaces: dict[int, tuple[object, Space]] = {}
+        self._vector_indexes: dict[int, tuple[object, VectorIndex]] = {}
         self._indexing: dict[object, Indexing] = {}
         self._backfilling = Lock()
 
@@ -63,36 +63,35 @@ class Knowledge:
 
     def remove(self, base: str) -> None:
         with self._db.write() as connection:
-            id = _found(connection, base)
+            id = _base_id(connection, base)
             fulltext.index(connection, id).drop()
             knowledge.remove_base(connection, id)
             audited_resources.forget(connection, "knowledge", base)
-        self._spaces.pop(id, None)
+        self._vector_indexes.pop(id, None)
 
     def add(
         self,
         base: str,
         name: str,
         data: bytes,
-        tell: Callable[[Indexing], None] = lambda told: None,
+        on_progress: Callable[[Indexing], None] = lambda progress: None,
         if_taken: IfTaken = "refuse",
     ) -> Added:
-        """All of the document or none of it. The first makes the base."""
+        """Adds a document atomically, creating the base if needed."""
         from builder.files.documents import read_document
         from builder.files.isolation import isolated
-        from builder.resources.knowledge.chunking import passages_of
 
         _check_names(base, name)
         if len(data) > limits.KNOWLEDGE_BYTES:
             raise BadInput(f"{name} is larger than the limit of {limits.KNOWLEDGE_BYTES // limits.MB} MB. Split it.")
         sections = isolated(read_document, data, name)
-        passages = passages_of((section for section in sections if not section.unread), name)
+        passages = split_passages((section for section in sections if not section.unread), name)
         if not passages:
             raise BadInput(f"{name} has no text.")
-        with self._db.read() as connection:  # a refusal need not wait for the embedding
+        with self._db.read() as connection:  # Check the name before the slow embedding.
             _name_for(connection, base, name, passages, if_taken)
         try:
-            vectors, note = self._embedded(base, passages, tell), None
+            vectors, note = self._embed_passages(base, passages, on_progress), None
         except Unavailable as error:
             vectors, note = [], f"{name} will be found by its words alone. {error}"
         if pictures := [str(section.page) for section in sections if section.unread]:
@@ -111,58 +110,58 @@ class Knowledge:
             if (id := knowledge.base_ids(connection).get(base)) is None:
                 id = knowledge.add_base(connection, base)
                 fulltext.index(connection, id).create()
-            replaced = _take_out(connection, id, name)
+            replaced = _delete_document(connection, id, name)
             ids = knowledge.add_document(connection, id, document, passages, vectors)
             fulltext.index(connection, id).add((one, *its) for one, its in zip(ids, words, strict=True))
             if not unchanged:
                 audited_resources.forget(connection, "knowledge", base)
         return Added(document=document, replaced=replaced and not unchanged, unchanged=unchanged, note=note)
 
-    def add_sample(self, tell: Callable[[Indexing], None] = lambda told: None) -> list[Added]:
-        """Sayflow's own manual: in a wheel it is beside this file, and in a checkout at the top."""
+    def add_sample(self, on_progress: Callable[[Indexing], None] = lambda progress: None) -> list[Added]:
+        """Adds Sayflow's manual, which is beside this file in a wheel and in docs/ in a checkout."""
         here = Path(__file__).parent
         pages = sorted(here.glob("manual/*.md")) or sorted(here.parents[2].glob("docs/*.md"))
         if not pages:
             raise Unavailable("This installation of Sayflow came without its manual.")
-        return [self.add(SAMPLE, page.name, page.read_bytes(), tell, "replace") for page in pages]
+        return [self.add(SAMPLE, page.name, page.read_bytes(), on_progress, "replace") for page in pages]
 
     def remove_document(self, base: str, name: str) -> None:
         with self._db.write() as connection:
-            id = _found(connection, base)
-            if not _take_out(connection, id, name):
+            id = _base_id(connection, base)
+            if not _delete_document(connection, id, name):
                 known = [document.name for document in knowledge.documents_in(connection, id)]
                 raise NotFound(f"{base} has no document named {name}.{hint(name, known)}")
             audited_resources.forget(connection, "knowledge", base)
 
     def search(self, base: str, query: str, limit: int = 5, *, offline: bool = False) -> Found:
-        """If the embedder fails, or is remote while `offline`, the words still answer."""
+        """Searches by words and embeddings, or by words alone if the embedder fails or is remote while `offline`."""
         if len(query) > QUERY_CHARACTERS:
             raise BadInput(f"A query has at most {QUERY_CHARACTERS:,} characters. Search for a part or a summary.")
         query = query.encode(errors="replace").decode()
         embedder = None if self.embedder is None or (offline and self.embedder.remote) else self.embedder
         vectors = near = note = None
         try:
-            if embedder and query.strip():  # with no transaction open, or a slow embedder would use up the pool
+            if embedder and query.strip():  # In a transaction, a slow embedder would use up the connection pool.
                 vectors = _query_vectors(query, embedder)
                 note = self._backfill(base, embedder)
         except Unavailable as error:
             note = f"{WORDS_ALONE} {error}"
         with self._db.read() as connection:
-            id = _found(connection, base)
+            id = _base_id(connection, base)
             try:
                 near = self._nearest(connection, id, embedder, vectors) if embedder and vectors else None
             except Unavailable as error:
                 note = f"{WORDS_ALONE} {error}"
-            worded = fulltext.search(connection, id, query_words(query), limit if near is None else FUSED)
-            passages = knowledge.read(connection, fused(worded, near or [])[:limit])
+            by_words = fulltext.search(connection, id, query_words(query), limit if near is None else FUSION_DEPTH)
+            passages = knowledge.read(connection, fuse_rankings(by_words, near or [])[:limit])
         return Found(passages=passages, by_meaning=near is not None, note=note)
 
     def problem(self, base: str) -> str | None:
-        """Why a step cannot use it."""
+        """Says why a step cannot use the base, or returns None."""
         with self._db.read() as connection:
             ids = knowledge.base_ids(connection)
             if base not in ids:
-                return f"{_missing(base, list(ids))} Add it under Knowledge."
+                return f"{_not_found_message(base, list(ids))} Add it under Knowledge."
             return f"The knowledge base {base} has no documents." if knowledge.is_empty(connection, ids[base]) else None
 
     def needs(self, workflow: Workflow) -> list[Need]:
@@ -176,7 +175,9 @@ class Knowledge:
             if (problem := self.problem(base))
         ]
 
-    def _embedded(self, base: str, passages: Sequence[Passage], tell: Callable[[Indexing], None]) -> list[bytes]:
+    def _embed_passages(
+        self, base: str, passages: Sequence[Passage], on_progress: Callable[[Indexing], None]
+    ) -> list[bytes]:
         if self.embedder is None:
             return []
         texts, key = ["\n".join([*passage.headings, passage.text]) for passage in passages], object()
@@ -184,7 +185,7 @@ class Knowledge:
         try:
             for done in range(0, len(texts), BATCH):
                 self._indexing[key] = Indexing(base=base, document=passages[0].document, done=done, total=len(texts))
-                tell(self._indexing[key])
+                on_progress(self._indexing[key])
                 vectors += self.embedder.vectors(texts[done : done + BATCH])
         finally:
             del self._indexing[key]
@@ -193,7 +194,7 @@ class Knowledge:
     def _backfill(self, base: str, embedder: Embedder) -> str | None:
         """Embeds the documents that were added without this embedder. Returns a note if some are left."""
         with self._db.read() as connection:
-            id = _found(connection, base)
+            id = _base_id(connection, base)
             left = knowledge.not_embedded(connection, id, embedder.name)
         deadline, cause = monotonic() + BACKFILL_SECONDS, "The next search goes on embedding."
         if left and self._backfilling.acquire(timeout=BACKFILL_SECONDS):
@@ -216,27 +217,30 @@ class Knowledge:
             ids = knowledge.passage_ids(connection, id, name) if is_wanted else []
             passages = knowledge.read(connection, ids)
         if passages:
-            vectors = dict(zip(ids, self._embedded(base, passages, lambda told: None), strict=True))
+            vectors = dict(zip(ids, self._embed_passages(base, passages, lambda progress: None), strict=True))
             with self._db.write() as connection:
                 knowledge.set_vectors(connection, document_id, embedder.name, vectors)
 
     def _nearest(self, connection: Connection, base: int, embedder: Embedder, vectors: list[bytes]) -> list[int] | None:
-        """None if this embedder made none of the base's vectors."""
+        """Returns the nearest passages' ids, or None if the base has no vectors from this embedder."""
         if not (documents := knowledge.embedded(connection, base, embedder.name)):
             return None
-        stamp, kept = (documents, size := len(vectors[0])), self._spaces.get(base)
+        stamp, kept = (documents, size := len(vectors[0])), self._vector_indexes.get(base)
         if kept is None or kept[0] != stamp:
-            kept = self._spaces[base] = stamp, Space(knowledge.vectors_in(connection, base, embedder.name), size)
-        return kept[1].nearest(vectors, FUSED)
+            kept = self._vector_indexes[base] = (
+                stamp,
+                VectorIndex(knowledge.vectors_in(connection, base, embedder.name), size),
+            )
+        return kept[1].nearest(vectors, FUSION_DEPTH)
 
 
-def index_anew(connection: Connection) -> None:
-    """For passages that were copied in without their index."""
+def rebuild_index(connection: Connection) -> None:
+    """Rebuilds the full-text index, for passages that were restored without it."""
     for base in knowledge.base_ids(connection).values():
         index, ids = fulltext.index(connection, base), knowledge.passage_ids(connection, base)
         index.create()
-        for start in range(0, len(ids), INDEXED_AT_ONCE):
-            some = ids[start : start + INDEXED_AT_ONCE]
+        for start in range(0, len(ids), INDEX_BATCH):
+            some = ids[start : start + INDEX_BATCH]
             index.add((id, *_words(one)) for id, one in zip(some, knowledge.read(connection, some), strict=True))
 
 
@@ -246,20 +250,20 @@ def _query_vectors(query: str, embedder: Embedder) -> list[bytes]:
 
 
 def _words(passage: Passage) -> tuple[list[str], list[str]]:
-    return words_of(" ".join(passage.headings)), words_of(passage.text)
+    return split_words(" ".join(passage.headings)), split_words(passage.text)
 
 
 def _check_names(base: str, document: str) -> None:
     if not re.fullmatch(BASE_NAME, base):
         raise BadInput("A knowledge base's name has up to 60 letters, digits, _ and -, such as `staff-handbook`.")
-    if not document.strip() or len(document) > LONGEST_NAME or re.search(r"[\x00-\x1f\ud800-\udfff]", document):
-        raise BadInput(f"A document needs a name: one line of up to {LONGEST_NAME} characters.")
+    if not document.strip() or len(document) > MAX_NAME_LENGTH or re.search(r"[\x00-\x1f\ud800-\udfff]", document):
+        raise BadInput(f"A document needs a name: one line of up to {MAX_NAME_LENGTH} characters.")
 
 
 def _name_for(
     connection: Connection, base: str, name: str, passages: Sequence[Passage], if_taken: IfTaken
 ) -> tuple[str, bool]:
-    """The name that the document gets, and whether it is there under that name already."""
+    """Returns the name that the document gets, and whether the same content is already stored under it."""
     id, free, number = knowledge.base_ids(connection).get(base), name, 1
     while id is not None and (ids := knowledge.passage_ids(connection, id, free)):
         if len(ids) == len(passages) and _content(knowledge.read(connection, ids)) == _content(passages):
@@ -277,18 +281,18 @@ def _content(passages: Sequence[Passage]) -> list[object]:
     return [(one.headings, one.page, one.text) for one in passages]
 
 
-def _found(connection: Connection, base: str) -> int:
+def _base_id(connection: Connection, base: str) -> int:
     ids = knowledge.base_ids(connection)
     if base not in ids:
-        raise NotFound(_missing(base, list(ids)))
+        raise NotFound(_not_found_message(base, list(ids)))
     return ids[base]
 
 
-def _missing(base: str, known: list[str]) -> str:
+def _not_found_message(base: str, known: list[str]) -> str:
     return f"There is no knowledge base named {base}.{hint(base, known)}"
 
 
-def _take_out(connection: Connection, base: int, name: str) -> bool:
+def _delete_document(connection: Connection, base: int, name: str) -> bool:
     if ids := knowledge.remove_document(connection, base, name):
         fulltext.index(connection, base).remove(ids)
     return bool(ids)

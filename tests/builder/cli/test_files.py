@@ -1,6 +1,7 @@
 from pathlib import Path
 
-from builder.files.contents import file_text, save_files
+from builder.files.contents import file_text
+from builder.files.saving import save_files
 from contract.files import file_value
 from tests.support.command import sayflow
 from tests.support.documents import xlsx

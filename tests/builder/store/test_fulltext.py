@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from builder.resources.knowledge import Knowledge
+from builder.resources.knowledge.bases import Knowledge
 from builder.store import fulltext
 from builder.store.database import Database
 

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from builder.app import App
 from builder.files.plain_text import Section
-from builder.resources.knowledge import Knowledge
-from builder.resources.knowledge.chunking import PASSAGE_CHARACTERS, passages_of
-from builder.resources.knowledge.meaning import fused
+from builder.resources.knowledge.bases import Knowledge
+from builder.resources.knowledge.embeddings import fuse_rankings
+from builder.resources.knowledge.text import PASSAGE_CHARACTERS, split_passages
 from builder.settings import Settings
 from builder.store import fulltext
 from contract.errors import BadInput, NotFound
@@ -46,14 +46,14 @@ def test_each_format_is_found_with_its_headings_and_page(knowledge, name, make, 
 
 @given(st.text("ab .\n。", max_size=60), st.integers(1, 90))
 def test_chunking_loses_nothing_and_keeps_to_its_size(part, times):
-    passages = passages_of([Section(part * times, ("H",), 3)], "d")
+    passages = split_passages([Section(part * times, ("H",), 3)], "d")
     assert "".join("".join(one.text for one in passages).split()) == "".join((part * times).split())
     assert all(len(one.text) <= PASSAGE_CHARACTERS and (one.headings, one.page) == (["H"], 3) for one in passages)
 
 
 def test_each_piece_of_a_table_has_its_header_and_whole_rows():
     rows = [f"Item no. {number} | {number}" for number in range(300)]
-    pieces = [one.text.split("\n") for one in passages_of([Section("\n".join(["name | cost", *rows]))], "d")]
+    pieces = [one.text.split("\n") for one in split_passages([Section("\n".join(["name | cost", *rows]))], "d")]
     assert {piece[0] for piece in pieces} == {"name | cost"} and len(pieces) > 1
     assert [row for piece in pieces for row in piece[1:]] == rows
 
@@ -122,7 +122,7 @@ def test_the_sample_is_the_manual(knowledge):
 
 
 def test_fusion_favours_what_both_rankings_hold():
-    assert fused([1, 2, 3], [4, 3]) == [3, 1, 4, 2]
+    assert fuse_rankings([1, 2, 3], [4, 3]) == [3, 1, 4, 2]
 
 
 def test_an_endpoint_s_embeddings_find_what_shares_no_word_and_its_outage_is_told():

@@ -1,4 +1,4 @@
-"""Search by meaning: who makes the embeddings, and the nearest of them."""
+"""Computes embeddings and finds the nearest ones."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -15,8 +15,8 @@ from contract.errors import Unavailable
 Vectors: TypeAlias = Sequence[Sequence[float]]
 
 LOCAL_MODEL = "Xenova/all-MiniLM-L6-v2"
-LEAST_LIKENESS = 0.2  # a cosine; without a floor, any query would find something
-FUSION = 60  # the usual constant of reciprocal rank fusion
+MIN_SIMILARITY = 0.2  # Without a minimum cosine, every query would find something.
+FUSION_CONSTANT = 60  # This is the usual constant for reciprocal rank fusion.
 
 _loading = Lock()
 
@@ -28,7 +28,7 @@ class Embedder:
     remote: bool = False
 
     def vectors(self, texts: list[str]) -> list[bytes]:
-        """Each of length 1, as float32. Raises Unavailable."""
+        """Returns unit vectors as float32 bytes. Raises Unavailable."""
         import numpy
 
         rows = self.embed(texts)
@@ -44,16 +44,16 @@ def embedder_for(settings: Settings, at_endpoint: Callable[[str, list[str]], Vec
     if way == "endpoint":
         return Embedder(model, partial(at_endpoint, model), remote=True)
     if way == "local" and find_spec("fastembed"):
-        return Embedder(LOCAL_MODEL, partial(_locally, settings.data / "embeddings"))
+        return Embedder(LOCAL_MODEL, partial(_embed_locally, settings.data / "embeddings"))
     return None
 
 
-def _locally(folder: Path, texts: list[str]) -> Vectors:
+def _embed_locally(folder: Path, texts: list[str]) -> Vectors:
     try:
         with _loading:
             model = _local_model(folder)
         return list(model.embed(texts))
-    except Exception as error:  # the library names no error for a failed download
+    except Exception as error:  # fastembed has no specific error for a failed download.
         raise Unavailable(f"{LOCAL_MODEL} could not be used: {error}") from error
 
 
@@ -67,8 +67,8 @@ def _local_model(folder: Path) -> Any:
     return TextEmbedding(LOCAL_MODEL, cache_dir=str(folder))
 
 
-class Space:
-    """The embeddings of one base, in memory."""
+class VectorIndex:
+    """Holds the embeddings of one base in memory."""
 
     def __init__(self, vectors: Mapping[int, bytes], size: int) -> None:
         import numpy
@@ -79,21 +79,21 @@ class Space:
         self._matrix = numpy.frombuffer(b"".join(vectors.values()), dtype="<f4").reshape(len(vectors), -1)
 
     def nearest(self, vectors: Sequence[bytes], limit: int) -> list[int]:
-        """Ranks the passages by their likeness to whichever of the vectors is closest."""
+        """Ranks the passages by their similarity to whichever of the vectors is closest."""
         import numpy
 
-        # Not `@`, whose threads wait on each other when the cores are busy.
+        # `einsum` avoids the threads of `@`, which wait on each other when the cores are busy.
         each = (numpy.einsum("ij,j->i", self._matrix, numpy.frombuffer(vector, dtype="<f4")) for vector in vectors)
-        likeness = reduce(numpy.maximum, each)
-        best = numpy.argpartition(-likeness, min(limit, len(self._ids)) - 1)[:limit]
-        ranked = sorted(best, key=lambda at: (-likeness[at], at))
-        return [self._ids[at] for at in ranked if likeness[at] >= LEAST_LIKENESS]
+        similarity = reduce(numpy.maximum, each)
+        best = numpy.argpartition(-similarity, min(limit, len(self._ids)) - 1)[:limit]
+        ranked = sorted(best, key=lambda at: (-similarity[at], at))
+        return [self._ids[at] for at in ranked if similarity[at] >= MIN_SIMILARITY]
 
 
-def fused(*rankings: Sequence[int]) -> list[int]:
-    """Reciprocal rank fusion: scores of words and of meaning cannot be compared, but places can."""
+def fuse_rankings(*rankings: Sequence[int]) -> list[int]:
+    """Merges rankings by reciprocal rank fusion, since word scores and cosines cannot be compared."""
     scores: dict[int, float] = defaultdict(float)
     for ranking in rankings:
         for place, id in enumerate(ranking, 1):
-            scores[id] += 1 / (FUSION + place)
+            scores[id] += 1 / (FUSION_CONSTANT + place)
     return sorted(scores, key=lambda id: -scores[id])

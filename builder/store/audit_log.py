@@ -2,7 +2,7 @@
 
 from contextvars import ContextVar
 
-from sqlalchemy import Column, Connection, Integer, String, Table, Text, select
+from sqlalchemy import Column, Connection, Integer, String, Table, Text, func, select
 
 from builder.store.schema import UtcDateTime, metadata, now
 from contract.access import LOCAL, AuditEntry, AuditKind
@@ -21,6 +21,13 @@ audit_log = Table(
     Column("text", Text, nullable=False),
     Column("hash", String),
 )
+audit_details = Table(  # The end of an entry's text, if it holds a run's data, which is erased with its workflow.
+    "audit_details",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("workflow_id", String, nullable=False),
+    Column("text", Text, nullable=False),
+)
 
 
 def record(
@@ -31,10 +38,14 @@ def record(
     *,
     actor: str | None = None,
     hash: str | None = None,
-) -> None:
-    """Pass the connection that makes the change, so that the change and its entry commit together."""
+) -> int:
+    """Return the entry's number. Pass the connection that makes the change, so that both commit together."""
     row = {"actor": actor or current_actor.get(), "kind": kind, "subject": subject, "text": text, "hash": hash}
-    connection.execute(audit_log.insert(), row)
+    return connection.execute(audit_log.insert().returning(audit_log.c.number), row).scalar_one()
+
+
+def add_details(connection: Connection, number: int, workflow_id: str, text: str) -> None:
+    connection.execute(audit_details.insert(), {"number": number, "workflow_id": workflow_id, "text": text})
 
 
 def has(connection: Connection, kind: AuditKind, text: str) -> bool:
@@ -43,7 +54,10 @@ def has(connection: Connection, kind: AuditKind, text: str) -> bool:
 
 def entries(connection: Connection, before: int | None = None, limit: int | None = None) -> list[AuditEntry]:
     """Return the entries, newest first."""
-    query = select(audit_log).order_by(audit_log.c.number.desc()).limit(limit)
+    details = select(audit_details.c.text).filter_by(number=audit_log.c.number).scalar_subquery()
+    text = (audit_log.c.text + func.coalesce(details, "")).label("text")
+    query = select(*(text if column.name == "text" else column for column in audit_log.c))
+    query = query.order_by(audit_log.c.number.desc()).limit(limit)
     if before:
         query = query.where(audit_log.c.number < before)
     return [AuditEntry(**row) for row in connection.execute(query).mappings()]

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 FILE_NAME = "sayflow.db"
 MIGRATIONS = Path(__file__).with_name("migrations")
 LOCK_WAIT_SECONDS = 15
+VACUUM_BYTES = 100_000_000  # Rewriting a larger file could keep other writes waiting until they are refused.
 TOO_LARGE = "54000"  # PostgreSQL's error code for, say, over 2,700 bytes in an indexed column.
 
 _migrating = Lock()  # Alembic keeps its context in a global.
@@ -81,7 +82,8 @@ class Database:
             return None
         try:
             with self._writer, self._engine.connect() as connection:
-                connection.exec_driver_sql("VACUUM")
+                if self.path.stat().st_size <= VACUUM_BYTES:
+                    connection.exec_driver_sql("VACUUM")
                 is_busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
         except exc.DBAPIError as error:
             return str(error.orig)

@@ -42,6 +42,7 @@ class Sqlite:
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA synchronous=FULL")
     connection.execute("PRAGMA foreign_keys=ON")
+    connection.execute("PRAGMA secure_delete=ON")  # Deleted text is overwritten, in whichever way SQLite was built.
 
 
 def cause(error: BaseException | None, path: Path) -> str | None:

@@ -217,7 +217,7 @@ def audit(
     *,
     actor: str | None = None,
     hash: str | None = None,
-) -> None:
+) -> int:
     """Record an entry. Its subject is the workflow's name at its first entry, made unique if necessary."""
     row = connection.execute(_HEAD, {"id": workflow_id}).one()
     if (subject := row.audit_name) is None:
@@ -227,16 +227,26 @@ def audit(
         if connection.scalar(select(held | erased)):
             subject = f"{subject} ({workflow_id})"
         change(connection, workflow_id, audit_name=subject)
-    audit_log.record(connection, kind, subject, text, actor=actor, hash=hash)
+    return audit_log.record(connection, kind, subject, text, actor=actor, hash=hash)
 
 
 def audit_run(
-    connection: Connection, run: Run, kind: AuditKind, text: str, *, actor: str | None = None, hash: str
+    connection: Connection,
+    run: Run,
+    kind: AuditKind,
+    text: str,
+    *,
+    actor: str | None = None,
+    hash: str,
+    details: str = "",
 ) -> None:
+    """`details` continue the text until the workflow is erased."""
     if run.workflow_id and connection.execute(_HEAD, {"id": run.workflow_id}).first():
-        audit(connection, run.workflow_id, kind, text, actor=actor, hash=hash)
+        number = audit(connection, run.workflow_id, kind, text, actor=actor, hash=hash)
+        if details:
+            audit_log.add_details(connection, number, run.workflow_id, details)
     else:
-        audit_log.record(connection, kind, run.workflow_name, text, actor=actor, hash=hash)
+        audit_log.record(connection, kind, run.workflow_name, text + details, actor=actor, hash=hash)
 
 
 def with_titles(connection: Connection, entries: list[AuditEntry]) -> list[AuditEntry]:

@@ -124,9 +124,11 @@ class RunControls:
 
     def _answer(self, connection: Connection, stored: StoredRun, row: StepRow, decision: Decision) -> None:
         run_steps.decide(connection, stored.run.run_id, row, decision)
-        text = f"Answered {decision.choice} at step {row.step} of {stored.run.run_id}{_describe_edits(row, decision)}."
-        text = f"{text} {decision.comment}".strip()
-        workflows.audit_run(connection, stored.run, "approval", text, actor=decision.by, hash=stored.workflow_hash)
+        text = f"Answered {decision.choice} at step {row.step} of {stored.run.run_id}"
+        details = f"{_describe_edits(row, decision)}. {decision.comment}".strip()
+        workflows.audit_run(
+            connection, stored.run, "approval", text, actor=decision.by, hash=stored.workflow_hash, details=details
+        )
         if stored.run.status == "running":
             runs.note_decision(connection, stored)
         elif stored.run.status != "paused":

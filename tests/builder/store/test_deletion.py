@@ -7,12 +7,14 @@ import pytest
 from builder.app import App
 from builder.publishing.chats import Participant
 from builder.store import archive, positions, run_files
+from contract.api import DecideRequest
 from contract.chat import ChatMessage
 from contract.editing import Position
 from contract.errors import BadInput, NotFound
 from contract.publishing import Notify, ScheduleForm
 from tests.support.chat import Chat, stored
 from tests.support.command import sayflow
+from tests.support.flows import flow, output, step
 from tests.support.publishing import multiplier, publish
 from tests.support.talking import echo
 from tests.support.web_service import WebService
@@ -56,6 +58,12 @@ def fill(app, url):
     """A workflow with rows in every table that can hold one's."""
     workflow_id, publishing = publish(app, echo(goal=MARK)), app.publishing
     said(app, workflow_id, MARK)
+    ask = step("approval", "ask", question="Pay?", value="1")
+    asking = flow(ask, output(after=["ask.approved"], paid="{{ ask.value }}"), examples=[{}])
+    publish(app, asking.model_dump(mode="json"), workflow_id)
+    asked = app.workflows.run_published(workflow_id, {}, wait=True).run_id
+    app.engine.controls.decide(asked, DecideRequest(decision="approved", value=MARK, comment=MARK), "ann")
+    app.engine.follow(asked)
     publish(app, sending(url, large("example")), workflow_id)
     publishing.keys.create(workflow_id)
     publishing.keys.upload(workflow_id, "notes.txt", MARK.encode())
@@ -102,15 +110,20 @@ def test_erasing_leaves_every_table_as_if_the_workflow_had_never_been(app, url):
 
 
 @pytest.mark.sqlite
-def test_erased_text_is_not_in_the_files_though_a_server_has_them_open(app, url):
+@pytest.mark.parametrize("is_large", [False, True])
+def test_erased_text_is_not_in_the_files_though_a_server_has_them_open(app, url, is_large, monkeypatch):
     def is_readable():
         return any(MARK.encode() in file.read_bytes() for file in app.settings.data.rglob("*") if file.is_file())
 
     workflow_id = fill(app, url)
     assert is_readable()
+    if is_large:
+        monkeypatch.setattr("builder.store.database.VACUUM_BYTES", 0)
     with App(app.settings) as command:
         assert command.workflows.erase(workflow_id).notes == []
     assert not is_readable()
+    with app.db.read() as connection:
+        assert bool(connection.exec_driver_sql("PRAGMA freelist_count").scalar()) == is_large  # It was not rewritten.
 
 
 def test_a_test_under_way_leaves_nothing_of_an_erased_workflow(app, chat, monkeypatch):

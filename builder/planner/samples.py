@@ -13,7 +13,7 @@ from contract.workflow.conditions import Comparison
 from contract.workflow.control_steps import ApprovalStep
 from contract.workflow.data_steps import DocumentTextStep, ExtractPatternStep, ParseStep, TableStep
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
+from contract.workflow.model import Input, Workflow
 from contract.workflow.model_steps import ClassifyStep, ExtractFieldsStep
 from contract.workflow.references import references, templated_parts, templates
 from contract.workflow.steps import ForEachStep, walk
@@ -43,7 +43,7 @@ def sample_inputs(workflow: Workflow) -> list[Example]:
     count = min(MAX_SAMPLES, max([2, *deciding]) + (len(deciding) > 1))
     made: list[JsonObject] = []
     for turn in range(count):
-        inputs = {name: sampler.value(("inputs", name), spec.type, turn) for name, spec in workflow.inputs.items()}
+        inputs = {name: sampler.input(name, spec, turn) for name, spec in workflow.inputs.items()}
         if inputs not in made:
             made.append(inputs)
     outcomes = sampler.outcomes()
@@ -136,6 +136,14 @@ class _Sampler:
         # Approving stays simulated, since a pinned approval would let a real write through.
         decisions = [{}, *({step.id: {"decision": outcome}} for step in approvals for outcome in step.handles()[1:])]
         return [Example.model_validate({"replies": r, "approvals": d}) for d in decisions for r in chosen]
+
+    def input(self, name: str, spec: Input, turn: int) -> Json:
+        """Returns a value that the input accepts."""
+        value = self.value(("inputs", name), spec.type, turn)
+        if spec.options and value not in spec.options:
+            others = [option for option in spec.options if option not in self.test_values.get(("inputs", name), [])]
+            return (others or spec.options)[turn % len(others or spec.options)]
+        return value[: spec.max_length] if isinstance(value, str) else value
 
     def value(self, path: Path, type: str, turn: int) -> Json:
         reader = next((s for s in self.steps if isinstance(s, ParseStep) and _path(s.text) == path), None)

@@ -3,6 +3,7 @@ import pytest
 from builder.planner.samples import sample_inputs
 from builder.planner.starters import STARTERS
 from contract.planning import Brief
+from tests.support.flows import flow, output
 
 
 @pytest.mark.parametrize("starter", STARTERS, ids=lambda starter: starter.title)
@@ -18,3 +19,11 @@ def test_sample_rows_fall_on_both_sides_of_a_filter(built, outputs):
     workflow = built("keep the orders where amount is over 100")
     csv = sample_inputs(workflow)[0].inputs["csv"]
     assert 0 < len(outputs(workflow, csv=csv)["rows"]) < csv.count("\n")
+
+
+def test_samples_keep_to_an_inputs_choices_and_length(engine):
+    inputs = {"tone": {"type": "text", "options": ["warm", "dry"]}, "code": {"type": "text", "max_length": 3}}
+    workflow = flow(output(said="{{ inputs.tone }} {{ inputs.code }}"), inputs=inputs)
+    samples = sample_inputs(workflow)
+    assert [sample.inputs["tone"] for sample in samples] == ["warm", "dry"]
+    assert engine.test(workflow.model_copy(update={"examples": samples}), key="samples").verdict == "ran"

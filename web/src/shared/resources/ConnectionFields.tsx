@@ -49,7 +49,7 @@ export function ConnectionFields({
     case "http":
       return (
         <>
-          <TextInput label="Base URL" placeholder="https://api.example.com/v1" {...bind("base_url")} />
+          <TextInput label="Base URL" required placeholder="https://api.example.com/v1" {...bind("base_url")} />
           <div className="pair">
             <NativeSelect label="How the key is sent" data={AUTHS} {...bind("auth")} />
             {settings.auth === "basic" && <TextInput label="User name" {...bind("user")} />}
@@ -69,7 +69,7 @@ export function ConnectionFields({
       return (
         <>
           <div className="pair">
-            <TextInput label="Host" placeholder="smtp.example.com" {...bind("host")} />
+            <TextInput label="Host" required placeholder="smtp.example.com" {...bind("host")} />
             <NativeSelect
               label="Encryption"
               data={SECURITIES}
@@ -81,7 +81,7 @@ export function ConnectionFields({
             <NumberInput label="Port" hideControls value={settings.port} onChange={(port) => change({ port })} />
           </div>
           <div className="pair">
-            <TextInput label="From address" placeholder="reports@example.com" {...bind("sender")} />
+            <TextInput label="From address" required placeholder="reports@example.com" {...bind("sender")} />
             <TextInput label="User name" {...bind("user")} />
           </div>
         </>

@@ -1,5 +1,6 @@
 // Fields for a workflow's inputs. They make no API requests, because a public form's visitor has no account.
 import { Button, Checkbox, FileButton, Group, NativeSelect, Stack, Text, Textarea, TextInput } from "@mantine/core";
+import { Paperclip } from "lucide-react";
 import { useAction } from "../../api/query";
 import type { Input } from "../../contract";
 import type { JsonObject } from "../../types";
@@ -51,8 +52,8 @@ function InputField({
   }
   const box = {
     ...about,
-    value: isFile(value) ? "" : asText(value),
-    placeholder: isFile(value) ? value.name : asText(input.default),
+    value: isFile(value) ? value.name : asText(value),
+    placeholder: asText(input.default),
     onChange: (event: { target: { value: string } }) => set(event.target.value),
   };
   if (input.options.length > 0) {
@@ -72,7 +73,11 @@ function InputField({
   if (input.type === "number") return <TextInput {...box} inputMode="decimal" />;
   return (
     <Stack gap={4}>
-      <Textarea {...box} rows={4} resize="vertical" disabled={isFile(value)} />
+      {isFile(value) ? (
+        <TextInput {...box} readOnly variant="filled" leftSection={<Paperclip size={15} />} />
+      ) : (
+        <Textarea {...box} rows={4} resize="vertical" />
+      )}
       <Group gap="xs">
         {isFile(value) ? (
           <Button size="compact-xs" variant="subtle" onClick={() => set(undefined)}>

@@ -158,13 +158,16 @@ class Connections:
     def needs(self, workflow: Workflow) -> Sequence[Need]:
         bound = [(step.id, binding) for step in walk(workflow.steps) for binding in step.connections()]
         saved = self._saved() if bound else {}
-        steps: dict[tuple[ConnectionKind, str, str], list[str]] = defaultdict(list)
+        steps: dict[tuple[ConnectionKind, str, str, bool], list[str]] = defaultdict(list)
         for step_id, binding in bound:
             if reason := self._problem(binding, saved) or _missing_table_or_tool(binding, saved[binding.name]):
-                steps[binding.kind, binding.name, reason].append(step_id)
+                steps[binding.kind, binding.name, reason, False].append(step_id)
+            elif (test := saved[binding.name].test) and not test.ok:  # A webhook that only takes posts fails it too.
+                reason = f"The connection {binding.name} failed its last test. {test.message}"
+                steps[binding.kind, binding.name, reason, True].append(step_id)
         missing = [
-            Need(kind="connection", name=name, reason=why, steps=ids, connection_kind=kind)
-            for (kind, name, why), ids in steps.items()
+            Need(kind="connection", name=name, reason=why, steps=ids, optional=optional, connection_kind=kind)
+            for (kind, name, why, optional), ids in steps.items()
         ]
         return [*missing, *_unsent_secrets(workflow), *self._missing_secrets(workflow)]
 
@@ -199,6 +202,9 @@ class Connections:
         problem = self._problem(Binding(settings.kind, name), {name: saved}) or _test_problem(saved)
         with self._db.read() as connection:
             audited = name in audited_resources.marked(connection, "connection")
+            secret = secrets.every(connection).get(_secret_name(name))
+        if secret and saved.test and secret.at > saved.test.at:
+            problem = problem or "It has not been tested since its key changed."
         return ConnectionInfo(
             **dict(saved),
             name=name,

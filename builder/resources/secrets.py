@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from builder.resources.redaction import Redactor, redact_logs
 from builder.resources.secret_key import NO_SHARED_KEY, NoSecretKey, SecretKey
-from builder.store import secrets
+from builder.store import audited_resources, secrets
 from builder.store.database import Database
 from builder.store.secrets import EncryptedSecret
 from contract import limits
@@ -66,6 +66,8 @@ class Secrets:
     def set(self, name: str, value: str, address: str | None = None) -> None:
         with self.db.write() as connection:
             self.put(connection, name, value, address)
+            if name.startswith("connection."):
+                audited_resources.forget(connection, "connection", name.removeprefix("connection."))
         self.redactor()
 
     def put(self, connection: Connection, name: str, value: str, address: str | None = None) -> None:

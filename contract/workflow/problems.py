@@ -56,7 +56,7 @@ class Need(Shape):
     name: str
     reason: Sentence
     steps: list[str] = []
-    optional: bool = Field(default=False, description="Its steps have a fallback, so it does not bar publishing.")
+    optional: bool = Field(default=False, description="Its steps may work without it, so it does not bar publishing.")
     connection_kind: ConnectionKind | None = None
 
 

@@ -3826,7 +3826,7 @@ export interface Need {
   reason: string;
   steps: string[];
   /**
-   * Its steps have a fallback, so it does not bar publishing.
+   * Its steps may work without it, so it does not bar publishing.
    */
   optional: boolean;
   connection_kind: ("http" | "smtp" | "sql" | "mcp") | null;

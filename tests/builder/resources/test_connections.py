@@ -289,3 +289,22 @@ def test_a_missing_connection_names_its_kind_and_only_others_of_that_kind(app, s
         flow(step("email", "tell", connection="mail", to="a@a.test", subject="Hi", text="Hi"), output(done=True))
     )
     assert (need.connection_kind, "crm" in need.reason) == ("smtp", False)
+
+
+def test_a_key_set_as_a_secret_ends_ready_and_the_audit(app, service):
+    crm(app, service)
+    app.inventory.set_audited("connection", "crm", True, "tester")
+    app.secrets.set("connection.crm", KEY[::-1])
+    changed = app.connections.get("crm")
+    assert (changed.state, changed.audited) == ("needs_setup", False)
+    assert app.workspace.test_connection("crm").state == "ready"
+
+
+def test_the_review_names_a_connection_that_failed_its_test_and_still_publishes(app, service):
+    service.routes["*"] = {"status": 404}
+    crm(app, service)
+    workflow = reading(examples=[{"expect": {"got": 5}, "replies": {"GET crm:/me": {"json": 5}}}])
+    chat = Chat(app).open(workflow.model_dump(mode="json")).act("run_test")
+    (need,) = chat.card("summary").needs
+    assert "crm failed its last test" in need.reason
+    assert chat.act("publish_workflow").card("publish").version == 1

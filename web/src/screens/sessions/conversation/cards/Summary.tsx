@@ -16,10 +16,10 @@ import { ModelNeeds } from "../../needs/ModelNeeds";
 import { useReview } from "../../needs/needs";
 import { SetupButtons } from "../../needs/SetupButtons";
 
-function titleOf({ blockers, verdict, not_by, simulated }: SummaryCard, outdated: boolean) {
+function titleOf({ blockers, verdict, not_by, simulated }: SummaryCard, outdated: boolean, doubts: string[]) {
   if (outdated) return "Review";
   if (blockers.length > 0) return "Not ready to publish";
-  return verdict === "passed" && not_by.length + simulated.length === 0
+  return verdict === "passed" && not_by.length + simulated.length + doubts.length === 0
     ? "Ready to publish"
     : "Review before you publish";
 }
@@ -32,12 +32,13 @@ export function Summary({ card, seq }: { card: SummaryCard; seq: number }) {
   );
   const { needs, blockers } = useReview(card, latest);
   const publishes = useHasRole("publisher");
+  const doubts = needs.filter(({ kind, optional }) => kind === "connection" && optional).map(({ reason }) => reason);
   const contained = card.reads.length + card.writes.length === 0;
   return (
     <CardBox
       icon={ShieldCheck}
       tone={blockers.length > 0 ? "warn" : undefined}
-      title={titleOf({ ...card, blockers }, outdated)}
+      title={titleOf({ ...card, blockers }, outdated, doubts)}
       badges={
         <>
           <OutdatedBadge hash={card.hash} />
@@ -57,6 +58,7 @@ export function Summary({ card, seq }: { card: SummaryCard; seq: number }) {
       <StepLinks label="Only simulated so far:" ids={card.simulated} />
       <StepLinks label="Reached by no example:" ids={card.unreached} />
       <BulletList title="Before it can be published" color="var(--bad)" items={blockers} />
+      <BulletList title="It may fail when it runs" color="var(--warn)" items={doubts} />
       {card.not_by.length > 0 && (
         <BulletList
           title="It needs a second person"

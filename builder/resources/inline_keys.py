@@ -12,7 +12,9 @@ from typing import NamedTuple, TypeVar
 from builder.resources.redaction import Path, Redactor, map_strings, replace_strings
 from builder.resources.secrets import Secrets
 from contract.files import BYTES
-from contract.key_detection import MARK, MOVED, SCHEME, SECRET_NAME, WORDS, could_be_data, keys_in, mark
+from contract.key_detection import MARK, MOVED, SCHEME, SECRET_NAME, WORDS, could_be_data, keys_in, mark, moved_secrets
+from contract.models import SecretInfo
+from contract.workflow.model import Workflow
 from contract.workflow.references import TAG
 from contract.workflow.templates import is_template
 
@@ -58,6 +60,14 @@ def move_keys(value: T, secrets: Secrets, known: Mapping[str, str] = {}) -> tupl
         if not secrets.has(name):
             secrets.set(name, key)
     return marked(value, names), list(names.values())
+
+
+def remove_new_secrets(workflow: Workflow, secrets: Secrets, before: Iterable[SecretInfo]) -> str:
+    """Undoes `move_keys` for a workflow that was not stored. Returns a sentence to add to the refusal, if it did."""
+    new = moved_secrets(workflow.model_dump_json()) - {secret.name for secret in before}
+    for name in (stored := sorted(filter(secrets.has, new))):
+        secrets.remove(name)
+    return " The secrets made from its keys were removed again." if stored else ""
 
 
 def names_for(searched: Iterable[object], secrets: Secrets) -> dict[str, str]:

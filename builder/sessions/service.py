@@ -14,7 +14,7 @@ from builder.engine.engine import Engine
 from builder.progress import ProgressMonitor
 from builder.resources import legacy_keys
 from builder.resources.export_masking import mask_recording
-from builder.resources.inline_keys import move_keys
+from builder.resources.inline_keys import move_keys, remove_new_secrets
 from builder.resources.secrets import Secrets
 from builder.sessions import transactions
 from builder.sessions.feeds import Feed, FrameBroker
@@ -67,6 +67,7 @@ class Sessions:
 
     def publish(self, file: PublishFile, actor: str, *, even_if_live: bool = False) -> PublishOutcome:
         """Take a file through the gate, as the workflow of its name. If it is refused, none of it is stored."""
+        before = self._secrets.listing()
         workflow, moved = move_keys(file.workflow, self._secrets)
         for _ in range(TRIES):
             with self._db.read() as connection:
@@ -81,6 +82,7 @@ class Sessions:
             with self._db.write() as connection:
                 unsaved.discard(connection)
             if why:
+                why += remove_new_secrets(workflow, self._secrets, before)
                 return PublishOutcome(status="refused", error=why, cards=unsaved.cards)
         raise Unavailable("Not published: the draft keeps changing elsewhere.")
 

@@ -15,7 +15,7 @@ from sqlalchemy import select
 
 from benchmarks.load import WORKFLOW
 from builder.app import App
-from builder.server.routes.monitoring import Backlog
+from builder.server.routes.monitoring import BacklogCollector
 from builder.settings import Settings
 from builder.store import runs as stored_runs
 from builder.store.run_steps import run_steps
@@ -75,7 +75,7 @@ def looks(app: App) -> dict[str, Callable[[], object]]:
         "the inbox": app.engine.controls.inbox,
         "the dispatcher's tick": lambda: (app.engine.unfinished(), app.engine.due()),
         "failures to notify of": failures,
-        "the metrics": lambda: list(Backlog(app).collect()),
+        "the metrics": lambda: list(BacklogCollector(app).collect()),
     }
 
 

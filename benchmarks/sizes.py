@@ -21,7 +21,6 @@ from typing import Any
 from flask.testing import FlaskClient
 
 from builder.app import App
-from builder.server.authentication import door_of
 from builder.server.factory import create_app
 from builder.settings import Settings
 from builder.store.values import Values
@@ -71,7 +70,7 @@ def fresh() -> Iterator[tuple[App, Callable[[], int]]]:
 def client(app: App) -> FlaskClient:
     web = create_app(app)
     http = web.test_client()
-    http.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {door_of(web).token}"
+    http.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {web.auth.token}"
     return http
 
 

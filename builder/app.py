@@ -11,7 +11,6 @@ from builder.llm.registry import ModelRegistry
 from builder.maintenance.pruning import Pruner
 from builder.planner.factory import PlannerFactory
 from builder.publishing import Publishing
-from builder.publishing.rates import Rates
 from builder.resources.connections import Connections
 from builder.resources.inventory import Inventory
 from builder.resources.knowledge.bases import Knowledge
@@ -49,9 +48,7 @@ class App:
         self.workspace = WorkspaceService(self.db, self.models, self.connections)
         self.skills = SkillLibrary(self.db, self.engine)
         self.templates = Templates(self.db, self.secrets)
-        self.publishing = Publishing(
-            self.db, self.engine, self.dispatcher, self.secrets, Rates(self.db, settings.calls_a_minute)
-        )
+        self.publishing = Publishing(self.db, self.engine, self.dispatcher, self.secrets)
         self.pruner = Pruner(self.db)
 
     def __enter__(self) -> Self:

@@ -1,4 +1,4 @@
-"""A published workflow as a service: what is live, who may start it, when it starts itself, and whom it tells."""
+"""Runs published workflows as services: live versions, keys, public links, chats, schedules and notifications."""
 
 from builder.dispatcher import Dispatcher
 from builder.engine.engine import Engine
@@ -9,7 +9,6 @@ from builder.publishing.links import PublicLinks, SignedDeliveries
 from builder.publishing.live import LiveVersions
 from builder.publishing.notifications import Notifications
 from builder.publishing.progress import RunProgress
-from builder.publishing.rates import Rates
 from builder.publishing.reruns import Reruns
 from builder.publishing.schedules import Schedules
 from builder.resources.secrets import Secrets
@@ -21,19 +20,18 @@ TICK_SECONDS = 1
 
 
 class Publishing:
-    def __init__(self, db: Database, engine: Engine, dispatch: Dispatcher, secrets: Secrets, rates: Rates) -> None:
+    def __init__(self, db: Database, engine: Engine, dispatcher: Dispatcher, secrets: Secrets) -> None:
         self._db = db
         self.live = LiveVersions(db, engine)
         self.reruns = Reruns(db, engine, self.live)
         self.chats = Chats(db, engine)
         self.keys = ApiKeys(db)
-        self.rates = rates
         self.progress = RunProgress(db, engine)
         self.links = PublicLinks(db, secrets)
         self.deliveries = SignedDeliveries(db, self.live)
-        self.notifications = Notifications(db, engine, dispatch, secrets)
-        self.schedules = Schedules(db, self.live, dispatch, self.notifications)
-        self._ticker = PeriodicThread("publishing", TICK_SECONDS, self.schedules.fire_due, self.notifications.send_due)
+        self.notifications = Notifications(db, engine, dispatcher, secrets)
+        self.schedules = Schedules(db, self.live, dispatcher, self.notifications)
+        self._thread = PeriodicThread("publishing", TICK_SECONDS, self.schedules.fire_due, self.notifications.send_due)
 
     def get(self, workflow_id: str) -> Publication:
         with self._db.read() as connection:
@@ -48,8 +46,8 @@ class Publishing:
         )
 
     def start(self) -> None:
-        """From now on, start the runs that schedules ask for, and send notifications."""
-        self._ticker.start()
+        """Starts the background thread that fires schedules and sends notifications."""
+        self._thread.start()
 
     def close(self) -> None:
-        self._ticker.close()
+        self._thread.close()

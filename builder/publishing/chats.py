@@ -1,4 +1,4 @@
-"""Talking to a chat workflow: each message is a run, and a conversation has one under way at a time."""
+"""Keeps conversations with chat workflows. Each message is a run, and a conversation has one active run at a time."""
 
 from contextlib import suppress
 from typing import Literal, NamedTuple
@@ -19,16 +19,16 @@ from contract.errors import BadInput, NotChat, NotFound, StillAnswering
 from contract.runs import LIVE, Run
 from contract.workflow.model import Chat, Workflow
 
-NAME_CHARACTERS = 60
+MAX_NAME_LENGTH = 60
 
 
 class Participant(NamedTuple):
-    """Who talks to which workflow, and where. Nobody else finds their conversations."""
+    """Identifies who is chatting with which workflow, and on which channel. Conversations are private to them."""
 
     workflow: str
     channel: Literal["api", "page", "draft", "file"]
     user: str | None = None
-    """A visitor has no name: knowing a conversation's id is their right to it."""
+    """None for an anonymous visitor, who may use any conversation whose id they know."""
 
 
 def require_chat(workflow: Workflow) -> Chat:
@@ -43,136 +43,142 @@ class Chats:
 
     def send(
         self,
-        party: Participant,
+        participant: Participant,
         workflow: Workflow,
-        said: ChatMessage,
+        sent: ChatMessage,
         *,
         version: int | None = None,
-        once: str | None = None,
+        idempotency_key: str | None = None,
         steps: int | None = None,
     ) -> ChatTurn:
-        """Store the turn and its run, for the caller to drive. All calls with the same `once` give the same turn."""
-        run_id = derive_id(*map(str, party), once) if once else None
+        """Stores the turn and its run, which the caller then dispatches. The same key always returns the same turn."""
+        run_id = derive_id(*map(str, participant), idempotency_key) if idempotency_key else None
         with suppress(NotFound):  # another version may have gone live since it was first sent
             workflow = self._engine.workflow_of(run_id) if run_id else workflow
         name = require_chat(workflow).message
-        if not said.message.strip():
+        if not sent.message.strip():
             raise BadInput("The message is empty.")
-        if len(said.message) > limits.MESSAGE_CHARACTERS:
+        if len(sent.message) > limits.MESSAGE_CHARACTERS:
             raise BadInput(f"The message is longer than the limit of {limits.MESSAGE_CHARACTERS:,} characters.")
         with self._db.read() as connection:
-            seen = _continued(connection, party, said.conversation_id)
-        given = {key: value for key, value in seen.inputs.items() if key in workflow.inputs} | said.inputs
-        untyped = {key for key, wanted in workflow.inputs.items() if wanted.type == "any" and wanted.required}
+            conversation = _find_or_begin(connection, participant, sent.conversation_id)
+        given = {key: value for key, value in conversation.inputs.items() if key in workflow.inputs} | sent.inputs
+        untyped = {key for key, declared in workflow.inputs.items() if declared.type == "any" and declared.required}
         given = {key: value for key, value in given.items() if value is not None or key in untyped}  # null clears
 
         def add_turn(connection: Connection, run: Run) -> None:
-            if once and conversations.position_of(connection, run.run_id):
+            if idempotency_key and conversations.position_of(connection, run.run_id):
                 raise BadInput("The message with this Idempotency-Key was answered, and its run is no longer kept.")
-            _check_room(connection, seen, party)
+            _check_can_send(connection, conversation, participant)
             message = str(run.inputs[name])
-            named = seen._replace(name=" ".join(message.split())[:NAME_CHARACTERS])
-            kept = {key: run.inputs[key] for key in given if key != name}
-            if not conversations.add_turn(connection, named, run.run_id, message, kept):
+            named = conversation._replace(name=" ".join(message.split())[:MAX_NAME_LENGTH])
+            kept_inputs = {key: run.inputs[key] for key in given if key != name}
+            if not conversations.add_turn(connection, named, run.run_id, message, kept_inputs):
                 raise StillAnswering("Another message came at the same time. Send this one when that is answered.")
-            if party.channel == "file":
+            if participant.channel == "file":
                 self._engine.controls.keep_in_foreground(connection, run)
 
         run = self._engine.start(
             workflow,
-            given | {name: said.message},
-            workflow_id=None if party.channel == "file" else party.workflow,
+            given | {name: sent.message},
+            workflow_id=None if participant.channel == "file" else participant.workflow,
             version=version,
             steps=steps,
-            simulate_writes=party.channel == "draft",
+            simulate_writes=participant.channel == "draft",
             run_id=run_id,
-            trigger="command_line" if party.channel == "file" else "chat",
+            trigger="command_line" if participant.channel == "file" else "chat",
             in_transaction=add_turn,
         )
-        turn = self.turn(party, run.run_id)
-        if once and (
-            turn.message != validate_inputs(workflow, given | {name: said.message})[name]
-            or said.conversation_id not in ("", turn.conversation_id)
+        turn = self.turn(participant, run.run_id)
+        if idempotency_key and (
+            turn.message != validate_inputs(workflow, given | {name: sent.message})[name]
+            or sent.conversation_id not in ("", turn.conversation_id)
         ):
             raise BadInput("This Idempotency-Key was first sent with another message. Send a new one with each.")
         return turn
 
-    def conversation(self, party: Participant, conversation_id: str) -> StoredConversation:
+    def conversation(self, participant: Participant, conversation_id: str) -> StoredConversation:
         with self._db.read() as connection:
-            return _own(connection, party, conversation_id)
+            return _get_own(connection, participant, conversation_id)
 
-    def turn(self, party: Participant, run_id: str) -> ChatTurn:
+    def turn(self, participant: Participant, run_id: str) -> ChatTurn:
         with self._db.read() as connection:
             turn = conversations.turn(connection, run_id)
-            if turn is None or not _is_own(party, conversations.find(connection, turn.conversation_id)):
+            if turn is None or not _belongs_to(participant, conversations.find(connection, turn.conversation_id)):
                 raise NotFound(f"There is no message {run_id[:80]!r}.")
         return turn
 
     def transcript(
-        self, party: Participant, conversation_id: str, limit: int = limits.CONVERSATION_TURNS, before: str = ""
+        self, participant: Participant, conversation_id: str, limit: int = limits.CONVERSATION_TURNS, before: str = ""
     ) -> Transcript:
-        """Its last turns; or with `before`, those before that run's."""
+        """Returns the last turns, or with `before`, the turns before that run."""
         with self._db.read() as connection:
-            end = _own(connection, party, conversation_id).length + 1
+            end = _get_own(connection, participant, conversation_id).length + 1
             if before:
-                place = conversations.position_of(connection, before)
-                if place is None or place.conversation_id != conversation_id:
+                position = conversations.position_of(connection, before)
+                if position is None or position.conversation_id != conversation_id:
                     raise NotFound(f"This conversation has no message {before[:80]!r}.")
-                end = place.number
+                end = position.number
             return Transcript(
                 conversation_id=conversation_id,
                 turns=conversations.last_turns(connection, conversation_id, end, limit),
                 variables=conversations.variables(connection, conversation_id, end),
             )
 
-    def list_conversations(self, party: Participant, limit: int, after: str = "") -> list[StoredConversation]:
+    def list_conversations(self, participant: Participant, limit: int, after: str = "") -> list[StoredConversation]:
         with self._db.read() as connection:
-            last = _own(connection, party, after) if after else None
-            return conversations.newest(connection, party.workflow, party.channel, party.user or "", limit, last)
+            last = _get_own(connection, participant, after) if after else None
+            return conversations.newest(
+                connection, participant.workflow, participant.channel, participant.user or "", limit, last
+            )
 
-    def stop(self, party: Participant, run_id: str) -> None:
-        if self.turn(party, run_id).status in LIVE:
+    def stop(self, participant: Participant, run_id: str) -> None:
+        if self.turn(participant, run_id).status in LIVE:
             self._engine.controls.cancel(run_id)
 
-    def remove(self, party: Participant, conversation_id: str) -> None:
+    def remove(self, participant: Participant, conversation_id: str) -> None:
         with self._db.write() as connection:
-            _check_rest(connection, _own(connection, party, conversation_id), party)
+            _check_idle(connection, _get_own(connection, participant, conversation_id), participant)
             conversations.remove(connection, conversation_id)
 
 
-def _continued(connection: Connection, party: Participant, conversation_id: str) -> StoredConversation:
-    """At the command line the person names a conversation, and it begins when it is first named."""
-    if party.channel == "file":
-        conversation_id = derive_id(party.workflow, conversation_id, prefix="chat_")
+def _find_or_begin(connection: Connection, participant: Participant, conversation_id: str) -> StoredConversation:
+    """On the command line the user names a conversation, and it begins when the name is first used."""
+    if participant.channel == "file":
+        conversation_id = derive_id(participant.workflow, conversation_id, prefix="chat_")
         if found := conversations.find(connection, conversation_id):
             return found
     elif conversation_id:
-        return _own(connection, party, conversation_id)
-    user = new_id("visitor") if party.user is None else party.user
+        return _get_own(connection, participant, conversation_id)
+    user = new_id("visitor") if participant.user is None else participant.user
     return StoredConversation(
-        conversation_id or str(uuid4()), party.workflow, party.channel, user, "", 0, now(), now(), {}
+        conversation_id or str(uuid4()), participant.workflow, participant.channel, user, "", 0, now(), now(), {}
     )
 
 
-def _is_own(party: Participant, found: StoredConversation | None) -> bool:
-    return found is not None and (found.workflow, found.channel) == party[:2] and party.user in (None, found.end_user)
+def _belongs_to(participant: Participant, found: StoredConversation | None) -> bool:
+    return (
+        found is not None
+        and (found.workflow, found.channel) == participant[:2]
+        and participant.user in (None, found.end_user)
+    )
 
 
-def _own(connection: Connection, party: Participant, conversation_id: str) -> StoredConversation:
+def _get_own(connection: Connection, participant: Participant, conversation_id: str) -> StoredConversation:
     found = conversations.find(connection, conversation_id)
-    if found is None or not _is_own(party, found):
+    if found is None or not _belongs_to(participant, found):
         raise NotFound(f"There is no conversation {conversation_id[:80]!r}. Begin a new one.")
     return found
 
 
-def _check_room(connection: Connection, seen: StoredConversation, party: Participant) -> None:
-    if seen.length >= limits.CONVERSATION_TURNS:
+def _check_can_send(connection: Connection, conversation: StoredConversation, participant: Participant) -> None:
+    if conversation.length >= limits.CONVERSATION_TURNS:
         raise BadInput(f"A conversation can have {limits.CONVERSATION_TURNS:,} messages. Begin a new one.")
-    _check_rest(connection, seen, party)
+    _check_idle(connection, conversation, participant)
 
 
-def _check_rest(connection: Connection, seen: StoredConversation, party: Participant) -> None:
-    for last in conversations.last_turns(connection, seen.id, seen.length + 1, 1):
+def _check_idle(connection: Connection, conversation: StoredConversation, participant: Participant) -> None:
+    for last in conversations.last_turns(connection, conversation.id, conversation.length + 1, 1):
         if last.status in LIVE:
-            stop = f": sayflow runs cancel {last.run_id}" if party.channel == "file" else "."
+            stop = f": sayflow runs cancel {last.run_id}" if participant.channel == "file" else "."
             raise StillAnswering(f"The last message is still being answered. Wait for that, or stop it{stop}")

@@ -1,4 +1,4 @@
-"""A workflow's keys, and the files that their holders upload."""
+"""Manages a workflow's API keys and the files that their holders upload."""
 
 from secrets import token_urlsafe
 
@@ -17,7 +17,7 @@ class ApiKeys:
         self._db = db
 
     def create(self, workflow_id: str) -> str:
-        """Only its hash is kept, so this is the one time that it can be shown."""
+        """Returns the new key. Only its hash is stored, so it cannot be shown again."""
         key = f"sf_{token_urlsafe(32)}"
         with self._db.write() as connection:
             audit_change(connection, workflow_id, f"Made the key that ends with {key[-4:]}")
@@ -35,7 +35,7 @@ class ApiKeys:
             audit_change(connection, workflow_id, f"Revoked the key that ends with {ends_with}")
 
     def find(self, key: str) -> tuple[str, str] | None:
-        """The key's id and its workflow's."""
+        """Returns the ids of the key and of its workflow."""
         with self._db.read() as connection:
             return api_keys.find(connection, key)
 
@@ -44,9 +44,9 @@ class ApiKeys:
             return api_keys.add_upload(connection, workflow_id, name, content)
 
     def resolve_uploads(self, workflow_id: str, inputs: JsonObject) -> JsonObject:
-        """The inputs, with each mention of an uploaded file replaced by the file."""
+        """Replaces each reference to an uploaded file with the file."""
 
-        def fetched(value: Json) -> Json:
+        def resolve(value: Json) -> Json:
             if not (isinstance(value, dict) and value.get("transfer_method") in ("local_file", "remote_url")):
                 return value
             if value["transfer_method"] == "remote_url":
@@ -59,6 +59,6 @@ class ApiKeys:
             return file_value(*found)
 
         return {
-            name: list(map(fetched, value)) if isinstance(value, list) else fetched(value)
+            name: list(map(resolve, value)) if isinstance(value, list) else resolve(value)
             for name, value in inputs.items()
         }

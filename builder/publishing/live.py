@@ -1,4 +1,4 @@
-"""The version that takes the traffic, and runs of it."""
+"""Chooses the live version of a workflow, and starts runs of it."""
 
 from hashlib import sha256
 
@@ -18,7 +18,7 @@ from contract.workspace import Policy, Version
 
 
 def derive_id(*parts: str, prefix: str = "run_") -> str:
-    """The same id in every process, so that whoever comes second finds the run and starts no other."""
+    """Returns the same id for the same parts in every process, so that a repeated start finds the first run."""
     return prefix + sha256(repr(parts).encode()).hexdigest()[:24]
 
 
@@ -27,20 +27,20 @@ class LiveVersions:
         self._db, self._engine = db, engine
 
     def set_live(self, workflow_id: str, number: int | None) -> None:
-        """Runs under way keep the version that they began with."""
+        """Runs in progress keep the version that they began with."""
         with self._db.write() as connection:
-            content = None if number is None else _numbered(connection, workflow_id, number).hash()
+            content_hash = None if number is None else _get_version(connection, workflow_id, number).hash()
             chosen = workflows.version(connection, workflow_id, number) if number else None
             if chosen and chosen[0].waiver and preferences.get(connection, Policy).forbid_waivers:
                 raise BadInput(f"Version {number} was published with a waiver, and the policy now forbids those.")
             workflows.make_live(connection, workflow_id, number)
             audit_change(
-                connection, workflow_id, f"Made version {number} live" if number else "Unpublished it", content
+                connection, workflow_id, f"Made version {number} live" if number else "Unpublished it", content_hash
             )
 
     def get_version(self, workflow_id: str, number: int) -> Workflow:
         with self._db.read() as connection:
-            return _numbered(connection, workflow_id, number)
+            return _get_version(connection, workflow_id, number)
 
     def current(self, workflow_id: str) -> tuple[Version, Workflow]:
         with self._db.read() as connection:
@@ -50,13 +50,13 @@ class LiveVersions:
         return found
 
     def public_view(self, workflow_id: str) -> tuple[Version, Workflow]:
-        """For outsiders: with no key, and no default that holds one, which a form would send back as its text."""
+        """Returns the live version without keys. A default that holds one is dropped, or a form would send its mark."""
         version, workflow = self.current(workflow_id)
         with self._db.read() as connection:
             workflow = workflows.titled(connection, workflow_id, self._engine.without_keys(workflow))
         inputs = {
-            name: wanted.model_copy(update={"default": None}) if moved_secrets(str(wanted.default)) else wanted
-            for name, wanted in workflow.inputs.items()
+            name: declared.model_copy(update={"default": None}) if moved_secrets(str(declared.default)) else declared
+            for name, declared in workflow.inputs.items()
         }
         return version, workflow.model_copy(update={"inputs": inputs})
 
@@ -64,16 +64,16 @@ class LiveVersions:
         self,
         workflow_id: str,
         inputs: JsonObject,
-        once: tuple[str, ...] | None = None,
+        dedup_key: tuple[str, ...] | None = None,
         trigger: Trigger | None = None,
         *,
         is_new: bool = False,
     ) -> StoredRun:
-        """Store a run, for the caller to drive. All calls with the same `once` give the same run.
+        """Stores a run, which the caller then dispatches. The same `dedup_key` always returns the same run.
 
-        `is_new` says that `once` cannot have been used, which spares reading the inputs again to compare them.
+        `is_new` promises that the key is unused, which saves comparing the inputs with the stored ones.
         """
-        run_id = derive_id(workflow_id, *once) if once else None
+        run_id = derive_id(workflow_id, *dedup_key) if dedup_key else None
         version, workflow = (run_id and self._version_of(workflow_id, run_id)) or self.current(workflow_id)
         if trigger == "api_key" and workflow.chat:
             raise OnlyChat("This is a chat workflow. Send it a message at /v1/chat-messages.")
@@ -87,7 +87,7 @@ class LiveVersions:
             trigger=trigger,
         )
         if (
-            once
+            dedup_key
             and not is_new
             and stored.run.inputs != validate_inputs(self._engine.workflow_of(stored.run_id), inputs)
         ):
@@ -95,7 +95,7 @@ class LiveVersions:
         return stored
 
     def get_run(self, workflow_id: str, run_id: str) -> Run:
-        """One of a published version; a key sees no others."""
+        """Finds only runs of published versions, since a key may see no others."""
         with self._db.read() as connection:
             workflows.check_in_use(connection, workflow_id)
             stored = runs.find(connection, run_id)
@@ -109,13 +109,13 @@ class LiveVersions:
             return workflows.version(connection, workflow_id, earlier.run.version) if earlier else None
 
 
-def _numbered(connection: Connection, workflow_id: str, number: int) -> Workflow:
+def _get_version(connection: Connection, workflow_id: str, number: int) -> Workflow:
     if (found := workflows.version(connection, workflow_id, number)) is None:
         raise NotFound(f"There is no version {number}.")
     return found[1]
 
 
 def audit_change(connection: Connection, workflow_id: str, text: str, content_hash: str | None = None) -> None:
-    """Raises NotFound for an unknown or removed workflow, which undoes the change."""
+    """Raises NotFound for an unknown or removed workflow, which rolls the transaction back."""
     workflows.head(connection, workflow_id)
     workflows.audit(connection, workflow_id, "publish", text, hash=content_hash)

@@ -1,4 +1,4 @@
-"""A workflow's inputs for other programs: as JSON Schema and as OpenAPI."""
+"""Describes a published workflow as JSON Schema and as OpenAPI."""
 
 from contract.shape import JsonObject
 from contract.workflow.model import Input, Workflow
@@ -16,33 +16,35 @@ def title_of(workflow: Workflow) -> str:
 def input_schema(workflow: Workflow) -> JsonObject:
     return {
         "type": "object",
-        "properties": {name: _property(wanted) for name, wanted in workflow.inputs.items()},
-        "required": [name for name, wanted in workflow.inputs.items() if wanted.required],
+        "properties": {name: _property(declared) for name, declared in workflow.inputs.items()},
+        "required": [name for name, declared in workflow.inputs.items() if declared.required],
         "additionalProperties": False,
     }
 
 
-def _property(wanted: Input) -> JsonObject:
-    schema: JsonObject = {"type": JSON_TYPES[wanted.type]} if wanted.type in JSON_TYPES else {}
-    if description := f"{wanted.description} {FILE_HINT if wanted.type == 'file' else ''}".strip():
+def _property(declared: Input) -> JsonObject:
+    schema: JsonObject = {"type": JSON_TYPES[declared.type]} if declared.type in JSON_TYPES else {}
+    if description := f"{declared.description} {FILE_HINT if declared.type == 'file' else ''}".strip():
         schema["description"] = description
-    return schema if wanted.default is None else {**schema, "default": wanted.default}
+    return schema if declared.default is None else {**schema, "default": declared.default}
 
 
 def openapi(version: Version, workflow: Workflow, address: str) -> JsonObject:
     outputs = _object({name: {} for name in workflow.output_names()})
     outcome = _object({"id": TEXT, "status": TEXT, "outputs": outputs, "error": {"type": ["string", "null"]}})
     mode: JsonObject = {"enum": ["blocking", "streaming"], "default": "blocking"}
-    asked = _object({"inputs": input_schema(workflow), "user": TEXT, "response_mode": mode}, "inputs", "user")
-    ran = _json(_object({"task_id": TEXT, "workflow_run_id": TEXT, "data": outcome}))
+    request = _object({"inputs": input_schema(workflow), "user": TEXT, "response_mode": mode}, "inputs", "user")
+    run_response = _json(_object({"task_id": TEXT, "workflow_run_id": TEXT, "data": outcome}))
     file = _object({"file": {"type": "string", "format": "binary"}, "user": TEXT}, "file")
-    run = _operation("run", "Run the live version", {**ran, "text/event-stream": {"schema": TEXT}}, _json(asked))
+    run = _operation(
+        "run", "Run the live version", {**run_response, "text/event-stream": {"schema": TEXT}}, _json(request)
+    )
     upload = _operation(
         "upload", "Upload a file", _json(_object({"id": TEXT})), {"multipart/form-data": {"schema": file}}, "201"
     )
     anything = _json({"type": "object"})
-    the_run: JsonObject = {"parameters": [{"name": "id", "in": "path", "required": True, "schema": TEXT}]}
-    once: JsonObject = {"parameters": [{"name": "Idempotency-Key", "in": "header", "schema": TEXT}]}
+    run_parameter: JsonObject = {"parameters": [{"name": "id", "in": "path", "required": True, "schema": TEXT}]}
+    idempotency_header: JsonObject = {"parameters": [{"name": "Idempotency-Key", "in": "header", "schema": TEXT}]}
     return {
         "openapi": "3.1.0",
         "info": {"title": title_of(workflow), "description": workflow.goal, "version": str(version.number)},
@@ -51,12 +53,12 @@ def openapi(version: Version, workflow: Workflow, address: str) -> JsonObject:
         "components": {"securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}},
         "paths": {
             **(
-                {"/chat-messages": {"post": _say(workflow, mode) | once}}
+                {"/chat-messages": {"post": _chat_operation(workflow, mode) | idempotency_header}}
                 if workflow.chat
-                else {"/workflows/run": {"post": run | once}}
+                else {"/workflows/run": {"post": run | idempotency_header}}
             ),
-            "/workflows/run/{id}": {"get": _operation("get_run", "Look at a run", _json(outcome)) | the_run},
-            "/workflows/tasks/{id}/stop": {"post": _operation("stop", "Stop a run", anything) | the_run},
+            "/workflows/run/{id}": {"get": _operation("get_run", "Look at a run", _json(outcome)) | run_parameter},
+            "/workflows/tasks/{id}/stop": {"post": _operation("stop", "Stop a run", anything) | run_parameter},
             "/files/upload": {"post": upload},
             "/parameters": {"get": _operation("parameters", "Its inputs, as a form", anything)},
             "/info": {"get": _operation("info", "Its name and purpose", anything)},
@@ -64,12 +66,12 @@ def openapi(version: Version, workflow: Workflow, address: str) -> JsonObject:
     }
 
 
-def _say(workflow: Workflow, mode: JsonObject) -> JsonObject:
+def _chat_operation(workflow: Workflow, mode: JsonObject) -> JsonObject:
     inputs = input_schema(workflow.model_copy(update={"inputs": workflow.inputs_beside_message()}))
     fields: JsonObject = {"query": TEXT, "inputs": inputs, "user": TEXT, "conversation_id": TEXT, "response_mode": mode}
-    replied = _json(_object({"answer": TEXT, "conversation_id": TEXT, "message_id": TEXT, "status": TEXT}))
-    gives: JsonObject = {**replied, "text/event-stream": {"schema": TEXT}}
-    return _operation("say", "Send a message", gives, _json(_object(fields, "query", "user")))
+    reply = _json(_object({"answer": TEXT, "conversation_id": TEXT, "message_id": TEXT, "status": TEXT}))
+    response: JsonObject = {**reply, "text/event-stream": {"schema": TEXT}}
+    return _operation("say", "Send a message", response, _json(_object(fields, "query", "user")))
 
 
 def _object(properties: JsonObject, *required: str) -> JsonObject:
@@ -81,12 +83,12 @@ def _json(schema: JsonObject) -> JsonObject:
 
 
 def _operation(
-    name: str, summary: str, gives: JsonObject, takes: JsonObject | None = None, status: str = "200"
+    name: str, summary: str, response: JsonObject, request_body: JsonObject | None = None, status: str = "200"
 ) -> JsonObject:
-    refusal = _json(_object({"code": TEXT, "message": TEXT, "status": {"type": "integer"}}))
+    error = _json(_object({"code": TEXT, "message": TEXT, "status": {"type": "integer"}}))
     responses: JsonObject = {
-        status: {"description": "Done", "content": gives},
-        "default": {"description": "Refused", "content": refusal},
+        status: {"description": "Done", "content": response},
+        "default": {"description": "Refused", "content": error},
     }
     operation: JsonObject = {"operationId": name, "summary": summary, "responses": responses}
-    return {**operation, "requestBody": {"required": True, "content": takes}} if takes else operation
+    return {**operation, "requestBody": {"required": True, "content": request_body}} if request_body else operation

@@ -1,4 +1,4 @@
-"""Following a run by its rows, so that it does not matter which process drives it."""
+"""Follows a run through its stored rows, so that it does not matter which process executes it."""
 
 from collections.abc import Iterator
 from datetime import timedelta
@@ -11,7 +11,7 @@ from builder.store.database import Database
 from builder.store.schema import now
 from contract.runs import Run, RunDetail, StepRecord
 
-FIRST_PAUSE, LONGEST_PAUSE = 0.01, 0.25
+MIN_INTERVAL, MAX_INTERVAL = 0.01, 0.25
 
 
 class RunProgress:
@@ -19,44 +19,44 @@ class RunProgress:
         self._db, self._engine = db, engine
 
     def partial_reply(self, run_id: str) -> str:
-        """What a chat's run has said so far."""
+        """Returns the part of a chat's reply that is known so far."""
         with self._db.read() as connection:
             rows = run_steps.outermost(connection, run_id, 0)
         detail = RunDetail(run=self._engine.run(run_id, whole=False), steps=[row.record(run_id) for row in rows])
         records = [record for record in self._engine.live_steps.shown_in(detail).steps if not record.path]
         return reply_so_far(self._engine.workflow_of(run_id), records)
 
-    def follow(self, run_id: str, patience: float, *, whole: bool = True) -> Iterator[list[StepRecord]]:
-        """The news of its outermost steps at each look, which may be none, until it rests or waits past `patience`."""
-        position, begun = 0, set[str]()
-        limit = now() + timedelta(seconds=patience)
-        for _ in self._looks(run_id):
-            run = self._engine.run(run_id, whole=False)  # before the rows, so that none is missed at the end
-            slow = self._engine.live_steps.shown_in(RunDetail(run=run, steps=[])).steps
+    def follow(self, run_id: str, max_wait: float, *, whole: bool = True) -> Iterator[list[StepRecord]]:
+        """Yields the top-level steps' updates at each poll, until the run stops or must wait beyond `max_wait`."""
+        position, started = 0, set[str]()
+        limit = now() + timedelta(seconds=max_wait)
+        for _ in self._polls(run_id):
+            run = self._engine.run(run_id, whole=False)  # read before the rows, so that no last row is missed
+            in_progress = self._engine.live_steps.shown_in(RunDetail(run=run, steps=[])).steps
             with self._db.read() as connection:
                 rows = run_steps.outermost(connection, run_id, position)
                 position = run_steps.next_position(connection, run_id)
-            news = []
-            for record in [*(row.record(run_id, whole=whole) for row in rows), *slow]:
+            updates = []
+            for record in [*(row.record(run_id, whole=whole) for row in rows), *in_progress]:
                 if record.path or "/" in record.step or record.status == "skipped":
                     continue
-                if record.step not in begun:
-                    begun.add(record.step)
-                    news.append(record.model_copy(update={"status": "running"}))
+                if record.step not in started:
+                    started.add(record.step)
+                    updates.append(record.model_copy(update={"status": "running"}))
                 if record.status in ("succeeded", "failed"):
-                    news.append(record)
-            yield news
+                    updates.append(record)
+            yield updates
             if run.status != "running" and not _wakes_by(run, limit.timestamp()):
                 return
 
-    def _looks(self, run_id: str) -> Iterator[None]:
-        usual, changed = FIRST_PAUSE, Event()
+    def _polls(self, run_id: str) -> Iterator[None]:
+        interval, changed = MIN_INTERVAL, Event()
         with self._engine.idle.following(run_id, changed) as pause:
             while True:
                 changed.clear()
                 yield
-                changed.wait(pause(usual))
-                usual = min(usual * 1.5, LONGEST_PAUSE)
+                changed.wait(pause(interval))
+                interval = min(interval * 1.5, MAX_INTERVAL)
 
 
 def _wakes_by(run: Run, limit: float) -> bool:

@@ -1,4 +1,4 @@
-"""Running a failed run's inputs on the live version, as after a repair."""
+"""Runs a failed run's inputs again on the live version, for example after a repair."""
 
 from builder.engine.engine import Engine
 from builder.publishing.live import LiveVersions, derive_id
@@ -10,7 +10,7 @@ from contract.runs import RunStatus
 from contract.workflow.names import listing
 from contract.workflow.steps import walk
 
-UNFINISHED: tuple[RunStatus, ...] = ("failed", "cancelled", "partial_succeeded")
+RERUNNABLE: tuple[RunStatus, ...] = ("failed", "cancelled", "partial_succeeded")
 
 
 class Reruns:
@@ -18,18 +18,18 @@ class Reruns:
         self._db, self._engine, self._live = db, engine, live
 
     def rerun_on_live(self, run_id: str, steps: int | None = None, *, repeat_writes: bool = False) -> StoredRun:
-        """Store a new run, for the caller to drive. Asking again gives the same one, unless that has failed too."""
+        """Stores a new run, which the caller dispatches. A second call returns the same run, unless it failed too."""
         run, writes = self._engine.run(run_id), []
         if run.is_test:
             raise BadInput(f"Run {run_id} is a test. Run the test again instead.")
-        if run.status not in UNFINISHED:
+        if run.status not in RERUNNABLE:
             raise BadInput(f"Run {run_id} has not failed, so there is nothing to rerun.")
         with self._db.read() as connection:
             workflow_id = run.workflow_id or workflows.published_as(connection, run.workflow_name)
-            place = conversations.position_of(connection, run_id)
+            position = conversations.position_of(connection, run_id)
         if workflow_id is None:
             raise NotLive(f"No workflow is published as {run.workflow_name}.")
-        if place and place.number > 1:
+        if position and position.number > 1:
             raise BadInput("That message depends on the conversation before it. Send it again there.")
         while True:
             writes += self._writes_of(run_id)
@@ -37,7 +37,7 @@ class Reruns:
                 later = runs.find(connection, new_id := derive_id(run_id, "rerun"))
             if later is None:
                 break
-            if later.run.status not in UNFINISHED:
+            if later.run.status not in RERUNNABLE:
                 return later
             run_id = new_id
         version, workflow = self._live.current(workflow_id)
@@ -58,12 +58,12 @@ class Reruns:
         )
 
     def _writes_of(self, run_id: str) -> list[str]:
-        """The steps whose writes arrived, or may have."""
+        """Returns the titles of the steps whose writes arrived, or may have."""
         steps = {step.id: step for step in walk(self._engine.workflow_of(run_id).steps)}
         with self._db.read() as connection:
             stored, rows = runs.find(connection, run_id, whole=False), run_steps.every(connection, run_id)
         if stored is None or stored.run.simulates_writes:
             return []
         sent = (row for row in rows if row.status not in ("skipped", "failed") or row.retry_state.unsure)
-        made = (steps.get(row.step.partition("/")[0]) for row in sent)
-        return [step.title or step.id for step in made if step and step.writes()]
+        sent_steps = (steps.get(row.step.partition("/")[0]) for row in sent)
+        return [step.title or step.id for step in sent_steps if step and step.writes()]

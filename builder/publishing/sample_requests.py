@@ -1,4 +1,4 @@
-"""A request that the live version accepts, for the curl line."""
+"""Builds a request that the live version accepts, for the curl example."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -15,15 +15,15 @@ from contract.publishing import SampleRequest
 from contract.shape import Json, JsonObject
 from contract.workflow.model import Input, Workflow
 
-LONGEST_SHOWN = 4_000  # characters of JSON; a longer value is uploaded
+MAX_INLINE_LENGTH = 4_000  # characters of JSON; a longer value is uploaded
 
 
 def sample_request(workflow: Workflow, upload: Callable[[str, bytes], str]) -> SampleRequest:
-    """`upload` stores a file, and gives its id."""
+    """`upload` stores a file and returns its id."""
     uploads: list[str] = []
 
     def shortened(name: str, value: Json, wanted: str) -> Json:
-        if len(json.dumps(value)) <= LONGEST_SHOWN:
+        if len(json.dumps(value)) <= MAX_INLINE_LENGTH:
             return value
         if is_file(value):
             name, content = value[NAME], file_bytes(value)
@@ -50,22 +50,24 @@ def sample_request(workflow: Workflow, upload: Callable[[str, bytes], str]) -> S
 
 
 def _inputs(workflow: Workflow) -> JsonObject:
-    for inputs in _of_examples(workflow):
+    for inputs in _example_inputs(workflow):
         with suppress(BadInput):
             validate_inputs(workflow, inputs)
             return inputs
-    made_up = sample_inputs(workflow)[0].inputs
-    return {name: _allowed(made_up[name], wanted) for name, wanted in workflow.inputs.items() if wanted.required}
+    generated = sample_inputs(workflow)[0].inputs
+    return {
+        name: _within_limits(generated[name], wanted) for name, wanted in workflow.inputs.items() if wanted.required
+    }
 
 
-def _of_examples(workflow: Workflow) -> Iterator[JsonObject]:
-    """Of a chat, the first message. An input that held a key is left out."""
+def _example_inputs(workflow: Workflow) -> Iterator[JsonObject]:
+    """For a chat, this takes the first message. An input that held a key is left out."""
     for example in sorted(workflow.examples, key=lambda one: (one.skip, one.fails is not None, one.generated)):
         inputs = example.earlier[0].inputs if example.earlier else example.inputs
         yield {name: value for name, value in inputs.items() if not moved_secrets(str(value))}
 
 
-def _allowed(value: Json, wanted: Input) -> Json:
+def _within_limits(value: Json, wanted: Input) -> Json:
     if wanted.options:
         return wanted.options[0]
     return value[: wanted.max_length] if isinstance(value, str) else value

@@ -1,4 +1,4 @@
-"""Runs that start by the clock. docs/publishing.md states the rule for missed ones."""
+"""Starts runs on a cron schedule. docs/publishing.md states the rule for missed times."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -27,11 +27,11 @@ from contract.errors import BadInput, NotFound, QueueFull
 from contract.publishing import NextRuns, ScheduleForm, ScheduleInfo
 from contract.workflow.names import nearest
 
-NO_ROOM = "Not run yet: the queue is full. It starts as soon as there is room."
+QUEUE_FULL = "Not run yet: the queue is full. It starts as soon as there is room."
 SKIPPED = "Skipped"
-STUCK = timedelta(hours=1)  # a time that is skipped for a younger run is no news
-FIELDS = 5
-PREVIEWED = 5
+STUCK_AFTER = timedelta(hours=1)  # a skipped time is reported only if the blocking run is this old
+CRON_FIELDS = 5
+PREVIEW_COUNT = 5
 _zones = cache(available_timezones)
 
 
@@ -49,21 +49,13 @@ class Schedules:
             problem = ""
         except BadInput as error:
             problem = str(error)
-        coming = next_runs(row.cron, row.zone)
-        return ScheduleInfo(
-            cron=row.cron,
-            zone=row.zone,
-            inputs=row.inputs,
-            may_overlap=row.may_overlap,
-            next=coming,
-            problem=problem,
-            last=row.last,
-        )
+        upcoming = next_runs(row.cron, row.zone)
+        form = {name: getattr(row, name) for name in ScheduleForm.model_fields}
+        return ScheduleInfo(**form, next=upcoming, problem=problem, last=row.last)
 
     def set(self, workflow_id: str, form: ScheduleForm) -> None:
         next_runs(form.cron, form.zone)
-        inputs = form.inputs
-        validate_inputs(self._live.current(workflow_id)[1], inputs)
+        validate_inputs(self._live.current(workflow_id)[1], form.inputs)
         with self._db.write() as connection:
             overlap = ", with runs that may overlap" if form.may_overlap else ""
             audit_change(connection, workflow_id, f"Set the schedule to {form.cron} in {form.zone}{overlap}")
@@ -78,13 +70,13 @@ class Schedules:
 
     def fire_due(self) -> None:
         with self._db.read() as connection:
-            columns = (column for column in schedules.c if column.name != "inputs")  # which may hold files
+            columns = (column for column in schedules.c if column.name != "inputs")  # the inputs may hold large files
             rows = connection.execute(select(*columns).join(workflows).where(workflows.c.removed_at.is_(None))).all()
         for row in rows:
             self._fire(row)
 
     def _fire(self, row: Row[Any]) -> None:
-        """The run is named for its time and stored first, so no crash loses it and no second server doubles it."""
+        """The run's id is derived from its time and stored first, so a crash cannot lose it nor a server repeat it."""
         moment = now()
         first = next(due_times(row.cron, row.zone, row.since), None)
         if first is None or first > moment:
@@ -92,42 +84,44 @@ class Schedules:
         recent = due_times(row.cron, row.zone, max(row.since, moment - timedelta(hours=limits.CATCH_UP_HOURS)))
         latest = deque(takewhile(lambda due: due <= moment, recent), maxlen=1)
         with self._db.read() as connection:
-            present = triggers.find(connection, schedules, workflow_id=row.workflow_id, since=row.since)
-        if present is None:
+            current = triggers.find(connection, schedules, workflow_id=row.workflow_id, since=row.since)
+        if current is None:
             return
         last = f"Not run: no server was running within {limits.CATCH_UP_HOURS} hours of its time."
         if not latest:
             self._notifications.report_missed_run(row.workflow_id, last)
         for due in latest:
             try:
-                last = self._start(present, due, is_late=due > first)
+                last = self._start(current, due, is_late=due > first)
             except (BadInput, NotFound) as error:
                 last = f"Not run. {error}"
                 self._notifications.report_missed_run(row.workflow_id, last)
-            except QueueFull:  # `since` stays, so the time is still due at the next look
-                if row.last != NO_ROOM:
-                    self._notifications.report_missed_run(row.workflow_id, NO_ROOM)
+            except QueueFull:  # `since` is left unchanged, so the time is still due at the next poll
+                if row.last != QUEUE_FULL:
+                    self._notifications.report_missed_run(row.workflow_id, QUEUE_FULL)
                     with self._db.write() as connection:
-                        triggers.update_if_unchanged(connection, schedules, row, last=NO_ROOM)
+                        triggers.update_if_unchanged(connection, schedules, row, last=QUEUE_FULL)
                 return
         with self._db.write() as connection:
             triggers.update_if_unchanged(connection, schedules, row, since=moment, last=last)
 
     def _start(self, row: Row[Any], due: datetime, *, is_late: bool) -> str:
-        """Says what became of that time."""
-        once = ("schedule", due.isoformat())
+        """Starts or skips the run for that time, and returns a sentence that says which."""
+        dedup_key = ("schedule", due.isoformat())
         with self._db.read() as connection:
-            unended = [] if row.may_overlap else runs.unfinished_of(connection, row.workflow_id, started_by=SCHEDULE)
-            blocking = runs.find(connection, unended[0], whole=False) if unended else None
-        if blocking and derive_id(row.workflow_id, *once) not in unended:
-            if now() - blocking.run.started_at >= STUCK:
+            unfinished = [] if row.may_overlap else runs.unfinished_of(connection, row.workflow_id, started_by=SCHEDULE)
+            blocking = runs.find(connection, unfinished[0], whole=False) if unfinished else None
+        if blocking and derive_id(row.workflow_id, *dedup_key) not in unfinished:
+            if now() - blocking.run.started_at >= STUCK_AFTER:
                 self._notifications.report_missed_run(
-                    row.workflow_id, f"Its times are skipped until {unended[0]} ends."
+                    row.workflow_id, f"Its times are skipped until {unfinished[0]} ends."
                 )
-            return f"{SKIPPED} {due.astimezone(ZoneInfo(row.zone)):%Y-%m-%d %H:%M}, because {unended[0]} had not ended."
+            return (
+                f"{SKIPPED} {due.astimezone(ZoneInfo(row.zone)):%Y-%m-%d %H:%M}, because {unfinished[0]} had not ended."
+            )
         before = current_actor.set(SCHEDULE)
         try:
-            run = self._live.start_run(row.workflow_id, row.inputs, once, "schedule")
+            run = self._live.start_run(row.workflow_id, row.inputs, dedup_key, "schedule")
         finally:
             current_actor.reset(before)
         self._dispatch.submit(run.run_id)
@@ -136,25 +130,25 @@ class Schedules:
 
 
 def due_times(cron: str, zone: str, after: datetime) -> Iterator[datetime]:
-    """In UTC, since Python compares two times of one zone by their clock faces."""
+    """Yields UTC times, because Python compares two times of one zone by their wall-clock values."""
     moments = (moment.astimezone(UTC) for moment in _parse_cron(cron, zone, after))
     return (moment for moment in moments if moment > after)  # in a repeated hour, the first pass may be over
 
 
 def next_runs(cron: str, zone: str) -> NextRuns:
-    coming = [
-        moment.astimezone(ZoneInfo(zone)).isoformat() for moment in islice(due_times(cron, zone, now()), PREVIEWED)
+    upcoming = [
+        moment.astimezone(ZoneInfo(zone)).isoformat() for moment in islice(due_times(cron, zone, now()), PREVIEW_COUNT)
     ]
-    if not coming:
+    if not upcoming:
         raise BadInput(f"{cron!r} names no time to come.")
-    return NextRuns(words=_parse_cron(cron, zone, now()).explain(), times=coming)
+    return NextRuns(words=_parse_cron(cron, zone, now()).explain(), times=upcoming)
 
 
 def _parse_cron(cron: str, zone: str, after: datetime) -> CronSim:
     if zone not in _zones():
         like = nearest(zone, _zones()) or "Europe/Berlin"
         raise BadInput(f"There is no time zone {zone!r}. Give a name such as {like}.")
-    if len(cron.split()) != FIELDS:
+    if len(cron.split()) != CRON_FIELDS:
         raise BadInput("A cron line has five parts: minute, hour, day, month and weekday, as in 0 9 * * 1-5.")
     try:
         return CronSim(cron, after.astimezone(ZoneInfo(zone)))

@@ -1,4 +1,4 @@
-"""What the visitor of a form or a chat page is told of a run. What a step read, or why it failed, may be private."""
+"""Decides what a form's or chat page's visitor may see of a run, since its data and errors may be private."""
 
 from contract.runs import Run
 from contract.shape import Json
@@ -12,7 +12,7 @@ DATA_FAULTS = ("bad_input", "unknown_name", "wrong_type", "limit")
 
 
 def failure_message(run: Run, workflow: Workflow) -> str:
-    """The message of a `fail` step, or what is wrong with the visitor's own data. Empty for any other fault."""
+    """Returns the message of a `fail` step or the error in the visitor's own data, and otherwise nothing."""
     if run.status != "failed" or run.fault is None:
         return ""
     if run.fault.code in DATA_FAULTS and _reads_only_inputs(run.fault.step or "", workflow):
@@ -21,12 +21,12 @@ def failure_message(run: Run, workflow: Workflow) -> str:
 
 
 def reading_notes(run: Run, workflow: Workflow) -> list[str]:
-    """On how the visitor's own files were read."""
+    """Returns the notes on how the visitor's own files were read."""
     return [note.text for note in run.notes if not note.step or _reads_only_inputs(note.step, workflow)]
 
 
 def value_at(value: Json, path: str, here: str = "") -> Json:
-    """`path` is spelt as in `report.rows[0]`, where a key may itself have dots. None if there is nothing."""
+    """Returns the value at a path such as `report.rows[0]`, or None. A key may itself contain dots."""
     if here == path:
         return value
     inner: dict[str, Json] = {}
@@ -34,17 +34,17 @@ def value_at(value: Json, path: str, here: str = "") -> Json:
         inner = {f"{here}.{key}" if here else key: item for key, item in value.items()}
     elif isinstance(value, list):
         inner = {f"{here}[{index}]": item for index, item in enumerate(value)}
-    found = (value_at(item, path, place) for place, item in inner.items() if path.startswith(place))
+    found = (value_at(item, path, item_path) for item_path, item in inner.items() if path.startswith(item_path))
     return next((item for item in found if item is not None), None)
 
 
 def _reads_only_inputs(step_id: str, workflow: Workflow) -> bool:
-    """Whether it reads a file or a table, and all its data comes from the inputs."""
+    """Returns whether the step reads a file or a table whose data all comes from the inputs."""
     steps = {step.id: step for step in walk(workflow.steps)}
     seen: set[tuple[str, ...]] = set()
-    waiting: list[tuple[str, ...]] = [(step_id,)]
-    while waiting:
-        if (source := waiting.pop()) in seen:
+    pending: list[tuple[str, ...]] = [(step_id,)]
+    while pending:
+        if (source := pending.pop()) in seen:
             continue
         seen.add(source)
         step = steps.get(source[0])
@@ -53,7 +53,7 @@ def _reads_only_inputs(step_id: str, workflow: Workflow) -> bool:
         reads = [read for read in references(step) if step.kind != "for_each" or read.field == "items"]
         if not fields <= {read.field for read in reads}:  # the owner wrote the data into the step
             return False
-        waiting += [read.path[:2] for read in reads if read.path[0] not in ("inputs", "row", "now")]
+        pending += [read.path[:2] for read in reads if read.path[0] not in ("inputs", "row", "now")]
     return True
 
 

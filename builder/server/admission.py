@@ -1,4 +1,4 @@
-"""What stands before the routes: it counts what is being answered, and turns away what cannot be."""
+"""Counts open requests and sockets in a WSGI middleware, and rejects new ones during overload or shutdown."""
 
 import json
 from collections import Counter
@@ -16,70 +16,70 @@ from builder.server.public_api import PREFIX
 from builder.server.security import HEADERS, READING_METHODS
 from contract import limits
 
-MOST_CALLS = 2 * limits.CALLS_AT_ONCE  # of all callers; each keeps a thread while it waits for its run
-FEW_CALLS = 4  # a caller with fewer is let in even then
-DOORS = (f"{PREFIX}/hooks/", f"{PREFIX}/forms/")  # whose routes store a run, and leave any waiting to their stream
-STORING_AT_ONCE = 8  # for one door, so that a burst is answered in order and leaves the database to others too
-SMALL_BYTES = 100_000  # a larger body may be slow to come, and waits for no turn
+MAX_CALLS = 2 * limits.CALLS_AT_ONCE  # from all callers; each holds a thread while it waits for its run
+RESERVED_CALLS = 4  # a caller with fewer open calls is admitted even above MAX_CALLS
+LINK_PATHS = (f"{PREFIX}/hooks/", f"{PREFIX}/forms/")  # these routes only store a run, and do not wait for it
+MAX_STORING_PER_LINK = 8  # so that a burst is answered in order and does not monopolize the database
+MAX_QUEUED_BYTES = 100_000  # a larger body may arrive slowly, so it does not take a slot
 
 
 class AdmissionControl:
-    def __init__(self, web: WSGIApplication, draining: Event, most_sockets: int | None = None) -> None:
-        self._web, self._draining, self._most_sockets = web, draining, most_sockets
+    def __init__(self, web: WSGIApplication, draining: Event, max_sockets: int | None = None) -> None:
+        self._web, self._draining, self._max_sockets = web, draining, max_sockets
         self._open: Counter[str] = Counter()
         self._calls: Counter[tuple[str, str]] = Counter()
-        self._turns: WeakValueDictionary[str, Semaphore] = WeakValueDictionary()
+        self._semaphores: WeakValueDictionary[str, Semaphore] = WeakValueDictionary()
         self._lock = Lock()
 
     def is_answering(self) -> bool:
         return self._open["request"] > 0
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        sort = "socket" if environ.get("HTTP_UPGRADE", "").lower() == "websocket" else "request"
+        kind = "socket" if environ.get("HTTP_UPGRADE", "").lower() == "websocket" else "request"
         is_call = environ["REQUEST_METHOD"] not in READING_METHODS
         caller = (environ["PATH_INFO"], environ.get("HTTP_AUTHORIZATION", "")) if is_call else None
         with self._lock:
-            why_not = self._objection(sort, caller)
-            self._open[sort] += 1
+            reason = self._rejection_reason(kind, caller)
+            self._open[kind] += 1
             if caller:
                 self._calls[caller] += 1
-        over = partial(self._over, sort, caller)
+        release = partial(self._release, kind, caller)
         try:
-            answering = _refusal(why_not, environ["PATH_INFO"]) if why_not else self._web
-            with self._turn(environ) if is_call and not why_not else nullcontext():
-                return ClosingIterator(answering(environ, start_response), over)
-        except BaseException:  # which is also how flask-sock tells gunicorn that a socket is over
-            over()
+            application = _rejection(reason, environ["PATH_INFO"]) if reason else self._web
+            with self._queue_slot(environ) if is_call and not reason else nullcontext():
+                return ClosingIterator(application(environ, start_response), release)
+        except BaseException:  # flask-sock also raises to tell gunicorn that a socket has closed
+            release()
             raise
 
-    def _turn(self, environ: WSGIEnvironment) -> AbstractContextManager[object]:
+    def _queue_slot(self, environ: WSGIEnvironment) -> AbstractContextManager[object]:
         path, size = environ["PATH_INFO"], get_content_length(environ)
-        if not path.startswith(DOORS) or size is None or size > SMALL_BYTES:
+        if not path.startswith(LINK_PATHS) or size is None or size > MAX_QUEUED_BYTES:
             return nullcontext()
         with self._lock:
-            return self._turns.setdefault(path, Semaphore(STORING_AT_ONCE))
+            return self._semaphores.setdefault(path, Semaphore(MAX_STORING_PER_LINK))
 
-    def _objection(self, sort: str, caller: tuple[str, str] | None) -> str | None:
-        if self._draining.is_set() and (sort == "socket" or caller):
+    def _rejection_reason(self, kind: str, caller: tuple[str, str] | None) -> str | None:
+        if self._draining.is_set() and (kind == "socket" or caller):
             return "This server is stopping. Nothing was changed; send it again."
-        if sort == "socket" and self._most_sockets and self._open[sort] >= self._most_sockets:
-            return f"This server has its limit of {self._most_sockets:,} open sockets. Try again, or add a server."
+        if kind == "socket" and self._max_sockets and self._open[kind] >= self._max_sockets:
+            return f"This server has its limit of {self._max_sockets:,} open sockets. Try again, or add a server."
         if caller and self._calls[caller] >= (
-            limits.CALLS_AT_ONCE if self._open["request"] < MOST_CALLS else FEW_CALLS
+            limits.CALLS_AT_ONCE if self._open["request"] < MAX_CALLS else RESERVED_CALLS
         ):
             return f"{self._calls[caller]:,} such calls are being answered. Nothing was started; try again soon."
         return None
 
-    def _over(self, sort: str, caller: tuple[str, str] | None) -> None:
+    def _release(self, kind: str, caller: tuple[str, str] | None) -> None:
         with self._lock:
-            self._open[sort] -= 1
+            self._open[kind] -= 1
             if caller:
                 self._calls[caller] -= 1
                 if not self._calls[caller]:
                     del self._calls[caller]
 
 
-def _refusal(why: str, path: str) -> Response:
-    words = {"message": why, "status": 503} if path.startswith(f"{PREFIX}/") else {"error": why}
-    body = json.dumps({"code": "unavailable", **words})
+def _rejection(reason: str, path: str) -> Response:
+    fields = {"message": reason, "status": 503} if path.startswith(f"{PREFIX}/") else {"error": reason}
+    body = json.dumps({"code": "unavailable", **fields})
     return Response(body, 503, {**HEADERS, "Retry-After": "1"}, mimetype="application/json")

@@ -1,6 +1,4 @@
-"""Every failure as JSON that names its cause."""
-
-from typing import NamedTuple
+"""Turns every exception into a JSON response that names its cause."""
 
 from flask import Response, current_app, jsonify, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestEntityTooLarge
@@ -27,12 +25,6 @@ CODES = {400: "bad_input", 413: "too_large"}
 RETRY_SECONDS = 5
 
 
-class Failure(NamedTuple):
-    status: int
-    code: str
-    message: str
-
-
 def respond(error: Exception) -> Response:
     status, code, message = _describe(error)
     if request.path.startswith(f"{PREFIX}/"):
@@ -47,24 +39,23 @@ def respond(error: Exception) -> Response:
     return response
 
 
-def _describe(error: Exception) -> Failure:
+def _describe(error: Exception) -> tuple[int, str, str]:
+    """Returns the status, the code and the message."""
     if isinstance(error, Unavailable) and error.__cause__:
         current_app.logger.warning("%s %s could not be served", request.method, request.url_rule, exc_info=error)
     if isinstance(error, SayflowError):
-        return Failure(STATUSES.get(error.code, 400), error.code, str(error))
+        return STATUSES.get(error.code, 400), error.code, str(error)
     if isinstance(error, RemoteProtocolError):
-        return Failure(400, "bad_input", f"The WebSocket handshake cannot be used: {error}.")
+        return 400, "bad_input", f"The WebSocket handshake cannot be used: {error}."
     if isinstance(error, HTTPException):
         status = error.code or 500
-        return Failure(status, CODES.get(status, error.name.lower().replace(" ", "_")), _reword(error))
+        return status, CODES.get(status, error.name.lower().replace(" ", "_")), _reword(error)
     current_app.logger.error("%s %s failed", request.method, request.url_rule, exc_info=error)  # a path may be secret
-    return Failure(
-        500, "internal", f"Sayflow hit a fault of its own ({type(error).__name__}); its log has the details."
-    )
+    return (500, "internal", f"Sayflow hit a fault of its own ({type(error).__name__}); its log has the details.")
 
 
 def _reword(error: HTTPException) -> str:
-    """Werkzeug's stock sentences name neither the path nor the limit."""
+    """Werkzeug's default messages name neither the path nor the limit."""
     if isinstance(error, RequestEntityTooLarge):
         return f"The request is larger than the limit of {limits.REQUEST_BYTES // limits.MB} MB."
     if isinstance(error, MethodNotAllowed):

@@ -1,75 +1,32 @@
-"""The WSGI application, for any threaded server."""
+"""Creates the WSGI application, which any threaded server can run."""
 
+from importlib import import_module
 from pathlib import Path
-
-from flask import Flask
+from pkgutil import iter_modules
 
 from builder.app import App
-from builder.server import errors, security, sockets
-from builder.server.authentication import Authenticator
-from builder.server.public_api import hide_marks
-from builder.server.routes import (
-    access,
-    chat_api,
-    chats,
-    editing,
-    library,
-    links,
-    mcp,
-    monitoring,
-    page,
-    publishing,
-    resources,
-    runs,
-    sessions,
-    values,
-    workflow_api,
-    workflows,
-    workspace,
-)
-from builder.server.socket_monitor import SocketMonitor
+from builder.server import errors, public_api, routes, security, sockets
+from builder.server.application import WebApp
+from builder.server.routes import monitoring, page
 from contract import limits
 
 BUNDLE = Path(__file__).parent / "static"
-AREAS = (
-    access,
-    monitoring,
-    workspace,
-    resources,
-    editing,
-    workflows,
-    library,
-    runs,
-    values,
-    sessions,
-    publishing,
-    workflow_api,
-    chat_api,
-    chats,
-    links,
-    mcp,
-    page,
-)
 
 
-def create_app(app: App, bundle: Path = BUNDLE, *, loopback: bool = True) -> Flask:
-    web = Flask("sayflow", static_folder=None, root_path=str(bundle))
-    web.url_rule_class = security.Route  # type: ignore[assignment]
+def create_app(app: App, bundle: Path = BUNDLE, *, loopback: bool = True) -> WebApp:
+    web = WebApp(app, loopback, str(bundle))
     web.config.update(
-        MAX_CONTENT_LENGTH=limits.REQUEST_BYTES + 1,  # one more, to tell a full chunked body from a cut one
+        MAX_CONTENT_LENGTH=limits.REQUEST_BYTES + 1,  # the extra byte tells a full chunked body from a truncated one
         SOCK_SERVER_OPTIONS=sockets.OPTIONS,
     )
-    door = Authenticator(app, loopback)
-    lookout = SocketMonitor(app.db, door, app.sessions.refresh)
-    web.extensions.update(sayflow=app, door=door, sockets=sockets.OpenSockets(), lookout=lookout)
     web.url_map.converters["page"] = page.PagePath
-    web.before_request(monitoring.start_clock)
-    web.after_request(monitoring.count)
-    web.before_request(security.admit)
-    web.teardown_request(security.dismiss)
-    web.after_request(security.protect)
-    web.after_request(hide_marks)
+    web.before_request(monitoring.start_timer)
+    web.after_request(monitoring.record_metrics)
+    web.before_request(security.authorize)
+    web.teardown_request(security.reset_actor)
+    web.after_request(security.add_security_headers)
+    web.after_request(public_api.hide_marks)
     web.register_error_handler(Exception, errors.respond)
-    for area in AREAS:
-        web.register_blueprint(area.routes)
+    for module in iter_modules(routes.__path__):
+        web.register_blueprint(import_module(f"{routes.__name__}.{module.name}").routes)
     return web

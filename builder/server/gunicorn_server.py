@@ -1,4 +1,4 @@
-"""A shared server: gunicorn, with one process of threads that it restarts if it dies."""
+"""Runs the server under gunicorn, as one threaded worker process that is restarted if it dies."""
 
 import signal
 import socket
@@ -12,23 +12,22 @@ from gunicorn.glogging import Logger
 from gunicorn.workers.gthread import ThreadWorker
 
 from builder.app import App
-from builder.server.admission import MOST_CALLS, AdmissionControl
-from builder.server.authentication import Authenticator, door_of
+from builder.server.admission import MAX_CALLS, AdmissionControl
+from builder.server.authentication import Authenticator
 from builder.server.factory import create_app
-from builder.server.sockets import sockets_of
 from builder.settings import Settings
 from builder.shutdown import CLOSING_SECONDS, LAST_WRITES_SECONDS, ShutdownSignal, drain, exit_soon
 
-SOCKETS = 1_000  # each keeps a thread
-THREADS = SOCKETS + MOST_CALLS + 500
+MAX_SOCKETS = 1_000  # each keeps a thread
+THREADS = MAX_SOCKETS + MAX_CALLS + 500
 OPTIONS = {
     "workers": 1,
     "threads": THREADS,
     "worker_connections": 2 * THREADS,
-    "keepalive": 75,  # longer than a proxy's usual, so that the proxy is the one to hang up
+    "keepalive": 75,  # longer than a proxy's usual timeout, so that the proxy closes first
     "timeout": 120,
     "limit_request_line": 8190,
-    "forwarded_allow_ips": "",  # SAYFLOW_PUBLIC_URL says what a proxy's headers would
+    "forwarded_allow_ips": "",  # SAYFLOW_PUBLIC_URL is used instead of a proxy's headers
     "control_socket_disable": True,
     "loglevel": "warning",
 }
@@ -37,12 +36,12 @@ OPTIONS = {
 def serve(
     settings: Settings, listener: socket.socket, loopback: bool, announce: Callable[[Authenticator], None]
 ) -> None:
-    """Ends by raising SystemExit. No application may be open, since the process forks."""
-    _Server(settings, listener, loopback, announce).run()
+    """Ends by raising SystemExit. No `App` may be open, because the process forks."""
+    _GunicornApplication(settings, listener, loopback, announce).run()
 
 
 class GunicornLogger(Logger):  # type: ignore[misc]
-    """Writes to Sayflow's log. By itself gunicorn prints an error's text and a request's path, which may be secret."""
+    """Writes to Sayflow's log. Gunicorn's own handler prints error texts and request paths, which may be secret."""
 
     def setup(self, cfg: Any) -> None:
         super().setup(cfg)
@@ -50,7 +49,7 @@ class GunicornLogger(Logger):  # type: ignore[misc]
         self.error_log.propagate = True
 
 
-class _Server(BaseApplication):  # type: ignore[misc]
+class _GunicornApplication(BaseApplication):  # type: ignore[misc]
     def __init__(
         self, settings: Settings, listener: socket.socket, loopback: bool, announce: Callable[[Authenticator], None]
     ) -> None:
@@ -59,30 +58,30 @@ class _Server(BaseApplication):  # type: ignore[misc]
         super().__init__()
 
     def load_config(self) -> None:
-        longest = int(self.settings.drain_seconds) + LAST_WRITES_SECONDS + CLOSING_SECONDS
-        own: dict[str, object] = {"bind": f"fd://{self._listener}", "graceful_timeout": longest}
-        own |= {"worker_class": _Process, "logger_class": GunicornLogger}
-        for name, value in {**OPTIONS, **own}.items():
+        graceful_timeout = int(self.settings.drain_seconds) + LAST_WRITES_SECONDS + CLOSING_SECONDS
+        options: dict[str, object] = {"bind": f"fd://{self._listener}", "graceful_timeout": graceful_timeout}
+        options |= {"worker_class": _DrainingWorker, "logger_class": GunicornLogger}
+        for name, value in {**OPTIONS, **options}.items():
             if name in self.cfg.settings:  # older releases lack some
                 self.cfg.set(name, value)
 
 
-class _Process(ThreadWorker):  # type: ignore[misc]
-    """It goes on answering while it drains, so that readiness can fail and requests can finish."""
+class _DrainingWorker(ThreadWorker):  # type: ignore[misc]
+    """Keeps answering while it drains, so that the readiness check can fail and requests can finish."""
 
-    def __init__(self, *parts: Any) -> None:
-        super().__init__(*parts)
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
         self._stop = ShutdownSignal(self.app.settings.drain_seconds)
 
     def load_wsgi(self) -> None:
         self._sayflow = App(self.app.settings)
         self._web = create_app(self._sayflow, loopback=self.app.loopback)
-        self.wsgi = AdmissionControl(self._web, self._sayflow.draining, SOCKETS)
+        self.wsgi = AdmissionControl(self._web, self._sayflow.draining, MAX_SOCKETS)
 
     def run(self) -> None:
         with self._sayflow:
             self._sayflow.recover()
-            self.app.announce(door_of(self._web))
+            self.app.announce(self._web.auth)
             drainer = Thread(target=self._drain, name="drain", daemon=True)
             drainer.start()
             super().run()
@@ -101,7 +100,7 @@ class _Process(ThreadWorker):  # type: ignore[misc]
     def _drain(self) -> None:
         self._stop.wait()
         self._sayflow.draining.set()
-        sockets_of(self._web).close_all()
+        self._web.sockets.close_all()
         drain(self._sayflow, self._stop, self.wsgi.is_answering)
         exit_soon()
         super().handle_exit(signal.SIGTERM, None)

@@ -1,4 +1,4 @@
-"""What a route reads from its request, and how it answers."""
+"""Helps routes to read the current request and to build responses."""
 
 import json
 from io import BytesIO
@@ -12,6 +12,7 @@ from builder.app import App
 from builder.files.text import decode
 from builder.files.values import read_json
 from builder.resources.legacy_keys import hide_legacy_keys
+from builder.server.application import WebApp
 from contract import limits
 from contract.api import RunList
 from contract.errors import BadInput, as_sentence
@@ -19,21 +20,23 @@ from contract.runs import Run, RunDetail
 
 Body = TypeVar("Body", bound=BaseModel)
 
-MOST_DIGITS = 18  # what a database integer holds
-SHOWING_WORKFLOWS = ("sessions", "editing", "workflows", "library")
+MAX_DIGITS = 18  # more would overflow a database integer
+BLUEPRINTS_WITH_WORKFLOWS = ("sessions", "editing", "workflows", "library")
+
+
+def web() -> WebApp:
+    return cast(WebApp, current_app)
 
 
 def app() -> App:
-    return cast(App, current_app.extensions["sayflow"])
+    return web().sayflow
 
 
 def base_url() -> str:
-    """What links to this server begin with."""
     return app().settings.public_url or request.host_url.rstrip("/")
 
 
 def raw_body() -> bytes:
-    """The bytes as sent, whatever type they claim to be."""
     data = request.get_data()
     if len(data) > limits.REQUEST_BYTES:
         raise RequestEntityTooLarge
@@ -41,29 +44,30 @@ def raw_body() -> bytes:
 
 
 def text_body(encoding: str = "") -> str:
-    """No body is an empty object."""
+    """An empty body is read as an empty JSON object."""
     return decode(raw_body() or b"{}", "The request's body", encoding, limit=limits.REQUEST_BYTES)
 
 
 def body(shape: type[Body]) -> Body:
-    """The JSON body as a shape. JSON is always Unicode, so no other encoding is guessed."""
-    try:
-        return shape.model_validate(read_json(text_body(json.detect_encoding(raw_body()))))
-    except ValidationError as error:
-        raise BadInput(as_sentence(error)) from error
+    """Parses the JSON body. JSON is always Unicode, so no other encoding is tried."""
+    return _validate(shape, read_json(text_body(json.detect_encoding(raw_body()))))
 
 
 def query(shape: type[Body]) -> Body:
+    return _validate(shape, request.args.to_dict())
+
+
+def _validate(shape: type[Body], data: object) -> Body:
     try:
-        return shape.model_validate(request.args.to_dict())
+        return shape.model_validate(data)
     except ValidationError as error:
         raise BadInput(as_sentence(error)) from error
 
 
 def int_arg(name: str) -> int:
-    """A whole number in the query; 0 when absent."""
+    """Reads a whole number from the query string. The default is 0."""
     text = request.args.get(name, "0")
-    if not (text.isascii() and text.isdigit() and len(text) <= MOST_DIGITS):
+    if not (text.isascii() and text.isdigit() and len(text) <= MAX_DIGITS):
         raise BadInput(f"`{name}` must be a whole number, 0 or more, not {text[:40]!r}.")
     return int(text)
 
@@ -78,7 +82,7 @@ def bool_arg(name: str, default: bool = False) -> bool:
 def reply(shape: BaseModel, status: int = 200) -> Response:
     if isinstance(shape, RunList):
         shape = shape.model_copy(update={"runs": [hide_legacy_keys(run, app().secrets) for run in shape.runs]})
-    elif request.blueprint in SHOWING_WORKFLOWS or ("user" in g and isinstance(shape, Run | RunDetail)):
+    elif request.blueprint in BLUEPRINTS_WITH_WORKFLOWS or ("user" in g and isinstance(shape, Run | RunDetail)):
         shape = hide_legacy_keys(shape, app().secrets)
     return Response(shape.model_dump_json() + "\n", status, mimetype="application/json")
 

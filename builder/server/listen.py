@@ -1,4 +1,4 @@
-"""The server: threaded werkzeug for one person, and gunicorn when it is shared."""
+"""Starts the server: werkzeug for one person on loopback, and gunicorn for a shared deployment."""
 
 import os
 import socket
@@ -10,18 +10,16 @@ from functools import partial
 from threading import Thread
 from urllib.parse import quote
 
-from flask import Flask
-
 from builder.app import App
 from builder.resources.accounts import Accounts
 from builder.server import errors
 from builder.server.admission import AdmissionControl
-from builder.server.authentication import Authenticator, door_of
+from builder.server.application import WebApp
+from builder.server.authentication import Authenticator
 from builder.server.factory import create_app
 from builder.server.routes import monitoring
-from builder.server.security import Route, is_loopback
-from builder.server.sockets import sockets_of
-from builder.server.werkzeug_server import BACKLOG, KeepAliveHandler, ThreadedServer, cannot_listen, set_stall_timeout
+from builder.server.security import is_loopback
+from builder.server.werkzeug_server import BACKLOG, ThreadedServer, cannot_listen, set_stall_timeout
 from builder.settings import Settings
 from builder.shutdown import ShutdownSignal, drain, exit_soon
 from contract.errors import BadInput
@@ -29,8 +27,8 @@ from contract.errors import BadInput
 HIGHEST_PORT = 65535
 OPEN_FILES = 10_000
 POLL_SECONDS = 0.1
-SWITCH_SECONDS = 0.0003  # how long each call to the database waits for a thread that is planning; Python has 0.005
-UNENCRYPTED = "Passwords cross the network unencrypted. Put a proxy with TLS in front, and set SAYFLOW_PUBLIC_URL."
+SWITCH_SECONDS = 0.0003  # a database call waits this long for a CPU-bound thread; Python's default is 0.005
+NO_TLS_WARNING = "Passwords cross the network unencrypted. Put a proxy with TLS in front, and set SAYFLOW_PUBLIC_URL."
 
 
 @contextmanager
@@ -41,34 +39,34 @@ def listening(
     stop: ShutdownSignal | None = None,
     announce: Callable[[str, Authenticator], None] | None = None,
 ) -> Iterator[str]:
-    """Serves in the background, and gives the address. With a `stop`, it drains before it ends."""
-    _check(app, host, port)
+    """Serves in a background thread and yields the address. With `stop`, it drains before it ends."""
+    _check_address(app, host, port)
     web = create_app(app, loopback=is_loopback(host))
-    intake = AdmissionControl(web, app.draining)
-    with ThreadedServer(host, port, intake, KeepAliveHandler) as server:
+    admission = AdmissionControl(web, app.draining)
+    with ThreadedServer(host, port, admission) as server:
         app.recover()  # after binding, so that a second `serve` on a taken port takes over no work
         thread = Thread(target=server.serve_forever, args=(POLL_SECONDS,), name="http", daemon=True)
         thread.start()
         try:
             if announce:
-                announce(_address(host, server.port), door_of(web))
+                announce(_address(host, server.port), web.auth)
             yield _address(host, server.port)
             if stop:
                 app.draining.set()
-                sockets_of(web).close_all()
-                drain(app, stop, intake.is_answering)
+                web.sockets.close_all()
+                drain(app, stop, admission.is_answering)
         finally:
             server.shutdown()
             thread.join()
-            sockets_of(web).close_all()
+            web.sockets.close_all()
 
 
 def serve(settings: Settings, host: str, port: int, open_browser: bool) -> None:
     """Serves until SIGTERM or Ctrl-C."""
-    _allow_many_sockets()
+    _raise_open_file_limit()
     sys.setswitchinterval(SWITCH_SECONDS)
     if (settings.database_url or not is_loopback(host)) and os.name != "nt":
-        _serve_shared(settings, host, port, open_browser)
+        _serve_with_gunicorn(settings, host, port, open_browser)
         return
     stop = ShutdownSignal(settings.drain_seconds)
     with stop.installed(), App(settings) as app:
@@ -77,13 +75,13 @@ def serve(settings: Settings, host: str, port: int, open_browser: bool) -> None:
         exit_soon()
 
 
-def _serve_shared(settings: Settings, host: str, port: int, open_browser: bool) -> None:
+def _serve_with_gunicorn(settings: Settings, host: str, port: int, open_browser: bool) -> None:
     from builder.server import gunicorn_server
 
     with App(settings) as app:
-        _check(app, host, port)
+        _check_address(app, host, port)
         if app.db.is_shared:
-            app.secrets.check_key()  # here, or gunicorn would start its process again and again
+            app.secrets.check_key()  # fail here, because gunicorn would restart a failing worker for ever
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=BACKLOG)
@@ -94,7 +92,7 @@ def _serve_shared(settings: Settings, host: str, port: int, open_browser: bool) 
     gunicorn_server.serve(settings, listener, is_loopback(host), announce)
 
 
-def _check(app: App, host: str, port: int) -> None:
+def _check_address(app: App, host: str, port: int) -> None:
     if not is_loopback(host) and not Accounts(app.db).exist():
         raise BadInput(
             f"Cannot listen on {host!r}: there are no accounts yet, and other machines are let in only with one. "
@@ -108,32 +106,32 @@ def _address(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def _announce(settings: Settings, host: str, open_browser: bool, address: str, door: Authenticator) -> None:
+def _announce(settings: Settings, host: str, open_browser: bool, address: str, auth: Authenticator) -> None:
     shown = link = address
-    if door.token and not door.has_accounts():
-        link = f"{address}/?token={door.tickets.issue(single_use=True)}"
-        if not settings.token:  # what is not a terminal may be a log
-            token = door.token if sys.stderr.isatty() else door.tickets.issue(single_use=False)
+    if auth.token and not auth.has_accounts():
+        link = f"{address}/?token={auth.tickets.issue(single_use=True)}"
+        if not settings.token:  # output that is not a terminal may be a log, so it gets a ticket
+            token = auth.token if sys.stderr.isatty() else auth.tickets.issue(single_use=False)
             shown = f"{address}/?token={quote(token, safe='')}"
     print(f"Sayflow is ready at {shown}", file=sys.stderr, flush=True)
     if not is_loopback(host) and not settings.public_url.startswith("https://"):
-        print(UNENCRYPTED, file=sys.stderr, flush=True)
+        print(NO_TLS_WARNING, file=sys.stderr, flush=True)
     if open_browser and _has_display():
         Thread(target=webbrowser.open, args=(link,), daemon=True).start()  # some browsers do not return
 
 
-def _allow_many_sockets() -> None:
-    """Each takes a file descriptor or two, and a process often starts with leave for only 1,024."""
+def _raise_open_file_limit() -> None:
+    """Each socket takes one or two file descriptors, and the default limit is often only 1,024."""
     with suppress(ImportError, ValueError, OSError):
         import resource
 
-        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-        if 0 <= allowed < OPEN_FILES:
-            resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES if most < 0 else min(most, OPEN_FILES), most))
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < OPEN_FILES:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES if hard < 0 else min(hard, OPEN_FILES), hard))
 
 
 def _has_display() -> bool:
-    """Without one, `webbrowser` would start a text browser in this terminal."""
+    """Without a display, `webbrowser` would start a text browser in this terminal."""
     if os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
         return True
     return sys.platform in ("darwin", "win32") and "SSH_CONNECTION" not in os.environ
@@ -141,13 +139,11 @@ def _has_display() -> bool:
 
 @contextmanager
 def serving_probes(app: App, host: str, port: int) -> Iterator[int]:
-    """Answers in the background, and gives the port."""
-    web = Flask("sayflow", static_folder=None)
-    web.url_rule_class = Route  # type: ignore[assignment]
-    web.extensions.update(sayflow=app, door=Authenticator(app, loopback=False))
+    """Serves only health, readiness and metrics, for a worker, and yields the port."""
+    web = WebApp(app, loopback=False)
     web.register_error_handler(Exception, errors.respond)
     web.register_blueprint(monitoring.routes)
-    with ThreadedServer(host, port, web, KeepAliveHandler) as server:
+    with ThreadedServer(host, port, web) as server:
         Thread(target=server.serve_forever, args=(POLL_SECONDS,), name="probes", daemon=True).start()
         try:
             yield server.port

@@ -1,4 +1,4 @@
-"""What the routes under /v1 share. Their callers have a workflow's key or a secret address, and no account."""
+"""Helps the routes under /v1, whose callers have a workflow's key or a secret link instead of an account."""
 
 import json
 import re
@@ -8,10 +8,10 @@ from time import monotonic
 
 from flask import Response, request
 from werkzeug.datastructures import WWWAuthenticate
-from werkzeug.exceptions import TooManyRequests, Unauthorized
+from werkzeug.exceptions import Unauthorized
 
 from builder.resources.secrets import Secrets
-from builder.server.helpers import app
+from builder.server.helpers import app, web
 from builder.store.packing import dumps
 from builder.store.runs import StoredRun
 from contract.runs import Trigger
@@ -20,42 +20,43 @@ from contract.shape import Json, JsonObject
 PREFIX = "/v1"
 PING_SECONDS = 10
 MARK = re.compile(rb"\[secret (\$?[\w.-]+)(?: as [\w-]+)?\]")
-OWN_NAMES = ("connection.", "model.", "workflow.", "notification.", "$")
+INTERNAL_SECRET_PREFIXES = ("connection.", "model.", "workflow.", "notification.", "$")
 HIDDEN = b"[hidden]"
 TRIGGERS: dict[str, Trigger] = {"webhook": "webhook", "key": "api_key"}
 
 
-def keyed(*, counted: bool = False) -> str:
-    """The workflow whose key was sent."""
-    given = request.authorization
-    key = given.token if given and given.type == "bearer" else None
+def authenticate_key(*, rate_limited: bool = False) -> str:
+    """Returns the id of the workflow whose key the request holds."""
+    header = request.authorization
+    key = header.token if header and header.type == "bearer" else None
     if not key or (found := app().publishing.keys.find(key)) is None:
         cause = "This key belongs to no workflow." if key else "Send the workflow's key as `Authorization: Bearer KEY`."
         raise Unauthorized(cause, www_authenticate=WWWAuthenticate("bearer"))
-    if counted:
-        count(found[0])
+    if rate_limited:
+        limit_rate(found[0])
     return found[1]
 
 
-def count(caller: str) -> None:
-    if seconds := app().publishing.rates.take(caller):
-        cause = f"The limit is {app().publishing.rates.limit} calls a minute. Try again in {seconds} s."
-        raise TooManyRequests(cause, retry_after=seconds)
+def limit_rate(caller: str) -> None:
+    limit = app().settings.calls_a_minute
+    web().call_limiter.hit({caller: limit}, f"The limit is {limit} calls a minute. Try again in {{wait}} s.")
 
 
-def start(workflow_id: str, inputs: JsonObject, door: str, once: str | None = None) -> StoredRun:
-    """Stores a run; or finds the one that an earlier request with the same Idempotency-Key stored."""
-    once = request.headers.get("Idempotency-Key") or once
-    return app().publishing.live.start_run(workflow_id, inputs, (door, once) if once else None, TRIGGERS[door])
+def start_run(workflow_id: str, inputs: JsonObject, source: str, idempotency_key: str | None = None) -> StoredRun:
+    """Stores a run, or returns the one that an earlier request with the same Idempotency-Key stored."""
+    idempotency_key = request.headers.get("Idempotency-Key") or idempotency_key
+    return app().publishing.live.start_run(
+        workflow_id, inputs, (source, idempotency_key) if idempotency_key else None, TRIGGERS[source]
+    )
 
 
-def answer(value: Json, status: int = 200) -> Response:
-    """Not `jsonify`, which sorts keys, and so a table's columns."""
+def json_response(value: Json, status: int = 200) -> Response:
+    """Flask's `jsonify` is not used because it sorts keys, which would reorder a table's columns."""
     return Response(json.dumps(value) + "\n", status, mimetype="application/json")
 
 
-def stream(batches: Iterable[list[JsonObject]]) -> Response:
-    """Server-sent events. An empty batch is a chance to show that the line is alive."""
+def event_stream(batches: Iterable[list[JsonObject]]) -> Response:
+    """Sends server-sent events. An empty batch sends a ping if the stream has been quiet."""
 
     def lines() -> Iterator[str]:
         last = monotonic()
@@ -68,8 +69,9 @@ def stream(batches: Iterable[list[JsonObject]]) -> Response:
 
 
 def hide_marks(response: Response) -> Response:
+    """Masks the marks of secrets, whose names would tell an outsider what Sayflow is connected to."""
     if request.path.startswith(f"{PREFIX}/"):
-        hide = partial(_hidden, secrets=app().secrets)
+        hide = partial(_mask, secrets=app().secrets)
         if response.is_streamed:
             response.response = map(hide, response.iter_encoded())
         else:
@@ -78,16 +80,16 @@ def hide_marks(response: Response) -> Response:
 
 
 def without_marks(value: Json) -> Json:
-    """For a value that will be packed, as in a workbook, where `hide_marks` cannot see them."""
+    """Masks a value before it is compressed, as in a workbook, where `hide_marks` cannot see it."""
     data = dumps(value)
-    return json.loads(_hidden(data, app().secrets)) if MARK.search(data) else value
+    return json.loads(_mask(data, app().secrets)) if MARK.search(data) else value
 
 
-def _hidden(data: bytes, secrets: Secrets) -> bytes:
-    """Text that only looks like a mark, such as `[secret santa]`, stays."""
+def _mask(data: bytes, secrets: Secrets) -> bytes:
+    """Text that only looks like a mark, such as `[secret santa]`, is left alone."""
 
-    def shown(found: re.Match[bytes]) -> bytes:
+    def replacement(found: re.Match[bytes]) -> bytes:
         name = found[1].decode()
-        return HIDDEN if name.startswith(OWN_NAMES) or secrets.has(name) else found[0]
+        return HIDDEN if name.startswith(INTERNAL_SECRET_PREFIXES) or secrets.has(name) else found[0]
 
-    return MARK.sub(shown, data)
+    return MARK.sub(replacement, data)

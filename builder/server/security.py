@@ -1,23 +1,22 @@
-"""Who gets in, and what a browser may do with the answers. docs/security.md gives the reasons."""
+"""Authorizes requests and sets the security headers. docs/security.md gives the reasons."""
 
 import secrets
 from contextlib import suppress
 from ipaddress import ip_address
-from typing import Any, Literal, cast
+from typing import cast
 from urllib.parse import urlsplit
 
-from flask import Response, current_app, g, request
+from flask import Response, g, request
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Forbidden, Unauthorized
-from werkzeug.routing import Rule
 
-from builder.server.authentication import door_of
-from builder.server.helpers import app
+from builder.server.application import Route
+from builder.server.helpers import app, web
 from builder.store.audit_log import current_actor
-from contract.access import OUTSIDE, Role, User, denial
+from contract.access import OUTSIDE, User, denial
 
-HOW_ALONE = "Open the link that `sayflow serve` printed, or send its token as `Authorization: Bearer TOKEN`."
-HOW_WITH_ACCOUNTS = "Sign in, or send a token from `sayflow users token NAME` as `Authorization: Bearer TOKEN`."
+TOKEN_HINT = "Open the link that `sayflow serve` printed, or send its token as `Authorization: Bearer TOKEN`."
+ACCOUNT_HINT = "Sign in, or send a token from `sayflow users token NAME` as `Authorization: Bearer TOKEN`."
 READING_METHODS = ("GET", "HEAD")
 
 CONTENT_POLICY = (
@@ -34,45 +33,33 @@ HEADERS = {
 }
 
 
-class Route(Rule):
-    """A URL rule with the `role` that was given to its decorator. A route without one is denied to everyone.
-
-    `role` is the lowest role that may use the route. It may also be "anyone", which needs no sign-in, or
-    "own_credential", for a route that checks a key, signature or secret link itself.
-    """
-
-    def __init__(self, path: str, role: Role | Literal["anyone", "own_credential"] | None = None, **options: Any):
-        super().__init__(path, **options)
-        self.role = role
-
-
 def is_loopback(host: str) -> bool:
-    """Judged by its spelling alone: whoever owns any other name can point it at this machine."""
+    """The name is not resolved, because whoever owns any other name can point it at this machine."""
     with suppress(ValueError):
         return ip_address(host).is_loopback
     return host.lower() == "localhost"
 
 
-def admit() -> None:
-    """Runs before every route, and so before a socket's upgrade."""
-    g.actor_before = current_actor.set(OUTSIDE)
-    if request.endpoint != "monitoring.metrics":  # a scraper uses any name, and needs a token under each
+def authorize() -> None:
+    """Runs before every route, including a socket's upgrade."""
+    g.actor_token = current_actor.set(OUTSIDE)
+    if request.endpoint != "monitoring.metrics":  # a scraper may use any host name, and always needs a token
         _check_host()
     _check_origin()
     if request.url_rule is not None:  # without a route, Flask answers 404 or 405
         _check_role(cast(Route, request.url_rule))
 
 
-def dismiss(_error: BaseException | None) -> None:
-    if "actor_before" in g:
-        current_actor.reset(g.pop("actor_before"))
+def reset_actor(_error: BaseException | None) -> None:
+    if "actor_token" in g:
+        current_actor.reset(g.pop("actor_token"))
 
 
 def _check_host() -> None:
-    """Only a name can be pointed here by a stranger, so with accounts any address in figures will do."""
+    """Prevents DNS rebinding. That needs a name, so any IP address is accepted once there are accounts."""
     host = request.headers.get("Host", "")
-    name, public = _name_in(host), urlsplit(app().settings.public_url).hostname
-    if not (is_loopback(name) or name == public or (_is_address(name) and door_of(current_app).has_accounts())):
+    name, public = _hostname(host), urlsplit(app().settings.public_url).hostname
+    if not (is_loopback(name) or name == public or (_is_ip_address(name) and web().auth.has_accounts())):
         raise Forbidden(f"Sayflow does not answer as {host!r}. If that is its name, set SAYFLOW_PUBLIC_URL.")
 
 
@@ -80,21 +67,21 @@ def _check_origin() -> None:
     origin, own = request.headers.get("Origin"), f"{request.scheme}://{request.headers.get('Host')}".lower()
     if origin is not None and origin.lower() not in (own, app().settings.public_url or own):
         raise Forbidden(f"A page from {origin!r} may not use this server.")
-    from_elsewhere = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
-    if from_elsewhere and request.method not in READING_METHODS:
+    is_cross_site = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+    if is_cross_site and request.method not in READING_METHODS:
         raise Forbidden("A page from another site may not change anything here.")
 
 
 def _check_role(route: Route) -> None:
-    door = door_of(current_app)
+    auth = web().auth
     if route.role is None:
         raise Forbidden(f"The route {route.endpoint} declares no role, so nobody may use it.")
     if route.role == "anyone" or route.role == "own_credential":
         return
-    found = door.user(credential())
+    found = auth.user(credential())
     if found is None:
-        how = HOW_WITH_ACCOUNTS if door.has_accounts() else HOW_ALONE
-        raise Unauthorized(how, www_authenticate=WWWAuthenticate("bearer"))
+        hint = ACCOUNT_HINT if auth.has_accounts() else TOKEN_HINT
+        raise Unauthorized(hint, www_authenticate=WWWAuthenticate("bearer"))
     if why := denial(found.role, route.role):
         raise Forbidden(why)
     g.user = found
@@ -102,28 +89,28 @@ def _check_role(route: Route) -> None:
 
 
 def credential() -> str:
-    """A script's Bearer token, or else the cookie and the page's key. A proxy's own Basic header is passed over."""
+    """Returns a script's Bearer token, or else the cookie and the page key. A proxy's Basic header is ignored."""
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else cookie_credential()
 
 
 def cookie_credential() -> str:
-    cookie = request.cookies.get(door_of(current_app).cookie(page_key()))
+    cookie = request.cookies.get(web().auth.cookie_name(page_key()))
     return cookie + page_key() if cookie else ""
 
 
 def page_key() -> str:
-    """The part of a browser's sign-in that other ports of its host are not sent. A script needs none."""
+    """Returns the part of a browser's credential that, unlike a cookie, is not sent to the host's other ports."""
     return request.headers.get("Sayflow-Page-Key") or request.args.get("page_key", "")
 
 
 def over_tls() -> bool:
-    """Whether the browser came by HTTPS. Behind a proxy, only its `Origin` tells."""
+    """Behind a proxy, only the `Origin` header shows that the browser used HTTPS."""
     return request.is_secure or request.headers.get("Origin", "").lower().startswith("https://")
 
 
 def user() -> User:
-    """Who made this request, on a route whose rule is a role."""
+    """Returns the signed-in user, on a route that requires a role."""
     return cast(User, g.user)
 
 
@@ -132,24 +119,24 @@ def actor() -> str:
 
 
 def nonce() -> str:
-    """Lets this response's own style elements through its content policy."""
+    """Returns the nonce that lets this response's style elements pass its content security policy."""
     return str(g.setdefault("nonce", secrets.token_urlsafe(16)))
 
 
-def protect(response: Response) -> Response:
+def add_security_headers(response: Response) -> Response:
     response.headers.update(HEADERS)
     response.headers["Content-Security-Policy"] = CONTENT_POLICY.format(nonce=nonce())
     response.headers.setdefault("Cache-Control", "no-store")
     return response
 
 
-def _name_in(host: str) -> str:
+def _hostname(host: str) -> str:
     with suppress(ValueError):
         return urlsplit(f"//{host}").hostname or ""
     return ""
 
 
-def _is_address(name: str) -> bool:
+def _is_ip_address(name: str) -> bool:
     with suppress(ValueError):
         return bool(ip_address(name))
     return False

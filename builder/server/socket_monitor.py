@@ -1,7 +1,6 @@
-"""One thread that looks out for all of a server's idle sockets.
+"""Polls for changes on behalf of all idle sockets, in one thread.
 
-Were each to wake by itself, a thousand threads would queue for the interpreter whenever it is busy, and that queue
-takes more of the processor than the work does.
+If each socket polled for itself, a thousand threads would contend for the GIL, which costs more than the work.
 """
 
 import logging
@@ -18,7 +17,7 @@ from builder.store import sessions
 from builder.store.database import Database
 from contract.errors import NotFound, Unavailable
 
-LOOK_SECONDS = 2  # how soon a socket hears of frames that another process stored, or that its user is signed out
+POLL_SECONDS = 2  # how soon a socket sees frames that another process stored, or a sign-out
 
 log = logging.getLogger(__name__)
 
@@ -31,52 +30,57 @@ class Subscriber(NamedTuple):
 
 
 class SocketMonitor:
-    def __init__(self, db: Database, door: Authenticator, refresh: Callable[[str, float], None]) -> None:
-        self._db, self._door, self._refresh = db, door, refresh
-        self._compared: dict[str, tuple[int, int]] = {}  # a session's last frame and its draft's revision, at that time
-        self._followers: set[Subscriber] = set()
+    def __init__(self, db: Database, auth: Authenticator, refresh: Callable[[str, float], None]) -> None:
+        self._db, self._auth, self._refresh = db, auth, refresh
+        self._last_seen: dict[str, tuple[int, int]] = {}  # each session's last frame number and draft revision
+        self._subscribers: set[Subscriber] = set()
         self._lock = Lock()
-        self._is_looking = False
+        self._is_running = False
 
     @contextmanager
-    def minding(self, follower: Subscriber) -> Iterator[None]:
+    def watching(self, subscriber: Subscriber) -> Iterator[None]:
         with self._lock:
-            self._followers.add(follower)
-            if not self._is_looking:
-                Thread(target=self._keep_looking, name="lookout", daemon=True).start()
-                self._is_looking = True
+            self._subscribers.add(subscriber)
+            if not self._is_running:
+                Thread(target=self._run, name="socket-monitor", daemon=True).start()
+                self._is_running = True
         try:
             yield
         finally:
             with self._lock:
-                self._followers.remove(follower)
+                self._subscribers.remove(subscriber)
 
-    def _keep_looking(self) -> None:
+    def _run(self) -> None:
         while True:
-            sleep(LOOK_SECONDS)
+            sleep(POLL_SECONDS)
             with self._lock:
-                if not (followers := list(self._followers)):
-                    self._is_looking = False
+                if not (subscribers := list(self._subscribers)):
+                    self._is_running = False
                     return
             try:
                 with suppress(Unavailable):
-                    self._look(followers)
+                    self._poll(subscribers)
             except Exception:
                 log.exception("A look at the open sockets failed, and will be tried again")
 
-    def _look(self, followers: list[Subscriber]) -> None:
-        """Only wakes a socket's own threads, so a client that has stopped reading holds up no other."""
-        for follower in followers:
-            follower.connection.wake_if_closed()
-        signed_out = {given for given in {each.credential for each in followers} if not self._door.user(given)}
+    def _poll(self, subscribers: list[Subscriber]) -> None:
+        """This only wakes each socket's own threads, so a client that has stopped reading blocks no other."""
+        for subscriber in subscribers:
+            subscriber.connection.wake_if_closed()
+        signed_out = {
+            credential for credential in {each.credential for each in subscribers} if not self._auth.user(credential)
+        }
         with self._db.read() as connection:
-            followed = list({each.session_id for each in followers})
-            last, revisions = sessions.last_frames(connection, followed), sessions.draft_revisions(connection, followed)
-        for session_id, given, feed, _ in followers:
-            if given in signed_out or feed.is_before(last.get(session_id, 0)):  # it may have been erased
+            session_ids = list({each.session_id for each in subscribers})
+            last, revisions = (
+                sessions.last_frames(connection, session_ids),
+                sessions.draft_revisions(connection, session_ids),
+            )
+        for session_id, credential, feed, _ in subscribers:
+            if credential in signed_out or feed.is_before(last.get(session_id, 0)):  # the session may have been erased
                 feed.send(FramesStored(last.get(session_id, 0)))
-        now = {session_id: (seq, revisions[session_id]) for session_id, seq in last.items()}
-        for session_id, _ in now.items() - self._compared.items():
+        current = {session_id: (seq, revisions[session_id]) for session_id, seq in last.items()}
+        for session_id, _ in current.items() - self._last_seen.items():
             with suppress(NotFound):  # its workflow was removed
                 self._refresh(session_id, 0)
-        self._compared = now
+        self._last_seen = current

@@ -1,4 +1,4 @@
-"""flask-sock's connection, made safe to write from several threads and to close cleanly."""
+"""Wraps flask-sock's connections so that several threads can write to them and they close cleanly."""
 
 import socket
 import sys
@@ -8,7 +8,6 @@ from contextlib import contextmanager, suppress
 from threading import Condition, RLock
 from typing import Any, cast
 
-from flask import Flask
 from simple_websocket import ConnectionClosed, Server
 from wsproto.frame_protocol import CloseReason
 from wsproto.utilities import LocalProtocolError
@@ -22,39 +21,39 @@ OPTIONS = {
     "ping_interval": 25,
     "selector_class": socket_selector.Selector if sys.platform == "linux" else None,
 }
-GOODBYE_SECONDS = 1.0
-GONE = (ConnectionClosed, LocalProtocolError, OSError)
+CLOSE_SECONDS = 1.0
+CLOSED_ERRORS = (ConnectionClosed, LocalProtocolError, OSError)
 
 
-class _WholeWrites:
-    """A socket on which the library's own pings and pongs cannot land in the middle of a long message."""
+class _LockedSocket:
+    """Serializes writes, so that the library's pings and pongs cannot land in the middle of a long message."""
 
-    def __init__(self, plain: socket.socket) -> None:
-        self._plain = plain
+    def __init__(self, sock: socket.socket) -> None:
+        self._socket = sock
         self.lock = RLock()
 
     def sendall(self, data: bytes) -> None:
         with self.lock:
             try:
-                self._plain.sendall(data)
-            except OSError:  # part of a message may have left; this also wakes the reader, which ends the rest
+                self._socket.sendall(data)
+            except OSError:  # part of a message may have been sent; the shutdown also wakes the reader
                 with suppress(OSError):
-                    self._plain.shutdown(socket.SHUT_RDWR)
+                    self._socket.shutdown(socket.SHUT_RDWR)
                 raise
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._plain, name)
+        return getattr(self._socket, name)
 
 
 class WebSocket:
     def __init__(self, ws: Server) -> None:
         self._ws = ws
-        self._socket = _WholeWrites(ws.sock)
+        self._socket = _LockedSocket(ws.sock)
         ws.sock = cast(socket.socket, self._socket)
 
     def messages(self) -> Iterator[str | bytes]:
-        """What the client sends, until either side closes."""
-        with suppress(*GONE):
+        """Yields the client's messages until either side closes."""
+        with suppress(*CLOSED_ERRORS):
             while True:
                 if (message := self._ws.receive()) is not None:
                     yield message
@@ -65,15 +64,15 @@ class WebSocket:
             self._ws.event.set()
 
     def send(self, text: str) -> bool:
-        """Whether the client was still there."""
-        with self._socket.lock, suppress(*GONE):
+        """Returns whether the client was still connected."""
+        with self._socket.lock, suppress(*CLOSED_ERRORS):
             self._ws.send(text)
             return True
         return False
 
-    def close(self, reason: CloseReason, message: str = "", patience: float = GOODBYE_SECONDS) -> None:
-        if self._socket.lock.acquire(timeout=patience):  # a client that has stopped reading holds the lock
-            with suppress(*GONE):
+    def close(self, reason: CloseReason, message: str = "", timeout: float = CLOSE_SECONDS) -> None:
+        if self._socket.lock.acquire(timeout=timeout):  # a client that has stopped reading holds the lock
+            with suppress(*CLOSED_ERRORS):
                 self._ws.close(reason, message)
             self._socket.lock.release()
         self._ws.event.set()
@@ -81,11 +80,11 @@ class WebSocket:
     def finish(self) -> None:
         """Without the shutdown an HTTP reply would follow the close frame, and browsers report that as an error."""
         self.close(CloseReason.NORMAL_CLOSURE)
-        self._ws.thread.join(GOODBYE_SECONDS)
-        self.cut()
+        self._ws.thread.join(CLOSE_SECONDS)
+        self.abort()
         self._ws.thread.join()
 
-    def cut(self) -> None:
+    def abort(self) -> None:
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)
 
@@ -99,7 +98,7 @@ class OpenSockets:
         self._closing = False
 
     @contextmanager
-    def hold(self, ws: Server) -> Iterator[WebSocket]:
+    def track(self, ws: Server) -> Iterator[WebSocket]:
         connection = WebSocket(ws)
         with self._changed:
             self._open.add(connection)
@@ -115,17 +114,13 @@ class OpenSockets:
                 self._changed.notify_all()
 
     def close_all(self) -> None:
-        """Tells every client that the server is going away, and cuts off those that do not answer."""
-        deadline = time.monotonic() + GOODBYE_SECONDS
+        """Tells every client that the server is going away, and disconnects those that do not answer."""
+        deadline = time.monotonic() + CLOSE_SECONDS
         with self._changed:
             self._closing = True
             for connection in self._open:
                 connection.close(CloseReason.GOING_AWAY, "Sayflow is stopping.", max(0, deadline - time.monotonic()))
-            self._changed.wait_for(lambda: not self._open, GOODBYE_SECONDS)
+            self._changed.wait_for(lambda: not self._open, CLOSE_SECONDS)
             for connection in self._open:
-                connection.cut()
-            self._changed.wait_for(lambda: not self._open, 2 * GOODBYE_SECONDS)
-
-
-def sockets_of(web: Flask) -> OpenSockets:
-    return cast(OpenSockets, web.extensions["sockets"])
+                connection.abort()
+            self._changed.wait_for(lambda: not self._open, 2 * CLOSE_SECONDS)

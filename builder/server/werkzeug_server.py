@@ -1,4 +1,4 @@
-"""Werkzeug's threaded server, with connections kept alive between small requests."""
+"""Extends werkzeug's threaded server with keep-alive and with a timeout for stalled clients."""
 
 import errno
 import os
@@ -9,6 +9,7 @@ from contextlib import suppress
 from io import BufferedReader, BytesIO
 from socketserver import TCPServer
 from typing import Any, cast
+from wsgiref.types import WSGIApplication
 
 from werkzeug.serving import ThreadedWSGIServer, WSGIRequestHandler
 
@@ -19,8 +20,8 @@ MAX_BUFFERED_BYTES = 65_536
 STALL_SECONDS = 20
 
 
-class _EndsOnReset(BufferedReader):
-    """After a reply werkzeug reads what is left, and if that read fails it never closes the reply."""
+class _ResetTolerantReader(BufferedReader):
+    """Werkzeug reads the rest of the request after responding, and never closes the response if that read fails."""
 
     def read(self, size: int | None = -1, /) -> bytes:
         try:
@@ -35,27 +36,27 @@ class KeepAliveHandler(WSGIRequestHandler):
     So a small body is read beforehand, and werkzeug is given only that.
     """
 
-    disable_nagle_algorithm = True  # else a second frame waits some 40 ms for the first one's acknowledgement
+    disable_nagle_algorithm = True  # otherwise a second frame waits about 40 ms for an acknowledgement
     error_content_type = "application/json"  # for requests too broken to reach Flask
     error_message_format = '{"code":"bad_input","error":"%(explain)s"}\n'
-    _stays_open = False
+    _keep_alive = False
 
     def setup(self) -> None:
         super().setup()
-        self.rfile = _EndsOnReset(cast(Any, self.rfile).detach())
+        self.rfile = _ResetTolerantReader(cast(Any, self.rfile).detach())
 
     def run_wsgi(self) -> None:
         incoming = self.rfile
-        if not self.close_connection and (size := self._small_size()) is not None:
+        if not self.close_connection and (size := self._buffered_size()) is not None:
             self.rfile = BytesIO(body := incoming.read(size))
-            self._stays_open = len(body) == size
+            self._keep_alive = len(body) == size
         try:
             super().run_wsgi()
         finally:
-            self.rfile, self._stays_open = incoming, False
+            self.rfile, self._keep_alive = incoming, False
 
     def send_header(self, keyword: str, value: str) -> None:
-        if keyword == "Connection" and self._stays_open:
+        if keyword == "Connection" and self._keep_alive:
             keyword, value = "Keep-Alive", f"timeout={STALL_SECONDS}"
         super().send_header(keyword, value)
 
@@ -63,10 +64,10 @@ class KeepAliveHandler(WSGIRequestHandler):
         self.close_connection = True
 
     def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
-        """Only faults are logged."""
+        """Only errors are logged."""
 
-    def _small_size(self) -> int | None:
-        """Of the body, if the request says plainly where it ends."""
+    def _buffered_size(self) -> int | None:
+        """Returns the body's size, if the request states it and the body is small enough to buffer."""
         if self.request_version != "HTTP/1.1" or "Transfer-Encoding" in self.headers or "Upgrade" in self.headers:
             return None
         size = ",".join(self.headers.get_all("Content-Length", ["0"]))
@@ -79,14 +80,14 @@ class ThreadedServer(ThreadedWSGIServer):
     allow_reuse_address = os.name != "nt"  # on Windows it would share a port that is taken
     request_queue_size = BACKLOG
 
-    def __init__(self, *parts: Any) -> None:
+    def __init__(self, host: str, port: int, application: WSGIApplication) -> None:
         self._connections: set[socket.socket] = set()
-        super().__init__(*parts)
+        super().__init__(host, port, application, KeepAliveHandler)
 
     def server_bind(self) -> None:
         set_stall_timeout(self.socket)
         try:
-            TCPServer.server_bind(self)  # HTTPServer's own asks DNS for a name that nothing uses
+            TCPServer.server_bind(self)  # HTTPServer's version makes a needless DNS lookup
         except OSError as error:
             raise cannot_listen(self.host, self.port, error) from error
 
@@ -99,7 +100,7 @@ class ThreadedServer(ThreadedWSGIServer):
         super().shutdown_request(request)
 
     def __exit__(self, *error: Any) -> None:
-        """Replies under way are finished, but no connection waits for another request."""
+        """Responses in progress are finished, but no connection waits for another request."""
         super().__exit__(*error)
         for connection in self._connections.copy():
             with suppress(OSError):
@@ -114,11 +115,11 @@ def cannot_listen(host: str, port: int, error: OSError) -> Unavailable:
 
 
 def set_stall_timeout(listener: socket.socket) -> None:
-    """Each connection that it accepts inherits this. The time counts from the last byte that moved."""
+    """Makes the OS drop a client that stops reading or sending. Accepted connections inherit the timeout."""
     milliseconds = STALL_SECONDS * 1000
-    span = struct.pack("L", milliseconds) if sys.platform == "win32" else struct.pack("ll", STALL_SECONDS, 0)
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, span)
-    if sys.platform == "linux":  # which also frees what the system has buffered
+    timeout = struct.pack("L", milliseconds) if sys.platform == "win32" else struct.pack("ll", STALL_SECONDS, 0)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, timeout)
+    if sys.platform == "linux":  # this option also frees the kernel's buffers
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, milliseconds)
     else:
-        listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, span)
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, timeout)

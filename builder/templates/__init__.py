@@ -1,4 +1,4 @@
-"""Workflows to start from: the user's own, and the gallery that ships with Sayflow."""
+"""Provides workflows to start from: the user's saved templates and the built-in gallery."""
 
 from functools import cache
 from pathlib import Path
@@ -20,7 +20,7 @@ GALLERY = Path(__file__).parent / "gallery"
 
 @cache
 def gallery() -> dict[str, Workflow]:
-    """By name, in the order of the files."""
+    """Returns the built-in templates by name, in the order of their files."""
     from builder.files.workflows import read_workflow
 
     return {workflow.name: workflow for workflow in map(read_workflow, sorted(GALLERY.glob("*.yaml")))}
@@ -37,7 +37,7 @@ class Templates:
 
     def workflow(self, template_id: str) -> Workflow:
         with self._db.read() as connection:
-            found = gallery().get(template_id) or _own(connection, template_id)
+            found = gallery().get(template_id) or _get_saved(connection, template_id)
         return legacy_keys.move_legacy_keys(found, self._secrets)[0]
 
     def save(self, workflow_id: str, title: str, actor: str) -> None:
@@ -47,20 +47,20 @@ class Templates:
             raise BadInput("This workflow has no steps yet, so there is nothing to save as a template.")
         draft, _ = legacy_keys.move_legacy_keys(draft, self._secrets)
         with self._db.write() as connection:
-            templates.add(connection, _titled(connection, draft, title), actor)
+            templates.add(connection, _with_unique_title(connection, draft, title), actor)
 
     def rename(self, template_id: str, title: str) -> None:
         with self._db.write() as connection:
-            renamed = _titled(connection, _own(connection, template_id), title, template_id)
+            renamed = _with_unique_title(connection, _get_saved(connection, template_id), title, template_id)
             templates.replace(connection, template_id, renamed)
 
     def remove(self, template_id: str) -> None:
         with self._db.write() as connection:
-            _own(connection, template_id)
+            _get_saved(connection, template_id)
             templates.remove(connection, template_id)
 
 
-def _own(connection: Connection, template_id: str) -> Workflow:
+def _get_saved(connection: Connection, template_id: str) -> Workflow:
     if template_id in gallery():
         raise BadInput("The gallery cannot be changed. Start from this template, and save it as your own.")
     if found := templates.find(connection, template_id):
@@ -68,7 +68,7 @@ def _own(connection: Connection, template_id: str) -> Workflow:
     raise NotFound(f"There is no template {template_id[:80]!r}.")
 
 
-def _titled(connection: Connection, workflow: Workflow, title: str, own_id: str | None = None) -> Workflow:
+def _with_unique_title(connection: Connection, workflow: Workflow, title: str, own_id: str | None = None) -> Workflow:
     for other_id, other in templates.every(connection).items():
         if other_id != own_id and other.title.casefold() == title.casefold():
             raise BadInput(f"You already have a template named “{other.title}”. Choose another name.")

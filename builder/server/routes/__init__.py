@@ -1,1 +1,1 @@
-"""One blueprint for each area; docs/protocol.md lists the routes."""
+"""Holds the routes, which docs/protocol.md lists. `create_app` registers the blueprint `routes` of each module."""

@@ -1,4 +1,4 @@
-"""Chatting in a browser: with the draft in the builder, and with the live version at the chat page's address."""
+"""Serves chat in a browser: with the draft in the builder, and with the live version on the public chat page."""
 
 from contextlib import suppress
 
@@ -8,7 +8,7 @@ from builder.publishing.chats import Participant, require_chat
 from builder.publishing.openapi import title_of
 from builder.publishing.visitors import failure_message
 from builder.server.helpers import app, body, reply
-from builder.server.public_api import PREFIX, count
+from builder.server.public_api import PREFIX, limit_rate
 from builder.server.security import actor
 from builder.store.audit_log import current_actor
 from contract.access import VISITOR
@@ -23,18 +23,18 @@ routes = Blueprint("chats", __name__)
 
 
 @routes.post(DRAFT, role="builder")
-def say_to_draft(workflow_id: str) -> Response:
-    return reply(_say(_builder(workflow_id), app().workflows.draft(workflow_id).workflow))
+def send_to_draft(workflow_id: str) -> Response:
+    return reply(_send(_draft_user(workflow_id), app().workflows.draft(workflow_id).workflow))
 
 
 @routes.get(f"{DRAFT}/<conversation_id>", role="builder")
 def read_draft(workflow_id: str, conversation_id: str) -> Response:
-    return reply(_read(_builder(workflow_id), conversation_id))
+    return reply(_read(_draft_user(workflow_id), conversation_id))
 
 
 @routes.post(f"{DRAFT}/<conversation_id>/stop", role="builder")
 def stop_draft(workflow_id: str, conversation_id: str) -> Response:
-    return reply(_stop(_builder(workflow_id), conversation_id))
+    return reply(_stop(_draft_user(workflow_id), conversation_id))
 
 
 @routes.get(PAGE, role="own_credential")
@@ -44,25 +44,25 @@ def info(token: str) -> Response:
 
 
 @routes.post(PAGE, role="own_credential")
-def say(token: str) -> Response:
-    party = _visitor(token)
-    count(token)
+def send_message(token: str) -> Response:
+    participant = _visitor(token)
+    limit_rate(token)
     current_actor.set(VISITOR)
-    version, workflow = app().publishing.live.current(party.workflow)
-    return _for_a_visitor(_say(party, workflow, version.number))
+    version, workflow = app().publishing.live.current(participant.workflow)
+    return _visitor_reply(_send(participant, workflow, version.number))
 
 
 @routes.get(f"{PAGE}/<conversation_id>", role="own_credential")
 def read(token: str, conversation_id: str) -> Response:
-    return _for_a_visitor(_read(_visitor(token), conversation_id))
+    return _visitor_reply(_read(_visitor(token), conversation_id))
 
 
 @routes.post(f"{PAGE}/<conversation_id>/stop", role="own_credential")
 def stop(token: str, conversation_id: str) -> Response:
-    return _for_a_visitor(_stop(_visitor(token), conversation_id))
+    return _visitor_reply(_stop(_visitor(token), conversation_id))
 
 
-def _builder(workflow_id: str) -> Participant:
+def _draft_user(workflow_id: str) -> Participant:
     return Participant(workflow_id, "draft", actor())
 
 
@@ -70,34 +70,36 @@ def _visitor(token: str) -> Participant:
     return Participant(app().publishing.links.resolve("chat", token), "page")
 
 
-def _say(party: Participant, workflow: Workflow, version: int | None = None) -> Transcript:
-    once = request.headers.get("Idempotency-Key")
-    turn = app().publishing.chats.send(party, workflow, body(ChatMessage), version=version, once=once)
+def _send(participant: Participant, workflow: Workflow, version: int | None = None) -> Transcript:
+    idempotency_key = request.headers.get("Idempotency-Key")
+    turn = app().publishing.chats.send(
+        participant, workflow, body(ChatMessage), version=version, idempotency_key=idempotency_key
+    )
     app().dispatcher.dispatch(turn.run_id, wait=False)
-    return app().publishing.chats.transcript(party, turn.conversation_id)
+    return app().publishing.chats.transcript(participant, turn.conversation_id)
 
 
-def _read(party: Participant, conversation_id: str) -> Transcript:
-    transcript = app().publishing.chats.transcript(party, conversation_id)
+def _read(participant: Participant, conversation_id: str) -> Transcript:
+    transcript = app().publishing.chats.transcript(participant, conversation_id)
     *earlier, last = transcript.turns
     if last.status == "running":
         last = last.model_copy(update={"answer": app().publishing.progress.partial_reply(last.run_id)})
     return transcript.model_copy(update={"turns": [*earlier, last]})
 
 
-def _stop(party: Participant, conversation_id: str) -> Transcript:
+def _stop(participant: Participant, conversation_id: str) -> Transcript:
     chats = app().publishing.chats
-    chats.stop(party, chats.transcript(party, conversation_id, 1).turns[0].run_id)
-    return chats.transcript(party, conversation_id)
+    chats.stop(participant, chats.transcript(participant, conversation_id, 1).turns[0].run_id)
+    return chats.transcript(participant, conversation_id)
 
 
-def _for_a_visitor(transcript: Transcript) -> Response:
-    """With no variables, which may be private."""
-    turns = [turn.model_copy(update={"error": _failure(turn)}) for turn in transcript.turns]
+def _visitor_reply(transcript: Transcript) -> Response:
+    """Leaves out the variables, which may be private."""
+    turns = [turn.model_copy(update={"error": _visitor_error(turn)}) for turn in transcript.turns]
     return reply(Transcript(conversation_id=transcript.conversation_id, turns=turns))
 
 
-def _failure(turn: ChatTurn) -> str:
+def _visitor_error(turn: ChatTurn) -> str:
     if turn.failed_on_purpose:
         return turn.error
     if turn.status == "failed":

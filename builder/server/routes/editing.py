@@ -1,3 +1,5 @@
+"""Serves the editor: checks, step trials, history, canvas positions and prompt suggestions."""
+
 from flask import Blueprint, Response, request
 
 from builder.editor import Editor
@@ -11,7 +13,7 @@ from contract.editing import Needs, Positions, ScopeRequest, Sketch, TryRequest
 routes = Blueprint("editing", __name__, url_prefix="/api")
 
 
-def editor() -> Editor:
+def _editor() -> Editor:
     return Editor(app().db, app().engine)
 
 
@@ -22,17 +24,17 @@ def kinds() -> Response:
 
 @routes.post("/workflows/<workflow_id>/check", role="viewer")
 def check(workflow_id: str) -> Response:
-    return reply(editor().check(workflow_id, body(Sketch)))
+    return reply(_editor().check(workflow_id, body(Sketch)))
 
 
 @routes.post("/workflows/<workflow_id>/scope", role="viewer")
 def scope(workflow_id: str) -> Response:
-    return reply(editor().scope(workflow_id, body(ScopeRequest)))
+    return reply(_editor().scope(workflow_id, body(ScopeRequest)))
 
 
 @routes.post("/workflows/<workflow_id>/try", role="builder")
 def try_step(workflow_id: str) -> Response:
-    return reply(editor().try_step(workflow_id, body(TryRequest)))
+    return reply(_editor().try_step(workflow_id, body(TryRequest)))
 
 
 @routes.get("/workflows/<workflow_id>/needs", role="viewer")
@@ -48,37 +50,37 @@ def revisions(workflow_id: str) -> Response:
 
 @routes.get("/workflows/<workflow_id>/compare", role="viewer")
 def compare(workflow_id: str) -> Response:
-    return reply(editor().compare(workflow_id, int_arg("before"), int_arg("after")))
+    return reply(_editor().compare(workflow_id, int_arg("before"), int_arg("after")))
 
 
 @routes.get("/sessions/<session_id>/revert", role="viewer")
 def preview_revert(session_id: str) -> Response:
-    return reply(editor().preview_revert(session_id))
+    return reply(_editor().preview_revert(session_id))
 
 
 @routes.get("/workflows/<workflow_id>/positions", role="viewer")
-def placed(workflow_id: str) -> Response:
+def get_positions(workflow_id: str) -> Response:
     with app().db.read() as connection:
         return reply(Positions.model_construct(positions=positions.every(connection, workflow_id)))
 
 
 @routes.route("/workflows/<workflow_id>/positions", methods=["POST", "PUT"], role="builder")
-def place(workflow_id: str) -> Response:
-    """POST moves the steps named; PUT forgets the others too."""
+def set_positions(workflow_id: str) -> Response:
+    """POST moves the given steps. PUT also forgets the positions of all others."""
     moved = body(Positions).positions
     with app().db.write() as connection:
         if request.method == "PUT":
             positions.forget(connection, workflow_id)
         positions.move(connection, workflow_id, moved)
-    return placed(workflow_id)
+    return get_positions(workflow_id)
 
 
 @routes.get("/runs/<run_id>/example", role="viewer")
 def example(run_id: str) -> Response:
-    return reply(editor().example_of(run_id))
+    return reply(_editor().example_of(run_id))
 
 
 @routes.post("/prompts", role="builder")
 def suggest_prompt() -> Response:
-    wanted = body(PromptRequest)
-    return reply(write_prompt(app().models, wanted.workflow, wanted.step, wanted.hint))
+    params = body(PromptRequest)
+    return reply(write_prompt(app().models, params.workflow, params.step, params.hint))

@@ -1,3 +1,5 @@
+"""Serves saved skills and templates."""
+
 from flask import Blueprint, Response
 
 from builder.server.helpers import app, body, int_arg, reply
@@ -36,8 +38,8 @@ def list_templates() -> Response:
 
 @routes.post("/templates", role="builder")
 def save_template() -> Response:
-    wanted = body(NewTemplate)
-    app().templates.save(wanted.workflow_id, wanted.title, actor())
+    params = body(NewTemplate)
+    app().templates.save(params.workflow_id, params.title, actor())
     return list_templates()
 
 

@@ -1,11 +1,11 @@
-"""What a load balancer and Prometheus ask."""
+"""Serves health and readiness checks and Prometheus metrics."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from hmac import compare_digest
 from time import perf_counter
 
-from flask import Blueprint, Response, current_app, g, jsonify, request
+from flask import Blueprint, Response, g, jsonify, request
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import GaugeMetricFamily as Gauge
 from werkzeug.datastructures import WWWAuthenticate
@@ -13,8 +13,7 @@ from werkzeug.exceptions import Unauthorized
 
 from builder.app import App
 from builder.monitoring.metrics import record_request, registry
-from builder.server.authentication import door_of
-from builder.server.helpers import app
+from builder.server.helpers import app, web
 from builder.server.security import credential
 from builder.store import backlog, readiness
 from builder.store.schema import now
@@ -32,7 +31,7 @@ def health() -> Response:
 
 @routes.get("/readyz", role="anyone")
 def ready() -> Response:
-    """Anyone may ask, so the cause, which names the database, is left to the log."""
+    """This route is public, so the cause of a failure, which names the database, goes only to the log."""
     if app().draining.is_set():
         raise Unavailable("Sayflow is stopping.")
     readiness.check(app().db)
@@ -42,28 +41,28 @@ def ready() -> Response:
 @routes.get("/metrics", role="own_credential")
 def metrics() -> Response:
     given, token = credential(), app().settings.metrics_token
-    if not ((token and compare_digest(digest(given), digest(token))) or door_of(current_app).user(given)):
-        how = "Send SAYFLOW_METRICS_TOKEN, or any user's token, as `Authorization: Bearer TOKEN`."
-        raise Unauthorized(how, www_authenticate=WWWAuthenticate("bearer"))
-    text = generate_latest(registry) + generate_latest(Backlog(app()))
+    if not ((token and compare_digest(digest(given), digest(token))) or web().auth.user(given)):
+        hint = "Send SAYFLOW_METRICS_TOKEN, or any user's token, as `Authorization: Bearer TOKEN`."
+        raise Unauthorized(hint, www_authenticate=WWWAuthenticate("bearer"))
+    text = generate_latest(registry) + generate_latest(BacklogCollector(app()))
     return Response(text, content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
-def start_clock() -> None:
-    g.began = perf_counter()
+def start_timer() -> None:
+    g.started_at = perf_counter()
 
 
-def count(response: Response) -> Response:
+def record_metrics(response: Response) -> Response:
     rule = request.url_rule
-    if not (rule and rule.websocket and response.status_code == 200):  # that is a socket's end, not an answer
+    if not (rule and rule.websocket and response.status_code == 200):  # a closed socket is not a request
         method, route = (request.method, rule.rule) if rule else ("other", "other")
-        record_request(method, route, response.status_code, perf_counter() - g.began)
+        record_request(method, route, response.status_code, perf_counter() - g.started_at)
     return response
 
 
 @dataclass(frozen=True)
-class Backlog:
-    """Read from the database at each scrape, so every process gives the same figures."""
+class BacklogCollector:
+    """Reads the database at each scrape, so that every process reports the same figures."""
 
     sayflow: App
 

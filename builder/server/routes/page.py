@@ -1,4 +1,4 @@
-"""The web bundle, which is the Flask app's root folder."""
+"""Serves the built web page from the Flask application's root folder."""
 
 import mimetypes
 from contextlib import suppress
@@ -13,7 +13,7 @@ from builder.server.security import nonce
 routes = Blueprint("page", __name__)
 
 INDEX = "index.html"
-NONCE_PLACE = "__CSP_NONCE__"
+NONCE_PLACEHOLDER = "__CSP_NONCE__"
 YEAR_SECONDS = 365 * 24 * 60 * 60
 NOT_BUILT = """\
 The Sayflow page has not been built; the API works without it.
@@ -25,7 +25,7 @@ mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say tex
 
 
 class PagePath(PathConverter):
-    """Any path outside the API, so that a mistyped route is an error and not the page."""
+    """Matches any path outside the API, so that a mistyped route gets an error instead of the page."""
 
     regex = r"(?!(?:api|v1)(?:/|$))[^/].*?"
     part_isolating = False
@@ -41,16 +41,16 @@ def page(path: str = INDEX) -> Response:
         return Response(NOT_BUILT, 503, mimetype="text/plain")
     if path != INDEX and path in (file.name for file in bundle.iterdir()):
         return send_from_directory(bundle, path)
-    return Response((bundle / INDEX).read_text("utf-8").replace(NONCE_PLACE, nonce()), mimetype="text/html")
+    return Response((bundle / INDEX).read_text("utf-8").replace(NONCE_PLACEHOLDER, nonce()), mimetype="text/html")
 
 
 def _asset(bundle: Path, path: str) -> Response:
-    """The build's compressed copy, if it made one and the client takes it."""
+    """Sends the gzipped copy, if the build made one and the client accepts it."""
     if request.accept_encodings["gzip"]:
         with suppress(NotFound):
             kind = mimetypes.guess_type(path)[0]
-            packed = send_from_directory(bundle, f"{path}.gz", mimetype=kind, max_age=YEAR_SECONDS)
-            packed.content_encoding = "gzip"
-            packed.vary.add("Accept-Encoding")
-            return packed
+            response = send_from_directory(bundle, f"{path}.gz", mimetype=kind, max_age=YEAR_SECONDS)
+            response.content_encoding = "gzip"
+            response.vary.add("Accept-Encoding")
+            return response
     return send_from_directory(bundle, path, max_age=YEAR_SECONDS)

@@ -1,4 +1,4 @@
-"""Managing what is live, and the ways in to it."""
+"""Manages a workflow's live version, keys, public links, schedule and notifications."""
 
 from functools import partial
 
@@ -22,7 +22,7 @@ def publication(workflow_id: str) -> Response:
 
 
 @routes.put(f"{WORKFLOW}/live", role="publisher")
-def choose_live(workflow_id: str) -> Response:
+def set_live(workflow_id: str) -> Response:
     number = body(LiveChoice).version
     if number and (needs := app().inventory.needs(app().publishing.live.get_version(workflow_id, number))):
         raise BadInput(f"Version {number} could not run now. {needs[0].reason}")
@@ -48,12 +48,12 @@ def revoke_key(workflow_id: str, key_id: str) -> Response:
 
 
 @routes.post(f"{WORKFLOW}/<any(form, chat, webhook):kind>", role="publisher")
-def open_door(workflow_id: str, kind: LinkKind) -> Response:
+def enable_link(workflow_id: str, kind: LinkKind) -> Response:
     return reply(app().publishing.links.enable(workflow_id, kind, body(LinkRequest).signed))
 
 
 @routes.delete(f"{WORKFLOW}/<any(form, chat, webhook):kind>", role="publisher")
-def close_door(workflow_id: str, kind: LinkKind) -> Response:
+def disable_link(workflow_id: str, kind: LinkKind) -> Response:
     app().publishing.links.disable(workflow_id, kind)
     return publication(workflow_id)
 

@@ -1,3 +1,5 @@
+"""Serves the workspace's resources: connections, knowledge bases, models and secrets."""
+
 from flask import Blueprint, Response, request
 
 from builder.resources.connection_catalog import presets
@@ -52,7 +54,7 @@ def list_connections() -> Response:
 @routes.put("/connections/<name>", role="admin")
 def save_connection(name: str) -> Response:
     form = body(ConnectionForm)
-    if isinstance(form.settings, McpConnection) and form.settings.command:  # or a request could run any program
+    if isinstance(form.settings, McpConnection) and form.settings.command:  # a request could run any program
         raise BadInput("A server that is started as a program is added with `sayflow connections add mcp`.")
     app().connections.save(name, form)
     return reply(app().connections.get(name))
@@ -95,8 +97,8 @@ def remove_base(base: str) -> Response:
 
 @routes.post("/knowledge/<base>/documents", role="builder")
 def add_document(base: str) -> Response:
-    wanted = query(Adding)
-    return reply(app().knowledge.add(base, wanted.name, raw_body(), if_taken=wanted.if_taken))
+    params = query(Adding)
+    return reply(app().knowledge.add(base, params.name, raw_body(), if_taken=params.if_taken))
 
 
 @routes.delete("/knowledge/<base>/documents", role="builder")
@@ -107,8 +109,8 @@ def remove_document(base: str) -> Response:
 
 @routes.post("/knowledge/<base>/search", role="viewer")
 def search_base(base: str) -> Response:
-    wanted = body(Search)
-    return reply(app().knowledge.search(base, wanted.query, wanted.limit))
+    params = body(Search)
+    return reply(app().knowledge.search(base, params.query, params.limit))
 
 
 @routes.get("/models", role="viewer")

@@ -1,42 +1,43 @@
+"""Starts, lists and controls runs."""
+
 from typing import get_args
 
 from flask import Blueprint, Response, jsonify, request
 
 from builder.server.helpers import app, body, bool_arg, int_arg, reply
 from builder.server.security import actor
+from builder.store.runs import StoredRun
 from contract import limits
 from contract.api import DecideRequest, Inbox, RerunRequest, ResolveRequest, ResumeRequest, RunList, RunRequest
 from contract.errors import BadInput
 from contract.runs import Run, RunStatus
 from contract.workflow.names import hint
 
-PAGE = 50
+PAGE_SIZE = 50
 
 routes = Blueprint("runs", __name__, url_prefix="/api")
 
 
 @routes.post("/workflows/<workflow_id>/runs", role="builder")
 def start(workflow_id: str) -> Response:
-    asked, wait = body(RunRequest), bool_arg("wait")
-    if not asked.draft:
-        return _run(
-            app().workflows.run_published(workflow_id, asked.inputs, asked.version, wait=wait, steps=asked.steps)
+    params, wait = body(RunRequest), bool_arg("wait")
+    workflows = app().workflows
+    if not params.draft:
+        return _run_reply(
+            workflows.run_published(workflow_id, params.inputs, params.version, wait=wait, steps=params.steps)
         )
-    if asked.version is not None:
+    if params.version is not None:
         raise BadInput("Ask for the draft or for a version, not both.")
-    return _run(
-        app().workflows.run_draft(
-            workflow_id, asked.inputs, wait=wait, steps=asked.steps, real_writes=asked.real_writes
-        )
-    )
+    run = workflows.run_draft(workflow_id, params.inputs, wait=wait, steps=params.steps, real_writes=params.real_writes)
+    return _run_reply(run)
 
 
 @routes.get("/runs", role="viewer")
 @routes.get("/workflows/<workflow_id>/runs", role="viewer")
 def listing(workflow_id: str | None = None) -> Response:
     if workflow_id := workflow_id or request.args.get("workflow") or None:
-        app().workflows.get(workflow_id)  # an unknown workflow is not one with no runs
-    limit = int_arg("limit") or PAGE
+        app().workflows.get(workflow_id)  # raises NotFound, where the list would only be empty
+    limit = int_arg("limit") or PAGE_SIZE
     if limit > limits.RUNS_A_PAGE:
         raise BadInput(f"`limit` may be at most {limits.RUNS_A_PAGE}.")
     statuses = [status for given in request.args.getlist("status") for status in given.split(",") if status]
@@ -68,44 +69,52 @@ def inbox() -> Response:
 
 @routes.post("/runs/<run_id>/cancel", role="builder")
 def cancel(run_id: str) -> Response:
-    wait = bool_arg("wait")
     app().engine.controls.cancel(run_id)
-    return _run(app().dispatcher.dispatch(run_id, wait))
+    return _dispatch(run_id)
 
 
 @routes.post("/runs/<run_id>/resume", role="builder")
 def resume(run_id: str) -> Response:
-    wait = bool_arg("wait")
     app().engine.controls.resume(run_id, body(ResumeRequest).steps)
-    return _run(app().dispatcher.dispatch(run_id, wait))
+    return _dispatch(run_id)
 
 
 @routes.post("/runs/<run_id>/rerun", role="builder")
 def rerun(run_id: str) -> Response:
-    asked, wait = body(RerunRequest), bool_arg("wait")
-    if asked.live:
-        new = app().publishing.reruns.rerun_on_live(run_id, asked.steps, repeat_writes=asked.repeat_writes)
-        return _run(app().dispatcher.dispatch(new, wait))
-    app().engine.controls.rerun(run_id, asked.steps)
-    return _run(app().dispatcher.dispatch(run_id, wait))
+    params = body(RerunRequest)
+    if params.live:
+        return _dispatch(
+            app().publishing.reruns.rerun_on_live(run_id, params.steps, repeat_writes=params.repeat_writes)
+        )
+    app().engine.controls.rerun(run_id, params.steps)
+    return _dispatch(run_id)
 
 
 @routes.post("/runs/<run_id>/decide", role="publisher")
 def decide(run_id: str) -> Response:
-    wait = bool_arg("wait")
     app().engine.controls.decide(run_id, body(DecideRequest), actor())
-    return _run(app().dispatcher.dispatch(run_id, wait))
+    return _dispatch(run_id)
 
 
 @routes.post("/runs/<run_id>/resolve", role="publisher")
 def resolve(run_id: str) -> Response:
-    wait = bool_arg("wait")
     app().engine.controls.resolve(run_id, body(ResolveRequest), actor())
-    return _run(app().dispatcher.dispatch(run_id, wait))
+    return _dispatch(run_id)
 
 
-def _run(run: Run) -> Response:
+@routes.before_request
+def validate_wait() -> None:
+    """Rejects a bad `wait` before the route changes the run."""
+    if request.method == "POST":
+        bool_arg("wait")
+
+
+def _dispatch(run: str | StoredRun) -> Response:
+    return _run_reply(app().dispatcher.dispatch(run, bool_arg("wait")))
+
+
+def _run_reply(run: Run) -> Response:
     if not bool_arg("whole", True):
-        shown = app().engine.run(run.run_id, whole=False)
-        run = run.model_copy(update={"inputs": shown.inputs, "outputs": shown.outputs})
+        summarized = app().engine.run(run.run_id, whole=False)
+        run = run.model_copy(update={"inputs": summarized.inputs, "outputs": summarized.outputs})
     return reply(run)

@@ -1,4 +1,4 @@
-"""Conversations, over plain HTTP and over a socket."""
+"""Serves building sessions over HTTP and over a WebSocket."""
 
 import logging
 import sys
@@ -6,16 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from threading import Event, Thread
 
-from flask import Blueprint, Response, current_app, request
+from flask import Blueprint, Response, request
 from flask_sock import Sock
 from simple_websocket import Server
 from wsproto.frame_protocol import CloseReason
 
-from builder.server.authentication import door_of
-from builder.server.helpers import app, bool_arg, download, int_arg, raw_body, reply
+from builder.server.helpers import app, bool_arg, download, int_arg, raw_body, reply, web
 from builder.server.security import actor, credential, user
 from builder.server.socket_monitor import Subscriber
-from builder.server.sockets import WebSocket, sockets_of
+from builder.server.sockets import WebSocket
 from builder.sessions.feeds import Feed
 from builder.store import session_snapshots
 from contract.access import User
@@ -27,7 +26,7 @@ routes = Blueprint("sessions", __name__, url_prefix="/api/sessions")
 log = logging.getLogger("sayflow")
 
 LATEST = sys.maxsize
-REFUSALS = {"malformed": 400, "forbidden": 403}
+REFUSAL_STATUSES = {"malformed": 400, "forbidden": 403}
 
 
 @routes.post("", role="builder")
@@ -62,7 +61,7 @@ def act(session_id: str) -> Response:
     with sessions.follow(session_id, LATEST, whole=bool_arg("whole")) as feed:
         answer = sessions.submit(session_id, raw_body(), actor(), user().role)
         if isinstance(answer, RefusedFrame):
-            return reply(answer, REFUSALS.get(answer.code, 409))
+            return reply(answer, REFUSAL_STATUSES.get(answer.code, 409))
         if not wait:
             return reply(answer, 202)
         settled = sessions.settle(session_id)
@@ -76,15 +75,15 @@ def recording(session_id: str) -> Response:
 
 
 @routes.before_request
-def show_the_present_draft() -> None:
+def refresh_draft() -> None:
     if request.endpoint in ("sessions.view", "sessions.frames", "sessions.moment") and request.view_args:
-        with suppress(Unavailable, Removed):  # neither a full disk nor a removal bars reading
+        with suppress(Unavailable, Removed):  # a session stays readable with a full disk or a removed workflow
             app().sessions.refresh(request.view_args["session_id"])
 
 
 @routes.before_request
 def before_upgrade() -> None:
-    """Once upgraded, a connection can no longer be answered with an HTTP error."""
+    """Validates the request while it can still be answered with an HTTP error."""
     if request.url_rule and request.url_rule.websocket and request.view_args:
         app().sessions.view(request.view_args["session_id"])
         int_arg("after")
@@ -93,23 +92,23 @@ def before_upgrade() -> None:
 
 
 def socket(ws: Server, session_id: str) -> None:
-    """This thread takes submissions; another passes the session's frames on."""
-    sessions, door, given = app().sessions, door_of(current_app), credential()
+    """This thread receives submissions, and a second one forwards the session's frames."""
+    sessions, auth, own_credential = app().sessions, web().auth, credential()
 
-    def still_in() -> User | None:
-        if (found := door.user(given)) is None:
+    def signed_in_user() -> User | None:
+        if (found := auth.user(own_credential)) is None:
             connection.close(CloseReason.POLICY_VIOLATION, "You are no longer signed in.")
         return found
 
     with (
-        sockets_of(current_app).hold(ws) as connection,
-        _closed_on_fault(connection),
+        web().sockets.track(ws) as connection,
+        _closed_on_error(connection),
         sessions.follow(session_id, int_arg("after"), whole=bool_arg("whole")) as feed,
-        current_app.extensions["lookout"].minding(Subscriber(session_id, given, feed, connection)),
-        _forwarding(feed, connection, still_in),
+        web().socket_monitor.watching(Subscriber(session_id, own_credential, feed, connection)),
+        _forwarding(feed, connection, signed_in_user),
     ):
         for message in connection.messages():
-            if sender := still_in():
+            if sender := signed_in_user():
                 feed.send(sessions.submit(session_id, message, sender.name, sender.role))
 
 
@@ -117,14 +116,14 @@ Sock().route("/<session_id>/socket", bp=routes, role="viewer")(socket)
 
 
 @contextmanager
-def _forwarding(feed: Feed, connection: WebSocket, still_in: Callable[[], User | None]) -> Iterator[None]:
+def _forwarding(feed: Feed, connection: WebSocket, signed_in_user: Callable[[], User | None]) -> Iterator[None]:
     done = Event()
 
     def forward() -> None:
-        with _closed_on_fault(connection):
+        with _closed_on_error(connection):
             while not done.is_set():
                 frames = feed.next()
-                if done.is_set() or not still_in():
+                if done.is_set() or not signed_in_user():
                     return
                 for frame in frames:
                     if done.is_set() or not connection.send(frame.model_dump_json()):
@@ -139,12 +138,12 @@ def _forwarding(feed: Feed, connection: WebSocket, still_in: Callable[[], User |
 
 
 @contextmanager
-def _closed_on_fault(connection: WebSocket) -> Iterator[None]:
-    """The client then reconnects and resends, which loses and repeats nothing."""
+def _closed_on_error(connection: WebSocket) -> Iterator[None]:
+    """Closes the socket on an error. The client then reconnects and resends, which is safe."""
     try:
         yield
     except SayflowError as error:
-        connection.send(ProgressFrame(text=str(error)).model_dump_json())  # a close holds only 123 bytes of it
+        connection.send(ProgressFrame(text=str(error)).model_dump_json())  # a close frame holds only 123 bytes
         connection.close(CloseReason.TRY_AGAIN_LATER, str(error))
     except Exception:
         log.exception("A socket failed")

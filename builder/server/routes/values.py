@@ -1,4 +1,4 @@
-"""The large values that summaries stand for."""
+"""Serves stored large values, and parses pasted text and uploaded files."""
 
 from io import BytesIO
 from typing import Literal, cast
@@ -35,24 +35,24 @@ def download_value(value_id: str, form: Literal["file", "csv", "xlsx"]) -> Respo
     return as_download(_read(value_id), request.args.get("name") or "value", form)
 
 
-def as_download(held: Json, name: str, form: Literal["file", "csv", "xlsx"]) -> Response:
+def as_download(value: Json, name: str, form: Literal["file", "csv", "xlsx"]) -> Response:
     if form != "file":
-        if not (isinstance(held, list) and all(isinstance(row, dict) for row in held)):
+        if not (isinstance(value, list) and all(isinstance(row, dict) for row in value)):
             raise BadInput("Only a list of rows can be a table. Download this value as JSON.")
-        held = (csv_file if form == "csv" else xlsx_file)(f"{name}.{form}", cast(list[JsonObject], held))
-    if is_file(held):
-        name, data = held[NAME], file_bytes(held)
+        value = (csv_file if form == "csv" else xlsx_file)(f"{name}.{form}", cast(list[JsonObject], value))
+    if is_file(value):
+        name, data = value[NAME], file_bytes(value)
     else:
-        name, data = (f"{name}.txt", held.encode()) if isinstance(held, str) else (f"{name}.json", dumps(held))
+        name, data = (f"{name}.txt", value.encode()) if isinstance(value, str) else (f"{name}.json", dumps(value))
     name = "".join(filter(str.isprintable, name))
     return send_file(BytesIO(data), "application/octet-stream", as_attachment=True, download_name=name)
 
 
 def _read(value_id: str, first: int = 0) -> Json:
     with app().db.read() as connection:
-        held = values.read(connection, value_id, first)
+        value = values.read(connection, value_id, first)
         is_of_a_session = blobs.is_of_a_session(connection, value_id)
-    return hide_legacy_keys(held, app().secrets) if is_of_a_session else held
+    return hide_legacy_keys(value, app().secrets) if is_of_a_session else value
 
 
 @routes.post("/read/<any(input, expected):role>", role="builder")
@@ -63,15 +63,15 @@ def read_value(role: Literal["input", "expected"]) -> Response:
 
 @routes.post("/read/rows", role="viewer")
 def rows_as_file() -> Response:
-    """The rows as a workbook, or with `csv` as that, for the page to hand over."""
-    given = body(Rows).rows
-    file = csv_file("rows.csv", given) if bool_arg("csv") else xlsx_file("rows.xlsx", given)
+    """Returns the rows as an XLSX file, or with `csv` as a CSV file, for the page to download."""
+    rows = body(Rows).rows
+    file = csv_file("rows.csv", rows) if bool_arg("csv") else xlsx_file("rows.xlsx", rows)
     return reply(ParsedValue(read_as="file", value=file, text=""))
 
 
 @routes.post("/read/workflow", role="builder")
 def read_workflow() -> Response:
-    """Only an admin may add a connection or a secret, so only an admin's file does."""
+    """Moves the file's keys into connections and secrets only for an admin, since only an admin may add those."""
     store = (lambda: app().connections) if user().role == "admin" else None
     return reply(open_text(decode(raw_body(), SOURCE), SOURCE, store))
 

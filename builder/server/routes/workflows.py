@@ -1,3 +1,5 @@
+"""Lists, publishes, renames, removes and exports workflows."""
+
 from flask import Blueprint, Response, request
 from werkzeug.exceptions import Forbidden
 
@@ -37,7 +39,7 @@ def summary(workflow_id: str) -> Response:
 
 @routes.put("/<workflow_id>/title", role="builder")
 def rename(workflow_id: str) -> Response:
-    _need_publisher_if_live(workflow_id)
+    _require_publisher_if_live(workflow_id)
     return reply(app().workflows.rename(workflow_id, body(WorkflowTitle).title))
 
 
@@ -48,13 +50,13 @@ def duplicate(workflow_id: str) -> Response:
 
 @routes.delete("/<workflow_id>", role="builder")
 def remove(workflow_id: str) -> Response:
-    _need_publisher_if_live(workflow_id)
+    _require_publisher_if_live(workflow_id)
     return reply(app().workflows.remove(workflow_id))
 
 
 @routes.post("/<workflow_id>/restore", role="builder")
 def restore(workflow_id: str) -> Response:
-    _need_publisher_if_live(workflow_id)
+    _require_publisher_if_live(workflow_id)
     return reply(app().workflows.restore(workflow_id))
 
 
@@ -63,7 +65,7 @@ def erase(workflow_id: str) -> Response:
     return reply(app().workflows.erase(workflow_id))
 
 
-def _need_publisher_if_live(workflow_id: str) -> None:
+def _require_publisher_if_live(workflow_id: str) -> None:
     with app().db.read() as connection:
         if workflows.is_or_was_live(connection, workflow_id) and (why := denial(user().role, "publisher")):
             raise Forbidden(f"This changes what is live. {why}")
@@ -77,7 +79,7 @@ def file(workflow_id: str) -> Response:
 
 @routes.get("/<workflow_id>/export", role="viewer")
 def export(workflow_id: str) -> Response:
-    """The same file, with its notes."""
+    """Returns the same text as `file`, as JSON and with the export's notes."""
     return reply(_exported(workflow_id))
 
 
@@ -85,16 +87,16 @@ def _exported(workflow_id: str) -> Exported:
     workflow, moved = legacy_keys.move_legacy_keys(app().workflows.titled_draft(workflow_id), app().secrets)
     target, notes = request.args.get("to", "sayflow"), list(map(moved_notice, moved))
     with app().db.read() as connection:
-        placed = positions.every(connection, workflow_id)
+        layout = positions.every(connection, workflow_id)
     if target == "sayflow":
         workflow, replaced = mask_example_keys(workflow)
         notes += replaced
-        return Exported(name=f"{workflow.name}.yaml", text=dump_workflow(workflow, placed), notes=notes)
+        return Exported(name=f"{workflow.name}.yaml", text=dump_workflow(workflow, layout), notes=notes)
     if target != "dify":
         raise BadInput("`to` is sayflow or dify.")
     from builder.dify import exporting
 
-    exported = exporting.export(workflow, placed, app().connections.for_export())
+    exported = exporting.export(workflow, layout, app().connections.for_export())
     return exported.model_copy(update={"notes": [*notes, *exported.notes]})
 
 

@@ -1,8 +1,9 @@
-from flask import Blueprint, Response, current_app
+"""Serves the workspace's policy, its retention setting and its audit log."""
+
+from flask import Blueprint, Response
 
 from builder.files.tables.writer import write_table
-from builder.server.authentication import door_of
-from builder.server.helpers import app, body, download, int_arg, reply
+from builder.server.helpers import app, body, download, int_arg, reply, web
 from builder.store import audit_log, workflows
 from contract.access import AuditEntry, AuditPage
 from contract.errors import BadInput
@@ -10,7 +11,7 @@ from contract.retention import Pruning, Retention
 from contract.workspace import Policy
 
 routes = Blueprint("workspace", __name__, url_prefix="/api")
-PAGE = 100
+AUDIT_PAGE_SIZE = 100
 
 
 @routes.get("/workspace", role="viewer")
@@ -21,7 +22,7 @@ def info() -> Response:
 @routes.put("/policy", role="admin")
 def set_policy() -> Response:
     policy = body(Policy)
-    if policy.second_person and not door_of(current_app).has_accounts():
+    if policy.second_person and not web().auth.has_accounts():
         raise BadInput("A second person needs an account. Add accounts with `sayflow users add NAME` first.")
     app().workspace.set_policy(policy)
     return reply(policy)
@@ -34,8 +35,8 @@ def get_retention() -> Response:
 
 @routes.put("/retention", role="admin")
 def set_retention() -> Response:
-    app().pruner.set_policy(asked := body(Retention))
-    return reply(asked)
+    app().pruner.set_policy(retention := body(Retention))
+    return reply(retention)
 
 
 @routes.post("/retention/preview", role="admin")
@@ -47,13 +48,17 @@ def preview_retention() -> Response:
 @routes.get("/audit", role="admin")
 def list_audit_log() -> Response:
     with app().db.read() as connection:
-        found = workflows.with_titles(connection, audit_log.entries(connection, int_arg("before"), PAGE + 1))
-    return reply(AuditPage(entries=found[:PAGE], next=found[PAGE - 1].number if found[PAGE:] else None))
+        found = workflows.with_titles(connection, audit_log.entries(connection, int_arg("before"), AUDIT_PAGE_SIZE + 1))
+    return reply(
+        AuditPage(
+            entries=found[:AUDIT_PAGE_SIZE], next=found[AUDIT_PAGE_SIZE - 1].number if found[AUDIT_PAGE_SIZE:] else None
+        )
+    )
 
 
 @routes.get("/audit/export", role="admin")
 def export_audit_log() -> Response:
-    """For a spreadsheet: oldest first, with a byte order mark, and no text that could become a formula."""
+    """Writes CSV for a spreadsheet: oldest first, with a byte order mark, and with formulas escaped."""
     with app().db.read() as connection:
         entries = workflows.with_titles(connection, audit_log.entries(connection))
     rows = [entry.model_dump(mode="json") for entry in reversed(entries)]

@@ -2,6 +2,7 @@ import asyncio
 import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from time import monotonic
 
 import jsonschema
 import pytest
@@ -119,13 +120,13 @@ def test_a_key_is_kept_only_as_a_hash_sees_only_its_own_runs_and_can_be_revoked(
 
 
 def test_past_its_rate_a_key_is_told_when_to_come_back(app, caller, workflow_id, monkeypatch):
-    app.publishing.rates.limit = 2
+    monkeypatch.setattr(app, "settings", app.settings.model_copy(update={"calls_a_minute": 2}))
     replies = [caller.post("workflows/run", json=ASK) for _ in range(3)]
     assert [reply.status_code for reply in replies] == [200, 200, 429]
     assert (replies[2].json()["code"], 0 < int(replies[2].headers["Retry-After"]) <= 60) == ("too_many_requests", True)
     another = {"Authorization": f"Bearer {app.publishing.keys.create(workflow_id)}"}
     assert caller.post("workflows/run", json=ASK, headers=another).status_code == 200
-    monkeypatch.setattr("builder.publishing.rates.WINDOW_SECONDS", 0)
+    monkeypatch.setattr("builder.server.rate_limits.monotonic", lambda: monotonic() + 60)
     monkeypatch.setattr("builder.store.attempt_counts.now", lambda: now() + timedelta(minutes=1))  # where it is shared
     assert caller.post("workflows/run", json=ASK).status_code == 200
 

@@ -116,7 +116,7 @@ def test_a_repeat_is_not_a_second_turn(app, caller):
     with app.db.write() as connection:  # as pruning leaves a conversation that is still in use
         connection.execute(runs.delete())
     assert "no longer kept" in send("a").json()["message"]
-    app.publishing.rates.limit = 1
+    app.settings = app.settings.model_copy(update={"calls_a_minute": 1})
     assert send("a").json()["code"] == "too_many_requests"
 
 

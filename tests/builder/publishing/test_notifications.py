@@ -79,10 +79,20 @@ def test_an_address_that_could_not_be_told_is_refused(app, workflow_id):
         (Notify(mail_to="ann"), "not one mail address"),
         (Notify(mail_to="ann@b.test", connection="none"), "mail connection"),
         (Notify(webhook="ftp://b.test"), "not an http"),
+        *(
+            (Notify(webhook=f"http://{host}"), "not an http")
+            for host in ("[x", "x]", "[::1", "a b", "a..b", "a,b", ".")
+        ),
         (Notify(webhook="https://b.test/{{ now }}"), "cannot hold"),
     ]:
         with pytest.raises(BadInput, match=cause):
             app.publishing.notifications.set(workflow_id, notify, "https://flows.test")
+
+
+def test_any_well_formed_host_is_accepted(app, workflow_id):
+    for host in ("[::1]:8080", "127.0.0.1", "my_service", "bücher.test", "ann:pw@B.test."):
+        app.publishing.notifications.set(workflow_id, Notify(webhook=f"http://{host}/in"), "https://flows.test")
+        assert app.secrets.get(f"notification.{workflow_id}") == f"http://{host}/in"
 
 
 def test_approvals_past_what_the_inbox_shows_are_told_too(app, monkeypatch):

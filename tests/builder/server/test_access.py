@@ -80,7 +80,7 @@ def test_the_cookie_that_other_ports_see_lets_nobody_in(app, address, browser, c
         for headers in (
             {"Cookie": f"{name}={cookie}"},
             {"Cookie": f"{keyless}={cookie}"},
-            {"Cookie": f"{Authenticator(app, True).cookie('guess')}={cookie}", "Sayflow-Page-Key": "guess"},
+            {"Cookie": f"{Authenticator(app, True).cookie_name('guess')}={cookie}", "Sayflow-Page-Key": "guess"},
             {"Authorization": f"Bearer {cookie}"},
             {"Sayflow-Page-Key": "mine"},
         ):

@@ -13,8 +13,7 @@ from builder.server import admission, werkzeug_server
 from builder.server.admission import AdmissionControl
 from builder.server.factory import create_app
 from builder.server.listen import listening
-from builder.server.sockets import sockets_of
-from builder.server.werkzeug_server import KeepAliveHandler, ThreadedServer
+from builder.server.werkzeug_server import ThreadedServer
 from contract import limits
 from contract.frames import ProgressFrame
 from tests.support.publishing import PATIENCE, eventually, multiplier, publish
@@ -46,8 +45,8 @@ def test_a_burst_of_webhooks_is_queued_and_each_runs_once(app):
 
 def test_a_caller_who_holds_its_limit_of_threads_is_turned_away_and_others_are_not(monkeypatch):
     monkeypatch.setattr(limits, "CALLS_AT_ONCE", 3)
-    monkeypatch.setattr(admission, "MOST_CALLS", 6)
-    monkeypatch.setattr(admission, "FEW_CALLS", 1)
+    monkeypatch.setattr(admission, "MAX_CALLS", 6)
+    monkeypatch.setattr(admission, "RESERVED_CALLS", 1)
     http = Client(AdmissionControl(Response("fine"), Event()))
     with ExitStack() as held:
         replies = [held.enter_context(http.post("/v1/run", headers={"Authorization": key})) for key in "aaaabbcc"]
@@ -68,7 +67,7 @@ def test_a_stream_that_nobody_reads_and_a_request_that_never_ends_are_dropped(im
         finally:
             ended.set()
 
-    with ThreadedServer("127.0.0.1", 0, endless, KeepAliveHandler) as server:
+    with ThreadedServer("127.0.0.1", 0, endless) as server:
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         with connected(server.port, "GET / HTTP/1.1\n\n"), connected(server.port, "") as silent:
             assert ended.wait(PATIENCE)
@@ -82,11 +81,11 @@ def test_a_socket_that_stops_reading_is_dropped(app, impatient):
         f"GET /api/sessions/{session.id}/socket HTTP/1.1\nHost: localhost\nAuthorization: Bearer {TOKEN}\n"
         f"Connection: Upgrade\nUpgrade: websocket\nSec-WebSocket-Version: 13\nSec-WebSocket-Key: {'A' * 22}==\n\n"
     )
-    with ThreadedServer("127.0.0.1", 0, web, KeepAliveHandler) as server:
+    with ThreadedServer("127.0.0.1", 0, web) as server:
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         with connected(server.port, upgrade):
             eventually(lambda: app.sessions._broker._feeds)
             app.sessions._broker.publish(session.id, [ProgressFrame(text="x" * limits.MB)] * 20)
-            eventually(lambda: not sockets_of(web)._open)
+            eventually(lambda: not web.sockets._open)
             assert not app.sessions._broker._feeds
         server.shutdown()

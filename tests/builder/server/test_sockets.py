@@ -102,7 +102,7 @@ def test_a_fault_of_ours_closes_the_socket_so_that_the_client_tries_again(app, t
 
 
 def test_an_idle_socket_hears_of_another_process_and_of_being_signed_out(app, talk, monkeypatch, cheap_hashing):
-    monkeypatch.setattr(socket_monitor, "LOOK_SECONDS", 0.02)
+    monkeypatch.setattr(socket_monitor, "POLL_SECONDS", 0.02)
     with talk.socket() as socket, App(app.settings) as other:
         receive(socket, lambda frame: frame["kind"] == "state")
         other.sessions.submit(talk.view["id"], json.dumps(talk.submission(SEND_GOAL)), "local")
@@ -145,7 +145,7 @@ def test_a_viewer_that_leaves_does_not_affect_a_run(app, talk):
 
 
 def test_a_draft_changed_elsewhere_reaches_a_reload_and_an_open_socket(app, talk, monkeypatch):
-    monkeypatch.setattr("builder.server.socket_monitor.LOOK_SECONDS", 0.05)
+    monkeypatch.setattr("builder.server.socket_monitor.POLL_SECONDS", 0.05)
     other = Chat(app, talk.http.get(talk.path).json()["workflow_id"]).open(big_orders())
     frames = talk.http.get(f"{talk.path}/moment").json()["frames"]
     assert [frame["revision"] for frame in frames if frame["kind"] == "canvas"] == [1]

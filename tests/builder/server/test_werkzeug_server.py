@@ -8,7 +8,7 @@ import pytest
 from werkzeug.wsgi import ClosingIterator
 
 from builder.server.listen import listening
-from builder.server.werkzeug_server import MAX_BUFFERED_BYTES, KeepAliveHandler, ThreadedServer
+from builder.server.werkzeug_server import MAX_BUFFERED_BYTES, ThreadedServer
 
 
 def test_a_reply_is_closed_though_its_client_resets_the_connection():
@@ -23,7 +23,7 @@ def test_a_reply_is_closed_though_its_client_resets_the_connection():
         start_response("200 OK", [("Content-Length", "2")])
         return ClosingIterator(body(), closed.set)
 
-    with ThreadedServer("127.0.0.1", 0, web, KeepAliveHandler) as server:
+    with ThreadedServer("127.0.0.1", 0, web) as server:
         Thread(target=server.handle_request, daemon=True).start()
         with socket.create_connection(("127.0.0.1", server.port)) as client:
             client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))

@@ -10,9 +10,10 @@ from threading import Barrier
 
 import pytest
 from sqlalchemy import select
+from werkzeug.exceptions import TooManyRequests
 
 from builder.app import App
-from builder.publishing.rates import Rates
+from builder.server.application import WebApp
 from builder.server.authentication import Authenticator
 from builder.settings import Settings
 from builder.store import audit_log, preferences, workflows
@@ -222,9 +223,16 @@ class TestOnPostgres:
             assert right.secrets.get("crm") == PASSWORD
         assert not list(tmp_path.rglob("secret.key"))
 
-    def test_servers_share_their_token_cookie_and_limits(self, db, other, tmp_path):
+    def test_servers_share_their_token_cookie_and_limits(self, db, tmp_path):
         with App(Settings(token="")) as one, App(Settings(token="", data=tmp_path / "elsewhere")) as two:
             first, second = Authenticator(one, loopback=True), Authenticator(two, loopback=True)
-            assert second.user(first.token) and first.cookie("key") == second.cookie("key")
-        waits = together(lambda rates: rates.take("key"), [Rates(db, 4), Rates(other, 4)])
-        assert sorted(map(bool, waits)) == [False] * 4 + [True] * 2
+            assert second.user(first.token) and first.cookie_name("key") == second.cookie_name("key")
+
+            def is_refused(limiter):
+                try:
+                    return not limiter.hit({"key": 4}, "")
+                except TooManyRequests:
+                    return True
+
+            refused = together(is_refused, [WebApp(app, loopback=True).call_limiter for app in (one, two)])
+        assert sorted(refused) == [False] * 4 + [True] * 2

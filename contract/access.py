@@ -1,4 +1,4 @@
-"""Roles, the role that each action needs, and the shapes of signing in and of the audit log."""
+"""Defines the roles, the role that each action needs, and the shapes of signing in and of the audit log."""
 
 from datetime import datetime
 from typing import Literal, TypeAlias, get_args
@@ -53,7 +53,7 @@ ACTION_RULES: dict[str, Role] = {
 
 
 def denial(role: Role, needed: Role | None) -> str | None:
-    """Why this role may not, if it may not. What has no rule is denied to all."""
+    """Returns why the role is not enough, or None if it is. With no role needed on record, everyone is denied."""
     if needed is None:
         return "This has no rule for who may do it, so nobody may."
     if ROLES.index(role) < ROLES.index(needed):
@@ -67,7 +67,7 @@ class User(Shape):
 
 
 class Identity(Shape):
-    """Who the server takes the caller for."""
+    """The caller, as the server has authenticated them."""
 
     accounts: bool = Field(description="Whether people sign in by name; if not, the server's token lets one in.")
     user: User | None

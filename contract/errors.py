@@ -1,10 +1,12 @@
 """Errors whose message is meant for the user, and is shown without a traceback."""
 
 import re
-
-from pydantic import ValidationError
+from typing import TYPE_CHECKING
 
 from contract.validation_text import clauses
+
+if TYPE_CHECKING:  # `sayflow --help` imports this module, and pydantic is slow to import
+    from pydantic import ValidationError
 
 MOST_CAUSES_READ = 100_000  # pydantic gives all or none, at a kilobyte each
 MOST_CAUSES_SHOWN = 5
@@ -79,7 +81,7 @@ class Stopped(Exception):
     """The user stopped this work, so there is no error to report."""
 
 
-def explain(error: ValidationError) -> str:
+def explain(error: "ValidationError") -> str:
     """Each cause in plain words, in place of pydantic's report."""
     if error.error_count() > MOST_CAUSES_READ:
         return f"{error.error_count():,} of its values have the wrong form"
@@ -88,6 +90,6 @@ def explain(error: ValidationError) -> str:
     return "; ".join(causes[:MOST_CAUSES_SHOWN]) + (f"; and {more} more" if more > 0 else "")
 
 
-def as_sentence(error: ValidationError) -> str:
+def as_sentence(error: "ValidationError") -> str:
     """For a form, which needs nothing said before it."""
     return re.sub(r"^[a-z]", lambda first: first[0].upper(), explain(error), count=1) + "."

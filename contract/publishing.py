@@ -1,4 +1,4 @@
-"""A published workflow's keys, doors, schedule and notifications."""
+"""A published workflow's keys, public links, schedule and notifications."""
 
 from datetime import datetime
 from typing import Literal, TypeAlias
@@ -69,7 +69,7 @@ class ScheduleInfo(ScheduleForm):
 
 
 class Notify(Shape):
-    """Where to tell of failures, held writes and approvals."""
+    """Where to send notifications of failures, held writes and approvals."""
 
     mail_to: str = Field(default="", max_length=320)
     connection: str = Field(default="", max_length=60, description="The mail connection to send through.")

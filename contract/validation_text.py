@@ -1,11 +1,15 @@
 """Rewords pydantic's validation errors in plain words."""
 
+from __future__ import annotations
+
 import re
 from collections import defaultdict
-
-from pydantic_core import ErrorDetails
+from typing import TYPE_CHECKING
 
 from contract.wording import count
+
+if TYPE_CHECKING:
+    from pydantic_core import ErrorDetails
 
 _ASCII_NAME = "must start with a letter, and have only the letters a to z, digits, _ and -, up to 60 of them"
 PATTERNS = {

@@ -1,4 +1,4 @@
-"""The `sayflow` command. Each command imports the application when it runs, so that `--help` is quick."""
+"""Defines the `sayflow` command. Each subcommand imports the application only when it runs, to keep `--help` fast."""
 
 import gc
 import signal
@@ -61,32 +61,34 @@ STOP_SIGNALS = [number for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if (number 
 def sayflow() -> None:
     """Say what you want done; Sayflow builds the workflow and proves it on your examples."""
     context = click.get_current_context()
-    if context.invoked_subcommand not in ("serve", "worker"):  # they hand their work over instead
+    if context.invoked_subcommand not in ("serve", "worker"):  # these drain on a signal instead
         context.with_resource(signals_as_interrupt())
 
 
 def main() -> None:
     code = run_command(sayflow)
-    gc.freeze()  # or Python would search all that was imported for garbage as it exits
+    gc.freeze()  # skips a slow garbage collection of every imported module at exit
     raise SystemExit(code)
 
 
 @contextmanager
 def signals_as_interrupt() -> Iterator[None]:
-    """A signal that is ignored, as under nohup, stays so."""
-    taken = [
-        each for each in STOP_SIGNALS if signal.getsignal(each) == signal.SIG_DFL and current_thread() is main_thread()
+    """Turns a stop signal or a closed terminal into Ctrl-C. A signal that is ignored, as under nohup, stays ignored."""
+    handled = [
+        number
+        for number in STOP_SIGNALS
+        if signal.getsignal(number) == signal.SIG_DFL and current_thread() is main_thread()
     ]
 
     def interrupt(*_: object) -> None:
-        for each in taken:  # a closing terminal may send two, and the second must not cut the cancel short
-            signal.signal(each, signal.SIG_IGN)
+        for number in handled:  # a closing terminal may send two, and the second must not interrupt the cleanup
+            signal.signal(number, signal.SIG_IGN)
         raise KeyboardInterrupt
 
-    for each in taken:
-        signal.signal(each, interrupt)
+    for number in handled:
+        signal.signal(number, interrupt)
     try:
         yield
     finally:
-        for each in taken:
-            signal.signal(each, signal.SIG_DFL)
+        for number in handled:
+            signal.signal(number, signal.SIG_DFL)

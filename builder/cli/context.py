@@ -1,4 +1,4 @@
-"""What a command works on: the application, another Sayflow, or a workflow file."""
+"""Opens what a command works on: the application, a remote server or a workflow file."""
 
 from contextlib import closing
 from pathlib import Path
@@ -28,7 +28,7 @@ def apply_settings() -> "Settings":
 
 
 def open_app() -> "App":
-    """The application, closed when the command ends."""
+    """Opens the application, and closes it when the command ends."""
     from builder.app import App
 
     return click.get_current_context().with_resource(App(apply_settings()))
@@ -42,10 +42,10 @@ def open_remote(server: str) -> "RemoteClient":
 
 
 def open_workflow(path: Path, *, keep_keys: bool = True) -> "WorkflowFile":
-    """A Sayflow or a Dify file. What did not carry over is said at once."""
+    """Opens a Sayflow or Dify file, and prints the remarks on its conversion."""
     from builder.workflow_loader import open_file
 
     opened = open_file(path, (lambda: open_app().connections) if keep_keys else None)
     if opened.remarks:
-        show(*(f"Remark: {remark}" for remark in opened.remarks), aside=True)
+        show(*(f"Remark: {remark}" for remark in opened.remarks), stderr=True)
     return opened

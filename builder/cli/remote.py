@@ -1,4 +1,4 @@
-"""Another Sayflow, reached over HTTP with SAYFLOW_TOKEN."""
+"""Calls a remote Sayflow server over HTTP, with SAYFLOW_TOKEN."""
 
 from typing import TypeVar
 from urllib.parse import quote
@@ -7,7 +7,7 @@ import httpx
 from pydantic import ValidationError
 
 from builder.files.workflows import load_workflow
-from contract.api import ApiKey, PublishFile, PublishOutcome, WorkflowList
+from contract.api import ApiKey, PublishFile, PublishOutcome, WorkflowList, WorkflowSummary
 from contract.editing import History
 from contract.errors import BadInput, Unavailable
 from contract.publishing import Publication
@@ -15,7 +15,7 @@ from contract.shape import Shape, plain
 from contract.workflow.model import Workflow
 
 S = TypeVar("S", bound=Shape)
-TIMEOUT = httpx.Timeout(600, connect=10)  # an answer waits for the examples to run
+TIMEOUT = httpx.Timeout(600, connect=10)  # publishing waits for the examples to run
 
 
 class RemoteClient:
@@ -30,29 +30,32 @@ class RemoteClient:
     def close(self) -> None:
         self._http.close()
 
-    def ask(self, shape: type[S], method: str, path: str, body: object = None) -> S:
+    def request(self, shape: type[S], method: str, path: str, body: object = None) -> S:
         try:
             return shape.model_validate_json(self._send(method, path, body).content)
         except ValidationError:
             raise Unavailable(f"{self.address} does not answer as this version of Sayflow does.") from None
 
     def published_as(self, name: str) -> str | None:
-        found = self.ask(WorkflowList, "GET", f"/workflows?published_as={quote(name, safe='')}").workflows
+        found = self.request(WorkflowList, "GET", f"/workflows?published_as={quote(name, safe='')}").workflows
         return found[0].id if found else None
 
     def publish(self, file: PublishFile) -> PublishOutcome:
-        return self.ask(PublishOutcome, "POST", "/workflows/publish", file)
+        return self.request(PublishOutcome, "POST", "/workflows/publish", file)
 
     def history(self, workflow_id: str, before: int | None) -> History:
-        return self.ask(History, "GET", f"/workflows/{workflow_id}/history?before={before or 0}")
+        return self.request(History, "GET", f"/workflows/{workflow_id}/history?before={before or 0}")
 
     def draft(self, workflow_id: str) -> Workflow:
         return load_workflow(self._send("GET", f"/workflows/{workflow_id}/file").text, self.address)
 
+    def summary(self, workflow_id: str) -> WorkflowSummary:
+        return self.request(WorkflowSummary, "GET", f"/workflows/{workflow_id}")
+
     def first_key(self, workflow_id: str) -> str | None:
-        if self.ask(Publication, "GET", f"/workflows/{workflow_id}/publication").keys:
+        if self.request(Publication, "GET", f"/workflows/{workflow_id}/publication").keys:
             return None
-        return self.ask(ApiKey, "POST", f"/workflows/{workflow_id}/keys").api_key
+        return self.request(ApiKey, "POST", f"/workflows/{workflow_id}/keys").api_key
 
     def _send(self, method: str, path: str, body: object = None) -> httpx.Response:
         try:

@@ -1,4 +1,4 @@
-"""Cards, reports and values, for a terminal."""
+"""Renders cards, test reports and outputs for a terminal."""
 
 import json
 from collections.abc import Iterator

@@ -1,16 +1,22 @@
-"""How every command ends: one JSON object or readable text, and an exit code."""
+"""Prints a command's result, as one JSON object or as text, and gives its exit code."""
 
 import json
 import logging
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import wraps
 from io import TextIOWrapper
-from typing import ParamSpec, TypeVar
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 import click
+
+from builder.cli.terminal import show
+from contract.errors import SayflowError
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
 
 F = TypeVar("F", bound=Callable[..., object])
 P = ParamSpec("P")
@@ -25,10 +31,10 @@ class ExitCode(IntEnum):
 
 @dataclass(frozen=True)
 class CommandResult:
-    """What a command returns."""
+    """What every command returns. `data` is printed for `--json`, and otherwise `show` is called."""
 
     data: Mapping[str, object]
-    show: Callable[[], None] = field(repr=False)
+    show: Callable[[], None]
     code: ExitCode = ExitCode.OK
 
 
@@ -41,13 +47,11 @@ def json_option(command: F) -> F:
 
 
 def failure_fields(**fields: object) -> Callable[[Callable[P, CommandResult]], Callable[P, CommandResult]]:
-    """What the command's JSON holds when it cannot even begin, so that a script finds the same keys."""
+    """Adds these fields to the JSON of a command that fails, so that a script always finds the same keys."""
 
     def decorate(command: Callable[P, CommandResult]) -> Callable[P, CommandResult]:
         @wraps(command)
         def guarded(*args: P.args, **kwargs: P.kwargs) -> CommandResult:
-            from contract.errors import SayflowError
-
             try:
                 return command(*args, **kwargs)
             except SayflowError as error:
@@ -66,37 +70,41 @@ def run_command(group: click.Group) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="replace")
-    ending = _ending(group)
-    if isinstance(ending, int):
-        return ending
+    result = _invoke(group)
+    if isinstance(result, int):
+        return result
     if "--json" in sys.argv[1:]:
-        click.echo(json.dumps(ending.data))
+        click.echo(json.dumps(result.data))
     else:
-        ending.show()
-    return ending.code
+        result.show()
+    return result.code
 
 
-def _ending(group: click.Group) -> CommandResult | int:
+def _invoke(group: click.Group) -> CommandResult | int:
     try:
         return group.main(standalone_mode=False) or ExitCode.OK
     except click.ClickException as error:
         return CommandResult({"error": error.format_message()}, error.show, ExitCode(error.exit_code))
     except click.Abort:
         return failure("Interrupted.")
+    except SayflowError as error:
+        return failure(str(error))
     except Exception as error:
-        from contract.errors import SayflowError
-
-        if isinstance(error, SayflowError):
-            return failure(str(error))
         logging.getLogger(__name__).exception("This is a bug in Sayflow")
         return failure(f"Sayflow hit a fault of its own: {error!r}")
 
 
-def judged(data: Mapping[str, object], show: Callable[[], None], error: str | None) -> CommandResult:
-    """For a command whose findings are shown whether or not they make it fail."""
+def checked_result(data: Mapping[str, object], render: Callable[[], None], error: str | None) -> CommandResult:
+    """Returns a result that is shown in full even if `error` makes the command fail."""
     return (
-        CommandResult(data, show) if error is None else CommandResult({**data, "error": error}, show, ExitCode.FAILED)
+        CommandResult(data, render)
+        if error is None
+        else CommandResult({**data, "error": error}, render, ExitCode.FAILED)
     )
+
+
+def text_result(data: Mapping[str, object], *lines: "RenderableType", error: str | None = None) -> CommandResult:
+    return checked_result(data, lambda: show(*lines), error)
 
 
 def failure(why: str, **data: object) -> CommandResult:

@@ -4798,7 +4798,7 @@ export interface Revision {
   versions: number[];
 }
 /**
- * Who the server takes the caller for.
+ * The caller, as the server has authenticated them.
  */
 export interface Identity {
   /**
@@ -5024,7 +5024,7 @@ export interface NextRuns {
   times: string[];
 }
 /**
- * Where to tell of failures, held writes and approvals.
+ * Where to send notifications of failures, held writes and approvals.
  */
 export interface Notify {
   mail_to: string;

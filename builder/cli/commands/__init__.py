@@ -1,1 +1,1 @@
-"""A module for each command, or for a few that share their work."""
+"""Holds the subcommands, one module for each command or for a few related ones."""

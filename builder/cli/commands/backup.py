@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from builder.cli.context import FILE
-from builder.cli.results import CommandResult, json_option
-from builder.cli.terminal import show
+from builder.cli.results import CommandResult, json_option, text_result
+from contract.wording import count
 
 
 @click.command()
@@ -17,7 +17,6 @@ def backup(file: Path, with_key: bool) -> CommandResult:
     """Write everything to one new file. Servers may keep running."""
     from builder.maintenance.backup import back_up
     from builder.settings import read_settings
-    from contract.wording import count
 
     done = back_up(read_settings(), file, with_key=with_key)
     lines = [f"Wrote {count(done.rows, 'row')} of {done.database} to {file}."]
@@ -25,7 +24,7 @@ def backup(file: Path, with_key: bool) -> CommandResult:
         lines.append("It holds the secrets and their key, so keep it as you would a password.")
     elif done.secrets:
         lines.append("It holds the secrets but not their key. Keep SAYFLOW_SECRET_KEY, or the file secret.key, too.")
-    return CommandResult({"file": str(file), **done._asdict()}, lambda: show(*lines))
+    return text_result({"file": str(file), **done._asdict()}, *lines)
 
 
 @click.command()
@@ -37,7 +36,6 @@ def restore(file: Path, without_key: bool, carry_on: bool) -> CommandResult:
     """Fill an empty database, of either kind, from a backup."""
     from builder.maintenance import backup
     from builder.settings import read_settings
-    from contract.wording import count
 
     done = backup.restore(read_settings(), file, without_key=without_key, carry_on=carry_on)
     lines = [f"Restored {count(done.rows, 'row')} into {done.database}."]
@@ -45,4 +43,4 @@ def restore(file: Path, without_key: bool, carry_on: bool) -> CommandResult:
         lines.append(f"Paused {count(done.paused, 'unfinished run')}: `sayflow runs inbox` shows what to do.")
     if done.secrets and without_key:
         lines.append("`sayflow secrets list` names the secrets that cannot be read.")
-    return CommandResult({"file": str(file), **done._asdict()}, lambda: show(*lines))
+    return text_result({"file": str(file), **done._asdict()}, *lines)

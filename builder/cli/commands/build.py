@@ -1,4 +1,4 @@
-"""`sayflow build`, `edit` and `fix`: three ways into the conversation that the page has."""
+"""`sayflow build`, `edit` and `fix`, which run the same session as the page."""
 
 import os
 from collections.abc import Callable
@@ -12,17 +12,18 @@ import click
 from builder.cli.context import FILE, open_app, open_workflow
 from builder.cli.results import CommandResult, ExitCode, failure, json_option
 from builder.cli.terminal import show
+from contract.errors import BadInput, SayflowError
 
 if TYPE_CHECKING:
     from builder.cli.session import TerminalSession
     from contract.editing import Position
     from contract.workflow.model import Workflow
 
-EXITS = {"built": ExitCode.OK, "failed": ExitCode.FAILED, "needs_input": ExitCode.NEEDS_PERSON}
+EXIT_CODES = {"built": ExitCode.OK, "failed": ExitCode.FAILED, "needs_input": ExitCode.NEEDS_PERSON}
 
 
 @dataclass(frozen=True)
-class Options:
+class BuildOptions:
     examples: Path | None
     yes: bool
     out: Path | None
@@ -41,7 +42,7 @@ def build_options(command: Callable[..., CommandResult]) -> Callable[..., Comman
     @json_option
     @wraps(command)
     def with_options(**given: Any) -> CommandResult:
-        options = Options(**{name: given.pop(name) for name in Options.__annotations__})
+        options = BuildOptions(**{name: given.pop(name) for name in BuildOptions.__annotations__})
         return command(options, **given)
 
     return with_options
@@ -50,60 +51,61 @@ def build_options(command: Callable[..., CommandResult]) -> Callable[..., Comman
 @click.command()
 @click.argument("goal")
 @build_options
-def build(options: Options, goal: str) -> CommandResult:
+def build(options: BuildOptions, goal: str) -> CommandResult:
     """Build a workflow from GOAL, and test it."""
-    return _converse(options, None, "send_goal", goal=goal)
+    return _run_session(options, None, "send_goal", goal=goal)
 
 
 @click.command()
 @click.argument("file", type=FILE)
 @click.argument("request")
 @build_options
-def edit(options: Options, file: Path, request: str) -> CommandResult:
+def edit(options: BuildOptions, file: Path, request: str) -> CommandResult:
     """Change the workflow in FILE as REQUEST says, and test it."""
-    return _converse(options, file, "continue_adjusting", request=request)
+    return _run_session(options, file, "continue_adjusting", request=request)
 
 
 @click.command()
 @click.argument("file", type=FILE)
 @build_options
-def fix(options: Options, file: Path) -> CommandResult:
+def fix(options: BuildOptions, file: Path) -> CommandResult:
     """Repair the problems and failing examples of the workflow in FILE."""
-    return _converse(options, file, "fix")
+    return _run_session(options, file, "fix")
 
 
-def _converse(options: Options, file: Path | None, action: str, **fields: object) -> CommandResult:
+def _run_session(options: BuildOptions, file: Path | None, action: str, **fields: object) -> CommandResult:
     from builder.cli.build_driver import BuildDriver
     from builder.cli.session import TerminalSession
     from builder.files.text import write_text
     from builder.files.workflows import read_examples
     from builder.sessions.failure_summary import found_faults
-    from contract.errors import BadInput, SayflowError
 
     for path in filter(None, (options.out, options.record)):
         _check_writable(path)
-    talk = None
+    session = None
     try:
         opened = open_workflow(file) if file else None
         examples = read_examples(options.examples) if options.examples else []
-        talk = TerminalSession(open_app())
+        session = TerminalSession(open_app())
         try:
             if opened:
-                talk.act("open_workflow", workflow=opened.workflow, positions=opened.positions)
-            talk.act(action, examples=examples, **fields)
-            outcome = BuildDriver(talk, options.yes, options.prefer_audited, options.use).take_all()
-            return _finish(talk, outcome.status, outcome.message, options.out, file, opened.positions if opened else {})
+                session.act("open_workflow", workflow=opened.workflow, positions=opened.positions)
+            session.act(action, examples=examples, **fields)
+            outcome = BuildDriver(session, options.yes, options.prefer_audited, options.use).run()
+            return _finish(
+                session, outcome.status, outcome.message, options.out, file, opened.positions if opened else {}
+            )
         except (KeyboardInterrupt, click.Abort):
-            raise BadInput(f"Interrupted. {found_faults(talk.latest)}".strip()) from None
+            raise BadInput(f"Interrupted. {found_faults(session.latest)}".strip()) from None
         finally:
             if options.record:
-                write_text(options.record, talk.app.sessions.recording(talk.session.id))
+                write_text(options.record, session.app.sessions.recording(session.view.id))
     except SayflowError as error:
-        return failure(str(error), verdict=None, needs=[], message=str(error), session_id=talk and talk.session.id)
+        return failure(str(error), verdict=None, needs=[], message=str(error), session_id=session and session.view.id)
 
 
 def _check_writable(path: Path) -> None:
-    """Before any work is done, or any model is paid."""
+    """Fails before any work is done or any model is called."""
     try:
         if path.is_dir() or not path.parent.is_dir():
             raise click.UsageError(f"{path} cannot be written: it is a folder, or its folder does not exist.")
@@ -114,7 +116,7 @@ def _check_writable(path: Path) -> None:
 
 
 def _with_comments(file: Path, workflow: "Workflow") -> str | None:
-    """The file's text, changed as little as it can be."""
+    """Returns the file's text with the fewest changes that give the workflow, or None if it must be rewritten."""
     from builder.dify import is_dify
     from builder.files.text import read_text
     from builder.files.yaml_editor import update_workflow_text
@@ -125,7 +127,7 @@ def _with_comments(file: Path, workflow: "Workflow") -> str | None:
 
 
 def _finish(
-    talk: "TerminalSession",
+    session: "TerminalSession",
     status: str,
     message: str,
     out: Path | None,
@@ -136,13 +138,13 @@ def _finish(
     from builder.files.workflows import write_workflow
     from contract.cards import TestResultCard
 
-    workflow = talk.app.workflows.draft(talk.session.workflow_id).workflow
-    needs = talk.app.inventory.needs(workflow)
-    verdicts = [card.report.verdict for card in talk.cards if isinstance(card, TestResultCard)]
+    workflow = session.app.workflows.draft(session.view.workflow_id).workflow
+    needs = session.app.inventory.needs(workflow)
+    verdicts = [card.report.verdict for card in session.cards if isinstance(card, TestResultCard)]
     lines = [f"{status.replace('_', ' ').capitalize()}: {message}", *(f"Needs: {need.reason}" for need in needs)]
     if status == "built" and out:
-        if kept := file and _with_comments(file, workflow):
-            write_text(out, kept)
+        if edited := file and _with_comments(file, workflow):
+            write_text(out, edited)
         else:
             write_workflow(workflow, out, positions)
         lines.append(f"Written to {out}.")
@@ -153,8 +155,8 @@ def _finish(
         "verdict": verdicts[-1] if verdicts else None,
         "needs": [need.model_dump() for need in needs],
         "message": message,
-        "session_id": talk.session.id,
+        "session_id": session.view.id,
     }
     return CommandResult(
-        {**data, "error": message} if status == "failed" else data, lambda: show(*lines), EXITS[status]
+        {**data, "error": message} if status == "failed" else data, lambda: show(*lines), EXIT_CODES[status]
     )

@@ -9,8 +9,9 @@ import click
 
 from builder.cli.commands.resources import confirm_removal, force_removal_option
 from builder.cli.context import open_app
-from builder.cli.results import CommandResult, json_option, judged
-from builder.cli.terminal import at_a_terminal, hidden, piped, show
+from builder.cli.results import CommandResult, json_option, text_result
+from builder.cli.terminal import is_interactive, read_secret, read_stdin, show
+from contract.errors import BadInput, explain
 
 if TYPE_CHECKING:
     from contract.connections import ConnectionForm, ConnectionInfo
@@ -26,7 +27,7 @@ def add() -> None:
     """Save a connection, or replace one, and test it. Its key is asked for, or read from standard input."""
 
 
-def adding(command: Callable[..., CommandResult]) -> Callable[..., CommandResult]:
+def add_options(command: Callable[..., CommandResult]) -> Callable[..., CommandResult]:
     command = click.option("--no-test", is_flag=True, help="Save it without contacting it.")(json_option(command))
     return click.argument("name")(command)
 
@@ -35,7 +36,7 @@ from_secret = click.option("--from-secret", metavar="NAME", help="Move this stor
 
 
 @add.command()
-@adding
+@add_options
 @click.argument("base_url")
 @click.option("--auth", type=click.Choice(["none", "bearer", "basic", "header", "query", "path"]), default="none")
 @click.option("--user", default="", help="For basic.")
@@ -48,7 +49,7 @@ def http(name: str, no_test: bool, from_secret: str | None, **settings: Any) -> 
 
 
 @add.command()
-@adding
+@add_options
 @click.argument("service")
 @from_secret
 def preset(name: str, service: str, no_test: bool, from_secret: str | None) -> CommandResult:
@@ -61,18 +62,18 @@ def preset(name: str, service: str, no_test: bool, from_secret: str | None) -> C
 
 
 @add.command()
-@adding
+@add_options
 def curl(name: str, no_test: bool) -> CommandResult:
     """A web service and a request, from a curl line on standard input."""
     from builder.resources.curl import from_curl
 
-    if at_a_terminal():
-        show("Paste the curl line, then press Enter and Ctrl-D.", aside=True)
-    return _save(name, from_curl(piped()), no_test)
+    if is_interactive():
+        show("Paste the curl line, then press Enter and Ctrl-D.", stderr=True)
+    return _save(name, from_curl(read_stdin()), no_test)
 
 
 @add.command()
-@adding
+@add_options
 @click.argument("host")
 @click.option("--sender", required=True, help="The From address.")
 @click.option("--security", type=click.Choice(["starttls", "tls", "none"]), default="starttls", show_default=True)
@@ -86,18 +87,18 @@ def smtp(name: str, no_test: bool, from_secret: str | None, port: int | None, **
 
 
 @add.command()
-@adding
+@add_options
 @click.argument("url")
 @click.option("--allow-changes", is_flag=True, help="Otherwise it is read-only.")
 @click.option("--password", is_flag=True, help="Ask for one, which keeps it out of the shell's history.")
 @from_secret
 def sql(name: str, no_test: bool, from_secret: str | None, password: bool, **settings: Any) -> CommandResult:
     """A database, by its SQLAlchemy URL."""
-    return _save(name, _form({"kind": "sql", **settings}, from_secret, asks=password), no_test)
+    return _save(name, _form({"kind": "sql", **settings}, from_secret, prompt=password), no_test)
 
 
 @add.command()
-@adding
+@add_options
 @click.argument("server", nargs=-1, required=True)
 @click.option("--bearer", is_flag=True, help="Ask for a bearer token.")
 @click.option("--key-name", default="", help="The header, or the program's variable, that carries a key.")
@@ -106,8 +107,12 @@ def mcp(
     name: str, server: tuple[str, ...], no_test: bool, from_secret: str | None, bearer: bool, key_name: str
 ) -> CommandResult:
     """An MCP server: its address, or after `--` the command that starts it."""
-    way = {"url": server[0]} if len(server) == 1 and "://" in server[0] else {"command": [*map(_anchored, server)]}
-    return _save(name, _form({"kind": "mcp", "key_name": key_name, **way}, from_secret, asks=bearer), no_test)
+    transport = (
+        {"url": server[0]}
+        if len(server) == 1 and "://" in server[0]
+        else {"command": [*map(_absolute_if_path, server)]}
+    )
+    return _save(name, _form({"kind": "mcp", "key_name": key_name, **transport}, from_secret, prompt=bearer), no_test)
 
 
 @connections.command("list")
@@ -117,18 +122,18 @@ def listing() -> CommandResult:
     found = open_app().connections.list()
     lines = [line for each in found for line in (_headline(each), each.description, "")]
     data = {"connections": [each.model_dump(mode="json") for each in found]}
-    return CommandResult(data, lambda: show(*lines[:-1] or ["There are no connections."]))
+    return text_result(data, *lines[:-1] or ["There are no connections."])
 
 
 @connections.command("presets")
 @json_option
-def services() -> CommandResult:
+def list_presets() -> CommandResult:
     """The services that need only a key, and how to get it."""
     from builder.resources.connection_catalog import presets
 
     found = presets().values()
     lines = [line for each in found for line in (each.name, *(f"  {n}. {s}" for n, s in enumerate(each.set_up, 1)))]
-    return CommandResult({"presets": [each.model_dump(mode="json") for each in found]}, lambda: show(*lines))
+    return text_result({"presets": [each.model_dump(mode="json") for each in found]}, *lines)
 
 
 @connections.command()
@@ -141,8 +146,8 @@ def test(name: str, test_path: str | None) -> CommandResult:
     if test_path is not None:
         if (settings := app.connections.get(name).settings).kind != "http":
             raise click.UsageError("Only a web service has a test path.")
-        app.connections.save(name, _checked({**dict(settings), "test_path": test_path}))
-    return _told(app.workspace.test_connection(name))
+        app.connections.save(name, _validated({**dict(settings), "test_path": test_path}))
+    return _test_result(app.workspace.test_connection(name))
 
 
 @connections.command()
@@ -154,20 +159,19 @@ def remove(name: str, yes: bool) -> CommandResult:
     if (app := open_app()).connections.has(name):
         confirm_removal(app, "connection", name, yes)
     app.connections.remove(name)
-    return CommandResult({"name": name}, lambda: show(f"Removed {name}."))
+    return text_result({"name": name}, f"Removed {name}.")
 
 
-def _anchored(word: str) -> str:
-    """A path in a command, made whole: the program is later started from other folders."""
+def _absolute_if_path(word: str) -> str:
+    """Makes a path in a command absolute, because the program is later started from other folders."""
     is_path = ("." in word or os.sep in word) and os.path.exists(word)  # noqa: PTH110 (a long word is no error here)
     return str(Path(word).absolute()) if is_path else word
 
 
-def _checked(settings: dict[str, Any], from_secret: str | None = None) -> "ConnectionForm":
+def _validated(settings: dict[str, Any], from_secret: str | None = None) -> "ConnectionForm":
     from pydantic import ValidationError
 
     from contract.connections import ConnectionForm
-    from contract.errors import BadInput, explain
 
     try:
         return ConnectionForm.model_validate({"settings": settings, "from_secret": from_secret})
@@ -175,25 +179,23 @@ def _checked(settings: dict[str, Any], from_secret: str | None = None) -> "Conne
         raise BadInput(f"The connection cannot be saved: {explain(error)}.") from None
 
 
-def _form(settings: dict[str, Any], from_secret: str | None, asks: bool = False) -> "ConnectionForm":
-    form = _checked(settings, from_secret)
-    if from_secret or not (asks or form.settings.needs_secret()):
+def _form(settings: dict[str, Any], from_secret: str | None, prompt: bool = False) -> "ConnectionForm":
+    form = _validated(settings, from_secret)
+    if from_secret or not (prompt or form.settings.needs_secret()):
         return form
-    return form.model_copy(update={"secret": hidden("Key or password") or None})
+    return form.model_copy(update={"secret": read_secret("Key or password") or None})
 
 
 def _save(name: str, form: "ConnectionForm", no_test: bool) -> CommandResult:
     app = open_app()
     app.connections.save(name, form)
     if no_test:
-        return CommandResult(
-            app.connections.get(name).model_dump(mode="json"), lambda: show(f"Saved {name}, untested.")
-        )
-    return _told(app.workspace.test_connection(name), "Saved ")
+        return text_result(app.connections.get(name).model_dump(mode="json"), f"Saved {name}, untested.")
+    return _test_result(app.workspace.test_connection(name), "Saved ")
 
 
-def _told(tested: "ConnectionInfo", start: str = "") -> CommandResult:
-    return judged(tested.model_dump(mode="json"), lambda: show(start + _headline(tested)), tested.problem)
+def _test_result(tested: "ConnectionInfo", prefix: str = "") -> CommandResult:
+    return text_result(tested.model_dump(mode="json"), prefix + _headline(tested), error=tested.problem)
 
 
 def _headline(info: "ConnectionInfo") -> str:

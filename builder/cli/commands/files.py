@@ -1,4 +1,4 @@
-"""`sayflow test` and `check`: commands that change nothing outside."""
+"""`sayflow test`, `check` and `export`, which read workflow files and change nothing outside."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,8 +7,9 @@ from uuid import uuid4
 import click
 
 from builder.cli.context import FILE, open_app, open_workflow
-from builder.cli.results import CommandResult, failure_fields, json_option, judged
+from builder.cli.results import CommandResult, checked_result, failure_fields, json_option, text_result
 from builder.cli.terminal import show
+from contract.errors import BadInput
 
 if TYPE_CHECKING:
     from contract.workflow.model import Workflow
@@ -33,7 +34,7 @@ def test(files: tuple[Path, ...], offline: bool, only_list: bool) -> CommandResu
     reports = {file: engine.test(workflow, key=uuid4().hex, offline=offline) for file, workflow in workflows.items()}
     worst = min(reports.values(), key=lambda report: WORST_FIRST.index(report.verdict))
 
-    def readable() -> None:
+    def render() -> None:
         from builder.cli.rendering import report_lines
 
         for file, report in reports.items():
@@ -46,11 +47,10 @@ def test(files: tuple[Path, ...], offline: bool, only_list: bool) -> CommandResu
     ]
     steps = {str(file): r.model_dump(include={"simulated", "pinned", "unreached"}) for file, r in reports.items()}
     data = {"verdict": worst.verdict, "results": results, "steps": steps}
-    return judged(data, readable, None if worst.verdict == "passed" else headline(worst))
+    return checked_result(data, render, None if worst.verdict == "passed" else headline(worst))
 
 
 def _testable(file: Path, *, keep_keys: bool = True) -> "Workflow":
-    from contract.errors import BadInput
     from contract.workflow.validate import validate
 
     workflow = open_workflow(file, keep_keys=keep_keys).workflow
@@ -60,8 +60,6 @@ def _testable(file: Path, *, keep_keys: bool = True) -> "Workflow":
 
 
 def _list_examples(files: tuple[Path, ...]) -> CommandResult:
-    from contract.errors import BadInput
-
     examples: list[dict[str, object]] = []
     unreadable: dict[str, str] = {}
     for file in files:
@@ -74,7 +72,7 @@ def _list_examples(files: tuple[Path, ...]) -> CommandResult:
             unreadable[str(file)] = str(error)
     lines = [*(f"{example['file']}: {example['name']}" for example in examples), *unreadable.values()]
     data = {"examples": examples, "unreadable": unreadable}
-    return judged(data, lambda: show(*lines), next(iter(unreadable.values()), None))
+    return text_result(data, *lines, error=next(iter(unreadable.values()), None))
 
 
 @click.command()
@@ -84,7 +82,6 @@ def check(file: Path) -> CommandResult:
     """List the problems of the workflow in FILE, and what it needs connected. Nothing is run or stored."""
     from builder.files.text import read_text
     from builder.workflow_loader import inspect_text
-    from contract.errors import BadInput
     from contract.workflow.problems import Fault
     from contract.workflow.validate import validate
 
@@ -103,7 +100,7 @@ def check(file: Path) -> CommandResult:
         "remarks": remarks,
     }
     lines += [*(f"Needs: {need.reason}" for need in needs), *(f"Remark: {remark}" for remark in remarks)]
-    return judged(data, lambda: show(*lines), lines[0] if problems else None)
+    return text_result(data, *lines, error=lines[0] if problems else None)
 
 
 @click.command()
@@ -138,6 +135,4 @@ def export(file: Path, target: str, out: Path) -> CommandResult:
         exported = to_dify(workflow, opened.positions, open_app().connections.for_export() if is_connected else ())
         text, notes = exported.text, notes + exported.notes
     write_text(out, text)
-    return CommandResult(
-        {"out": str(out), "notes": notes}, lambda: show(f"Wrote {out}.", *(f"Note: {n}" for n in notes))
-    )
+    return text_result({"out": str(out), "notes": notes}, f"Wrote {out}.", *(f"Note: {n}" for n in notes))

@@ -11,9 +11,10 @@ import click
 
 from builder.cli.commands.resources import confirm_removal, force_removal_option
 from builder.cli.context import FILE, open_app
-from builder.cli.results import CommandResult, json_option, judged, wants_json
-from builder.cli.terminal import at_a_terminal, show
+from builder.cli.results import CommandResult, json_option, text_result, wants_json
+from builder.cli.terminal import is_interactive, show
 from contract import limits
+from contract.errors import BadInput
 from contract.wording import count
 
 if TYPE_CHECKING:
@@ -36,24 +37,25 @@ def add(base: str, paths: tuple[Path, ...], replace: bool, keep_both: bool) -> C
     """Add files, or the documents in folders, to BASE, which is made if it is new."""
     from builder.files.text import read_bytes
     from builder.resources.knowledge.bases import NameTaken
-    from contract.errors import BadInput
 
     if replace and keep_both:
         raise click.UsageError("Pass --replace or --keep-both, not both.")
-    if not (files := _named(paths)):
+    if not (files := _document_names(paths)):
         raise BadInput(f"There are no documents in {paths[0]}. Sayflow reads {', '.join(limits.DOCUMENT_SUFFIXES)}.")
     store, added, refused = open_app().knowledge, list["Added"](), []
-    chosen: IfTaken = "keep_both" if keep_both else "replace" if replace or not at_a_terminal() else "refuse"
+    chosen: IfTaken = "keep_both" if keep_both else "replace" if replace or not is_interactive() else "refuse"
     for path, name in files.items():
-        is_twin = any(one.document.name == name for one in added)
+        is_duplicate = any(one.document.name == name for one in added)
         try:
             try:
-                added.append(store.add(base, name, read_bytes(path), _tell, "keep_both" if is_twin else chosen))
+                added.append(
+                    store.add(base, name, read_bytes(path), _show_progress, "keep_both" if is_duplicate else chosen)
+                )
             except NameTaken as error:
-                added.append(store.add(base, name, read_bytes(path), _tell, _asked(error)))
+                added.append(store.add(base, name, read_bytes(path), _show_progress, _ask_if_taken(error)))
         except BadInput as error:
             refused.append(str(error))
-    return _ending(base, added, list(dict.fromkeys(refused)))
+    return _result(base, added, list(dict.fromkeys(refused)))
 
 
 @knowledge.command()
@@ -62,7 +64,7 @@ def sample() -> CommandResult:
     """Add Sayflow's own manual, as the base sayflow-manual."""
     from builder.resources.knowledge.bases import SAMPLE
 
-    return _ending(SAMPLE, open_app().knowledge.add_sample(_tell), [])
+    return _result(SAMPLE, open_app().knowledge.add_sample(_show_progress), [])
 
 
 @knowledge.command("list")
@@ -75,7 +77,7 @@ def listing() -> CommandResult:
         lines.append(base.name + (" (audited)" if base.audited else ""))
         lines += [f"  {one.name}  {count(one.passages, 'passage')}" for one in base.documents]
     empty = "There are no knowledge bases. Add files, or try `sayflow knowledge sample`."
-    return CommandResult(found.model_dump(mode="json"), lambda: show(*lines or [empty]))
+    return text_result(found.model_dump(mode="json"), *lines or [empty])
 
 
 @knowledge.command()
@@ -88,7 +90,7 @@ def search(base: str, query: str, limit: int) -> CommandResult:
     found = open_app().knowledge.search(base, query, limit)
     lines = [f"[{number}] {one.source()}\n{one.text}\n" for number, one in enumerate(found.passages, 1)]
     lines = [*(lines or ["No passage was found."]), *filter(None, [found.note])]
-    return CommandResult(found.model_dump(mode="json"), lambda: show(*lines))
+    return text_result(found.model_dump(mode="json"), *lines)
 
 
 @knowledge.command()
@@ -99,37 +101,37 @@ def search(base: str, query: str, limit: int) -> CommandResult:
 def remove(base: str, document: str | None, yes: bool) -> CommandResult:
     """Delete one DOCUMENT of BASE, or the whole base."""
     store = (app := open_app()).knowledge
-    held = [one.name for each in store.listing().bases if each.name == base for one in each.documents]
-    if held and (document is None or held == [document]):
+    names = [one.name for each in store.listing().bases if each.name == base for one in each.documents]
+    if names and (document is None or names == [document]):
         confirm_removal(app, "knowledge", base, yes)
     if document is None:
         store.remove(base)
     else:
         store.remove_document(base, document)
-    return CommandResult({"base": base, "document": document}, lambda: show(f"Removed {document or base}."))
+    return text_result({"base": base, "document": document}, f"Removed {document or base}.")
 
 
-def _named(paths: tuple[Path, ...]) -> dict[Path, str]:
-    """Each file once. Those that would share a name are told apart by their folders, the same way each time."""
+def _document_names(paths: tuple[Path, ...]) -> dict[Path, str]:
+    """Names each file. Files that would share a name get their folders as a prefix."""
     files: dict[Path, str] = {}
     sharing = defaultdict(list)
     for name, path in (found for given in paths for found in _files(given)):
-        if (whole := path.parent.resolve() / path.name) not in files:
-            files[whole] = name
-            sharing[name].append(whole)
-    for twins in (twins for twins in sharing.values() if len(twins) > 1):
+        if (absolute := path.parent.resolve() / path.name) not in files:
+            files[absolute] = name
+            sharing[name].append(absolute)
+    for same_name in (same_name for same_name in sharing.values() if len(same_name) > 1):
         with suppress(ValueError):  # on different drives, they are numbered instead
-            files |= {path: path.relative_to(commonpath(twins)).as_posix() for path in twins}
+            files |= {path: path.relative_to(commonpath(same_name)).as_posix() for path in same_name}
     return files
 
 
-def _asked(taken: "NameTaken") -> "IfTaken":
+def _ask_if_taken(taken: "NameTaken") -> "IfTaken":
     answer = click.prompt(f"{taken} Replace it, or keep both?", type=click.Choice(["replace", "both"]), err=True)
     return "replace" if answer == "replace" else "keep_both"
 
 
 def _files(path: Path) -> Iterator[tuple[str, Path]]:
-    """Each with its name in the base. Hidden files and Office's lock files in a folder are passed over."""
+    """Yields each file with its name in the base. Hidden files and Office's lock files in a folder are skipped."""
     if not path.is_dir():
         yield path.name, path
         return
@@ -140,16 +142,16 @@ def _files(path: Path) -> Iterator[tuple[str, Path]]:
             yield inner.as_posix(), found
 
 
-def _tell(told: "Indexing") -> None:
-    if told.done and not wants_json():
-        show(f"{told.document}: {told.done:,} of {told.total:,} passages...", aside=True)
+def _show_progress(progress: "Indexing") -> None:
+    if progress.done and not wants_json():
+        show(f"{progress.document}: {progress.done:,} of {progress.total:,} passages...", stderr=True)
 
 
-def _ending(base: str, added: list["Added"], refused: list[str]) -> CommandResult:
+def _result(base: str, added: list["Added"], refused: list[str]) -> CommandResult:
     lines = [
         f"{'Replaced' if one.replaced else 'Already had' if one.unchanged else 'Added'} {one.document.name} in {base}: "
         f"{count(one.document.passages, 'passage')}. {one.note or ''}".strip()
         for one in added
     ]
     data = {"base": base, "added": [one.model_dump(mode="json") for one in added]}
-    return judged(data, lambda: show(*lines, *(f"Not added: {why}" for why in refused)), " ".join(refused) or None)
+    return text_result(data, *lines, *(f"Not added: {why}" for why in refused), error=" ".join(refused) or None)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from builder.cli.context import FILE, open_app, open_remote, open_workflow, server_option
-from builder.cli.results import CommandResult, failure_fields, json_option
-from builder.cli.terminal import show
+from builder.cli.results import CommandResult, failure_fields, json_option, text_result
+from contract.errors import BadInput, explain
 
 if TYPE_CHECKING:
     from builder.app import App
@@ -27,17 +27,16 @@ def publish(file: Path, waive: str | None, skill: bool, server: str | None) -> C
     """Test the workflow in FILE, and make it the live version of the workflow of that name."""
     from builder.cli.session import show_cards
     from contract.access import LOCAL
-    from contract.errors import BadInput
 
     if server and skill:
         raise click.UsageError("--skill cannot be used with --server.")
-    asked = _request(open_workflow(file, keep_keys=not server).workflow, waive)
+    request = _request(open_workflow(file, keep_keys=not server).workflow, waive)
     if server:
         remote = open_remote(server)
-        outcome, address = remote.publish(asked), remote.address
+        outcome, address = remote.publish(request), remote.address
     else:
         app = open_app()
-        outcome, address = app.sessions.publish(asked, LOCAL, even_if_live=skill), app.settings.public_url
+        outcome, address = app.sessions.publish(request, LOCAL, even_if_live=skill), app.settings.public_url
     show_cards(outcome.cards)
     if outcome.status == "awaits_approval":
         where = f"{address}/sessions/{outcome.session_id}"
@@ -45,7 +44,7 @@ def publish(file: Path, waive: str | None, skill: bool, server: str | None) -> C
     if outcome.workflow_id is None:
         raise BadInput(outcome.error)
 
-    name, changed = asked.workflow.name, outcome.status == "published"
+    name, changed = request.workflow.name, outcome.status == "published"
     saved = _save_as_skill(app, outcome, name) if skill else {}
     first_key = remote.first_key if server else partial(_first_key, app)
     key = first_key(outcome.workflow_id) if changed else None
@@ -56,14 +55,13 @@ def publish(file: Path, waive: str | None, skill: bool, server: str | None) -> C
         *([f"It is version {saved['skill_version']} of the skill {saved['skill']}."] if saved else []),
     ]
     data = {"workflow_id": outcome.workflow_id, "version": outcome.version, "api_key": key, **saved}
-    return CommandResult(data, lambda: show(*lines))
+    return text_result(data, *lines)
 
 
 def _request(workflow: "Workflow", waive: str | None) -> "PublishFile":
     from pydantic import ValidationError
 
     from contract.api import PublishFile
-    from contract.errors import BadInput, explain
 
     try:
         return PublishFile(workflow=workflow, waiver=waive)
@@ -79,17 +77,16 @@ def _save_as_skill(app: "App", outcome: "PublishOutcome", name: str) -> dict[str
     from builder.cli.session import TerminalSession
     from builder.store import skills
     from contract.cards import NoticeCard
-    from contract.errors import BadInput
 
-    talk = TerminalSession(app, outcome.session_id)
-    if talk.offer("accept_learning"):
-        talk.act("accept_learning")
+    session = TerminalSession(app, outcome.session_id)
+    if session.offer("accept_learning"):
+        session.act("accept_learning")
     with app.db.read() as connection:
-        own = [one.name for one in skills.names(connection, talk.session.workflow_id) if one.own]
+        own = [one.name for one in skills.names(connection, session.view.workflow_id) if one.own]
         known = list(filter(None, (skills.latest(connection, each) for each in (*own, name))))
-    skill = next((one for one in known if (one.built or one.workflow).hash() == talk.draft().workflow.hash()), None)
+    skill = next((one for one in known if (one.built or one.workflow).hash() == session.draft().workflow.hash()), None)
     if skill is None:
-        notices = [card.text for card in (*outcome.cards, *talk.cards) if isinstance(card, NoticeCard)]
+        notices = [card.text for card in (*outcome.cards, *session.cards) if isinstance(card, NoticeCard)]
         raise BadInput(
             f"Version {outcome.version} is live. {notices[-1] if notices else 'It was not saved as a skill.'}"
         )

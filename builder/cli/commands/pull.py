@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from builder.cli.context import FILE, open_app, open_remote, server_option
-from builder.cli.results import CommandResult, failure_fields, json_option
-from builder.cli.terminal import show
+from builder.cli.results import CommandResult, failure_fields, json_option, text_result
+from contract.errors import BadInput, NotFound
 
 if TYPE_CHECKING:
     from builder.cli.remote import RemoteClient
@@ -31,46 +31,40 @@ def pull(file: Path, force: bool, server: str | None) -> CommandResult:
     from builder.files.yaml_reader import load
     from builder.resources import legacy_keys
     from builder.resources.export_masking import mask_example_keys
-    from contract.api import WorkflowSummary
-    from contract.errors import BadInput, NotFound
 
     text = read_text(file)
     if is_dify(document := load(text, str(file))):
         raise BadInput(f"{file} is a Dify file, and is left as it is. Pull into the file that `sayflow export` writes.")
     opened = parse_workflow_file(document, text, str(file))
-    own, source = opened.workflow, open_remote(server) if server else open_app()
-    place = source if isinstance(source, RemoteClient) else source.workflows
-    if (workflow_id := place.published_as(own.name)) is None:
-        raise NotFound(f"No published workflow is named {own.name}. Publish the file first.")
+    local, source = opened.workflow, open_remote(server) if server else open_app()
+    workflows = source if isinstance(source, RemoteClient) else source.workflows
+    if (workflow_id := workflows.published_as(local.name)) is None:
+        raise NotFound(f"No published workflow is named {local.name}. Publish the file first.")
     if isinstance(source, RemoteClient):  # a server has moved the keys already
-        workflow = source.draft(workflow_id)
-        listed = source.ask(WorkflowSummary, "GET", f"/workflows/{workflow_id}")
+        workflow, listed = source.draft(workflow_id), source.summary(workflow_id)
     else:
-        own, workflow = legacy_keys.move_legacy_keys([own, source.workflows.titled_draft(workflow_id)], source.secrets)[
-            0
-        ]
-        listed = source.workflows.get(workflow_id)
+        draft, listed = source.workflows.titled_draft(workflow_id), source.workflows.get(workflow_id)
+        local, workflow = legacy_keys.move_legacy_keys([local, draft], source.secrets)[0]
     workflow, notes = mask_example_keys(workflow)
-    if workflow.hash() == mask_example_keys(own)[0].hash():
-        return CommandResult({"changed": False}, lambda: show(f"{file} is the same as the draft already."))
-    titles = {own.title, listed.draft_title, ""} if listed.renamed else {own.title}  # a given one is in no revision
-    hashes = {each.model_copy(update={"title": title}).hash() for each in (own, opened.workflow) for title in titles}
-    if own.steps and not force and hashes.isdisjoint(_revisions(place, workflow_id)):
+    if workflow.hash() == mask_example_keys(local)[0].hash():
+        return text_result({"changed": False}, f"{file} is the same as the draft already.")
+    titles = {local.title, listed.draft_title, ""} if listed.renamed else {local.title}  # no revision holds a rename
+    hashes = {each.model_copy(update={"title": title}).hash() for each in (local, opened.workflow) for title in titles}
+    if local.steps and not force and hashes.isdisjoint(_revision_hashes(workflows, workflow_id)):
         raise BadInput(
             f"{file} is left as it is: it has edits that the workflow never had, and pulling would lose them. "
             "Publish them, or commit them and pass --force."
         )
-    kept = update_workflow_text(text, workflow)
-    write_text(file, kept or dump_workflow(workflow, opened.positions))
-    said = f"{file} now holds the draft." + ("" if kept else " It had to be written afresh, without its comments.")
-    return CommandResult({"changed": True}, lambda: show(said, *notes))
+    edited = update_workflow_text(text, workflow)
+    write_text(file, edited or dump_workflow(workflow, opened.positions))
+    message = f"{file} now holds the draft." + ("" if edited else " It had to be written afresh, without its comments.")
+    return text_result({"changed": True}, message, *notes)
 
 
-def _revisions(place: "Workflows | RemoteClient", workflow_id: str) -> Iterator[str]:
-    """The hash of each, newest first."""
+def _revision_hashes(workflows: "Workflows | RemoteClient", workflow_id: str) -> Iterator[str]:
     before = None
     while True:
-        page = place.history(workflow_id, before)
+        page = workflows.history(workflow_id, before)
         yield from (revision.hash for revision in page.revisions)
         if (before := page.next) is None:
             return

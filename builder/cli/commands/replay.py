@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING
 import click
 
 from builder.cli.context import FILE, open_app
-from builder.cli.results import CommandResult, json_option, judged
+from builder.cli.results import CommandResult, json_option, text_result
 from builder.cli.terminal import show
+from contract.errors import BadInput
+from contract.wording import count
 
 if TYPE_CHECKING:
     from contract.recording import Divergence, Recording
 
 
 @dataclass(frozen=True)
-class Finding:
-    """How one file did."""
-
+class FileResult:
     ok: bool
     message: str
     divergence: "Divergence | None" = None
-    more: dict[str, object] = field(default_factory=dict)
+    extra: dict[str, object] = field(default_factory=dict)
 
 
 @click.command()
@@ -34,7 +34,7 @@ def replay(files: tuple[Path, ...], update: bool, live: bool) -> CommandResult:
     """Run each recording in FILES through today's handlers, with no model, network or clock."""
     if update and live:
         raise click.UsageError("--live compares verdicts and rewrites nothing, so it cannot go with --update.")
-    found = {str(file): _examine(file, _live if live else _update if update else _check) for file in files}
+    found = {str(file): _replay_file(file, _live if live else _update if update else _check) for file in files}
     failed = [finding.message for finding in found.values() if not finding.ok]
     data = {
         "ok": not failed,
@@ -43,32 +43,30 @@ def replay(files: tuple[Path, ...], update: bool, live: bool) -> CommandResult:
             for file, finding in found.items()
             if finding.divergence
         ],
-        "files": [{"file": file, "ok": one.ok, "message": one.message, **one.more} for file, one in found.items()],
+        "files": [{"file": file, "ok": one.ok, "message": one.message, **one.extra} for file, one in found.items()],
     }
-    return judged(data, lambda: show(*(one.message for one in found.values())), next(iter(failed), None))
+    return text_result(data, *(one.message for one in found.values()), error=next(iter(failed), None))
 
 
-def _examine(file: Path, how: Callable[[Path, "Recording"], Finding]) -> Finding:
-    """One bad file does not keep the others from their turn."""
+def _replay_file(file: Path, replayer: Callable[[Path, "Recording"], FileResult]) -> FileResult:
+    """Returns a bad file's error as its result, so that the other files are still replayed."""
     from builder.sessions.recordings import read_recording
-    from contract.errors import BadInput
 
     try:
-        return how(file, read_recording(file))
+        return replayer(file, read_recording(file))
     except BadInput as error:
-        return Finding(False, str(error))
+        return FileResult(False, str(error))
 
 
-def _check(file: Path, recording: "Recording") -> Finding:
+def _check(file: Path, recording: "Recording") -> FileResult:
     from builder.sessions.replay import replay
-    from contract.wording import count
 
-    if left := replay(recording):
-        return Finding(False, f"{file}: {_where(left)}", left)
-    return Finding(True, f"{file}: the same, in {count(len(recording.turns), 'turn')}.")
+    if divergence := replay(recording):
+        return FileResult(False, f"{file}: {_describe(divergence)}", divergence)
+    return FileResult(True, f"{file}: the same, in {count(len(recording.turns), 'turn')}.")
 
 
-def _update(file: Path, recording: "Recording") -> Finding:
+def _update(file: Path, recording: "Recording") -> FileResult:
     from builder.files.text import write_text
     from builder.sessions.recordings import dump_recording
     from builder.sessions.replay import update
@@ -78,13 +76,15 @@ def _update(file: Path, recording: "Recording") -> Finding:
         return first
     updated = update(recording)
     if isinstance(updated, Divergence):
-        why = f"{file} cannot be updated, and is as it was: {_where(updated)} Record the session again."
-        return Finding(False, why, updated)
+        why = f"{file} cannot be updated, and is as it was: {_describe(updated)} Record the session again."
+        return FileResult(False, why, updated)
     write_text(file, dump_recording(updated))
-    return Finding(True, f"{file}: updated. The first change is at {_where(first.divergence)}", more={"updated": True})
+    return FileResult(
+        True, f"{file}: updated. The first change is at {_describe(first.divergence)}", extra={"updated": True}
+    )
 
 
-def _live(file: Path, recording: "Recording") -> Finding:
+def _live(file: Path, recording: "Recording") -> FileResult:
     from tempfile import TemporaryDirectory
 
     from builder.app import App
@@ -92,7 +92,7 @@ def _live(file: Path, recording: "Recording") -> Finding:
 
     home = open_app()
     planner = home.workspace.info().planner
-    show(f"{file}: asking the planner ({planner})…", aside=True)
+    show(f"{file}: asking the planner ({planner})…", stderr=True)
     with (
         TemporaryDirectory(prefix="sayflow-") as folder,
         App(home.settings.model_copy(update={"data": Path(folder), "database_url": ""}), models_of=home) as scratch,
@@ -106,11 +106,13 @@ def _live(file: Path, recording: "Recording") -> Finding:
     for one in compared:
         lines.append(f"  turn {one.turn}: recorded {one.recorded}, now {one.now or 'not tested'}")
         lines += [f"    {note}" for note in one.notes]
-    return Finding(ok, "\n".join(lines), more={"planner": planner, "verdicts": [one.model_dump() for one in compared]})
+    return FileResult(
+        ok, "\n".join(lines), extra={"planner": planner, "verdicts": [one.model_dump() for one in compared]}
+    )
 
 
-def _where(left: "Divergence") -> str:
-    return f"turn {left.turn}, in {left.state}. {left.message}"
+def _describe(divergence: "Divergence") -> str:
+    return f"turn {divergence.turn}, in {divergence.state}. {divergence.message}"
 
 
 @click.command("pytest-plugin")

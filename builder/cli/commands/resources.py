@@ -1,12 +1,13 @@
-"""`sayflow resources`."""
+"""`sayflow resources`, `models` and `secrets`, and the check before a resource that is in use is removed."""
 
 from typing import TYPE_CHECKING
 
 import click
 
 from builder.cli.context import open_app
-from builder.cli.results import CommandResult, json_option, judged
-from builder.cli.terminal import at_a_terminal, hidden, show
+from builder.cli.results import CommandResult, json_option, text_result
+from builder.cli.terminal import is_interactive, read_secret, show
+from contract.errors import BadInput
 
 if TYPE_CHECKING:
     from builder.app import App
@@ -28,7 +29,7 @@ def list_resources() -> CommandResult:
         f"{one.kind:<11}{one.name}{'  audited' if one.audited else ''}  {one.problem or 'ready'}"
         for one in found.resources
     ]
-    return CommandResult(found.model_dump(mode="json"), lambda: show(*lines or ["The workspace has no resources yet."]))
+    return text_result(found.model_dump(mode="json"), *lines or ["The workspace has no resources yet."])
 
 
 @resources.command()
@@ -41,8 +42,8 @@ def audit(kind: "ResourceKind", name: str, undo: bool) -> CommandResult:
     from contract.access import LOCAL
 
     open_app().inventory.set_audited(kind, name, not undo, LOCAL)
-    said = f"{name} is not marked audited." if undo else f"{name} is marked audited, until it is changed."
-    return CommandResult({"kind": kind, "name": name, "audited": not undo}, lambda: show(said))
+    message = f"{name} is not marked audited." if undo else f"{name} is marked audited, until it is changed."
+    return text_result({"kind": kind, "name": name, "audited": not undo}, message)
 
 
 @click.group(invoke_without_command=True)
@@ -62,9 +63,7 @@ def show_models() -> CommandResult:
     failed = {f"{m.name} is not ready. {m.problem}" for m in (settings.in_use, *settings.saved) if m and m.problem}
     data = settings.model_dump(mode="json", exclude={"presets"})
     how = [] if settings.in_use else ["Connect one in the page's Settings, or set SAYFLOW_MODEL."]
-    return CommandResult(
-        data, lambda: show(settings.summary, *how, *(["Saved:", *saved] if saved else []), *sorted(failed))
-    )
+    return text_result(data, settings.summary, *how, *(["Saved:", *saved] if saved else []), *sorted(failed))
 
 
 @models.command("test")
@@ -76,7 +75,7 @@ def test_model(name: str | None) -> CommandResult:
 
     result = open_app().models.test(ModelTrial(name=name))
     lines = filter(None, [result.message, result.remedy])
-    return judged(result.model_dump(mode="json"), lambda: show(*lines), None if result.ok else result.message)
+    return text_result(result.model_dump(mode="json"), *lines, error=None if result.ok else result.message)
 
 
 @click.group()
@@ -90,9 +89,9 @@ def secrets() -> None:
 def set_secret(name: str) -> CommandResult:
     """Ask for the value, or read it from standard input, so that it stays out of the shell's history."""
     store = open_app().secrets
-    store.set(name, hidden("Value"))
+    store.set(name, read_secret("Value"))
     problem = next(secret.problem for secret in store.listing() if secret.name == name)
-    return CommandResult({"name": name, "problem": problem}, lambda: show(f"Saved {name}. {problem or ''}".strip()))
+    return text_result({"name": name, "problem": problem}, f"Saved {name}. {problem or ''}".strip())
 
 
 @secrets.command("list")
@@ -105,7 +104,7 @@ def list_secrets() -> CommandResult:
         for secret in found
     ]
     data = {"secrets": [secret.model_dump(mode="json") for secret in found]}
-    return CommandResult(data, lambda: show(*lines or ["There are no secrets."]))
+    return text_result(data, *lines or ["There are no secrets."])
 
 
 @secrets.command("remove")
@@ -118,7 +117,7 @@ def remove_secret(name: str, yes: bool) -> CommandResult:
     if any(secret.name == name for secret in app.secrets.listing()):
         confirm_removal(app, "secret", name, yes)
     app.secrets.remove(name)
-    return CommandResult({"name": name}, lambda: show(f"Removed {name}."))
+    return text_result({"name": name}, f"Removed {name}.")
 
 
 def dependent_lines(app: "App", kind: str, name: str) -> list[str]:
@@ -130,10 +129,8 @@ def dependent_lines(app: "App", kind: str, name: str) -> list[str]:
 
 
 def confirm_removal(app: "App", kind: str, name: str, yes: bool) -> None:
-    from contract.errors import BadInput
-
     if not (users := dependent_lines(app, kind, name)):
         return
-    show(f"Without {name}, these live workflows break:", *users, aside=True)
-    if at_a_terminal() and not (yes or click.confirm("Remove it all the same?", err=True)):
+    show(f"Without {name}, these live workflows break:", *users, stderr=True)
+    if is_interactive() and not (yes or click.confirm("Remove it all the same?", err=True)):
         raise BadInput("Nothing was removed.")

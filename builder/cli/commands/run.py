@@ -8,6 +8,7 @@ import click
 from builder.cli.context import FILE, open_app, open_workflow
 from builder.cli.results import CommandResult, ExitCode, failure, failure_fields, json_option
 from builder.cli.terminal import show
+from contract.errors import BadInput
 
 if TYPE_CHECKING:
     from builder.app import App
@@ -16,21 +17,21 @@ if TYPE_CHECKING:
     from contract.shape import Json, JsonObject
     from contract.workflow.model import Workflow
 
-EXITS = {
+EXIT_CODES = {
     "succeeded": ExitCode.OK,
     "partial_succeeded": ExitCode.OK,
     "waiting": ExitCode.NEEDS_PERSON,
     "paused": ExitCode.NEEDS_PERSON,
     "needs_reconciliation": ExitCode.NEEDS_PERSON,
 }
-NEXT = {
+NEXT_STEP_HINTS = {
     "waiting": "`sayflow runs inbox` shows what waits for a person.",
     "paused": "Go on with `sayflow runs resume {run}`.",
     "needs_reconciliation": "Find out what happened, and then: sayflow runs resolve {run} --as done|retry|failed",
     "partial_succeeded": "`sayflow runs show {run}` shows what failed.",
 }
 
-failing_as_run = failure_fields(run_id=None, outputs={})
+run_failure_fields = failure_fields(run_id=None, outputs={})
 steps_option = click.option("--steps", type=click.IntRange(1, 2**31 - 1), metavar="N", help="Pause after N steps.")
 wait_option = click.option(
     "--wait",
@@ -52,7 +53,7 @@ wait_option = click.option(
 @steps_option
 @wait_option
 @json_option
-@failing_as_run
+@run_failure_fields
 def run(
     file: Path,
     inputs: str,
@@ -73,54 +74,53 @@ def run(
         keep = app.engine.controls.keep_in_foreground
         run_id = app.engine.start(workflow, given, steps=steps, trigger="command_line", in_transaction=keep).run_id
     else:
-        run_id = _say(app, workflow, given, conversation, steps)
-    ending = follow(app.engine, run_id, wait)
-    if ending.code == ExitCode.NEEDS_PERSON:
+        run_id = _send_message(app, workflow, given, conversation, steps)
+    result = follow(app.engine, run_id, wait)
+    if result.code == ExitCode.NEEDS_PERSON:
         app.engine.controls.hand_over(run_id)
-    return saving(ending, out_dir)
+    return with_saved_files(result, out_dir)
 
 
-def _say(app: "App", workflow: "Workflow", given: "JsonObject", conversation: str, steps: int | None) -> str:
+def _send_message(app: "App", workflow: "Workflow", given: "JsonObject", conversation: str, steps: int | None) -> str:
     from builder.publishing.chats import Participant, require_chat
     from contract.chat import ChatMessage
 
-    said = ChatMessage(
+    message = ChatMessage(
         message=str(given.pop(require_chat(workflow).message)), inputs=given, conversation_id=conversation
     )
-    return app.publishing.chats.send(Participant(workflow.name, "file", ""), workflow, said, steps=steps).run_id
+    return app.publishing.chats.send(Participant(workflow.name, "file", ""), workflow, message, steps=steps).run_id
 
 
-def saving(ending: CommandResult, folder: Path | None, more: "Json" = None) -> CommandResult:
-    """With the files among the outputs written to the folder. The run is over, so a failure here keeps its id."""
+def with_saved_files(result: CommandResult, folder: Path | None, other_files: "Json" = None) -> CommandResult:
+    """Writes the files among the outputs to the folder. If that fails, the result still names the run."""
     from builder.files.saving import save_files
-    from contract.errors import BadInput
     from contract.files import labelled
 
-    outputs = cast("Json", ending.data["outputs"])
-    again = f"sayflow runs files {ending.data['run_id']} FOLDER"
+    outputs = cast("Json", result.data["outputs"])
+    command = f"sayflow runs files {result.data['run_id']} FOLDER"
     paths: list[Path] = []
     try:
-        paths = save_files([outputs, more], folder) if folder else []
+        paths = save_files([outputs, other_files], folder) if folder else []
     except BadInput as error:
-        return failure(f"{error} The run's files are kept: {again}", **ending.data)
+        return failure(f"{error} The run's files are kept: {command}", **result.data)
 
-    def readable() -> None:
-        ending.show()
-        show(*(f"Wrote {path}" for path in paths), aside=True)
+    def render() -> None:
+        result.show()
+        show(*(f"Wrote {path}" for path in paths), stderr=True)
         if not folder and labelled(outputs) != outputs:
-            show(f"To save its files: {again}", aside=True)
+            show(f"To save its files: {command}", stderr=True)
 
     saved = {"outputs": labelled(outputs), "files": list(map(str, paths))} if folder else {}
-    return CommandResult({**ending.data, **saved}, readable, ending.code)
+    return CommandResult({**result.data, **saved}, render, result.code)
 
 
-def follow(engine: "Engine", run_id: str, patience: float) -> CommandResult:
+def follow(engine: "Engine", run_id: str, max_wait: float) -> CommandResult:
     try:
-        return run_ending(engine.follow(run_id, patience))
-    except KeyboardInterrupt:  # left as it is, a server on this data folder would carry it on
+        return run_result(engine.follow(run_id, max_wait))
+    except KeyboardInterrupt:  # otherwise a server on this data folder would resume the run
         if engine.run(run_id).finished_at is None:
             engine.controls.cancel(run_id)
-        return run_ending(engine.follow(run_id))
+        return run_result(engine.follow(run_id))
 
 
 def json_value(text: str, option: str) -> "Json":
@@ -174,22 +174,22 @@ def _file_input(path: Path, workflow: "Workflow", name: str) -> "Json":
     return file_value(file_name, data)
 
 
-def run_ending(ran: "Run") -> CommandResult:
-    error = ran.fault.describe() if ran.fault else None
-    notes = [note.describe() for note in ran.notes]
+def run_result(run: "Run") -> CommandResult:
+    error = run.fault.describe() if run.fault else None
+    notes = [note.describe() for note in run.notes]
 
-    def readable() -> None:
+    def render() -> None:
         from builder.cli.rendering import output_lines
 
-        show(*output_lines(ran.outputs))
-        show(*notes, aside=True)
-        show(f"Run {ran.run_id} {ran.status.replace('_', ' ')}" + (f". {error}" if error else "."), aside=True)
-        if ran.wake_at:
-            when = f"{ran.wake_at.astimezone():%Y-%m-%d %H:%M:%S %Z}"
-            show(f"It is due at {when}. `sayflow serve` wakes it, or: sayflow runs resume {ran.run_id}", aside=True)
-        if ran.status in NEXT:
-            show(NEXT[ran.status].format(run=ran.run_id), aside=True)
+        show(*output_lines(run.outputs))
+        show(*notes, stderr=True)
+        show(f"Run {run.run_id} {run.status.replace('_', ' ')}" + (f". {error}" if error else "."), stderr=True)
+        if run.wake_at:
+            when = f"{run.wake_at.astimezone():%Y-%m-%d %H:%M:%S %Z}"
+            show(f"It is due at {when}. `sayflow serve` wakes it, or: sayflow runs resume {run.run_id}", stderr=True)
+        if run.status in NEXT_STEP_HINTS:
+            show(NEXT_STEP_HINTS[run.status].format(run=run.run_id), stderr=True)
 
-    data: dict[str, object] = {"run_id": ran.run_id, "status": ran.status, "outputs": ran.outputs, "error": error}
+    data: dict[str, object] = {"run_id": run.run_id, "status": run.status, "outputs": run.outputs, "error": error}
     data |= {"notes": notes} if notes else {}
-    return CommandResult(data, readable, EXITS.get(ran.status, ExitCode.FAILED))
+    return CommandResult(data, render, EXIT_CODES.get(run.status, ExitCode.FAILED))

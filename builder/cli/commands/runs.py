@@ -6,11 +6,20 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from builder.cli.commands.run import failing_as_run, follow, json_value, run_ending, saving, steps_option, wait_option
+from builder.cli.commands.run import (
+    follow,
+    json_value,
+    run_failure_fields,
+    run_result,
+    steps_option,
+    wait_option,
+    with_saved_files,
+)
 from builder.cli.context import FILE, open_app
-from builder.cli.results import CommandResult, json_option, wants_json
+from builder.cli.results import CommandResult, json_option, text_result, wants_json
 from builder.cli.terminal import confirm, show, yes_option
-from contract.wording import TRIGGER_LABELS
+from contract.errors import RepeatsWrites, explain
+from contract.wording import TRIGGER_LABELS, count
 
 if TYPE_CHECKING:
     from contract.api import StepAnswer
@@ -57,7 +66,7 @@ def listing(
         f"{renamed.get(run.workflow_id or '', '')}  {_origin(run)}".rstrip()
         for run in found
     ]
-    return CommandResult({"runs": [run.model_dump(mode="json") for run in found]}, lambda: show(*lines or ["No runs."]))
+    return text_result({"runs": [run.model_dump(mode="json") for run in found]}, *lines or ["No runs."])
 
 
 @runs.command("show")
@@ -65,29 +74,29 @@ def listing(
 @json_option
 def show_run(run_id: str) -> CommandResult:
     """Show each attempt at each step."""
-    app = open_app()
     from builder.resources.legacy_keys import hide_legacy_keys
 
+    app = open_app()
     detail = hide_legacy_keys(app.engine.detail(run_id, whole=wants_json()), app.secrets)
     if detail is None:
         raise app.pruner.missing(run_id)
 
-    def readable() -> None:
+    def render() -> None:
         show(*filter(None, [_origin(detail.run)]), *map(_attempt_line, detail.steps))
-        run_ending(hide_legacy_keys(app.engine.run(run_id), app.secrets)).show()
+        run_result(hide_legacy_keys(app.engine.run(run_id), app.secrets)).show()
 
-    return CommandResult(detail.model_dump(mode="json"), readable)
+    return CommandResult(detail.model_dump(mode="json"), render)
 
 
 @runs.command()
 @run_argument
 @click.argument("folder", type=FILE)
 @json_option
-@failing_as_run
+@run_failure_fields
 def files(run_id: str, folder: Path) -> CommandResult:
     """Write the files among a run's outputs, and those that its agents wrote, to FOLDER."""
     engine = open_app().engine
-    return saving(run_ending(engine.run(run_id)), folder, engine.agents_files(run_id))
+    return with_saved_files(run_result(engine.run(run_id)), folder, engine.agents_files(run_id))
 
 
 @runs.command()
@@ -105,7 +114,7 @@ def inbox(whole: bool) -> CommandResult:
 @steps_option
 @wait_option
 @json_option
-@failing_as_run
+@run_failure_fields
 def resume(run_id: str, steps: int | None, wait: float) -> CommandResult:
     """Go on with a run that was interrupted, is paused or is due."""
     engine = open_app().engine
@@ -120,11 +129,9 @@ def resume(run_id: str, steps: int | None, wait: float) -> CommandResult:
 @steps_option
 @wait_option
 @json_option
-@failing_as_run
+@run_failure_fields
 def rerun(run_id: str, live: bool, repeat_writes: bool, steps: int | None, wait: float) -> CommandResult:
     """Go on with a failed or cancelled run from where it stopped. Finished steps are not run again."""
-    from contract.errors import RepeatsWrites
-
     app = open_app()
     if live:
         try:
@@ -136,21 +143,21 @@ def rerun(run_id: str, live: bool, repeat_writes: bool, steps: int | None, wait:
         run = app.engine.run(run_id, whole=False)
         versions = app.workflows.versions(run.workflow_id) if run.workflow_id and run.version else []
         if any(version.live and version.number != run.version for version in versions):
-            show(f"It goes on with version {run.version}. To use the live one, add --live.", aside=True)
+            show(f"It goes on with version {run.version}. To use the live one, add --live.", stderr=True)
     return follow(app.engine, run_id, wait)
 
 
 @runs.command()
 @run_argument
 @json_option
-@failing_as_run
+@run_failure_fields
 def cancel(run_id: str) -> CommandResult:
     """Stop a run before its next step, whichever process is running it."""
     engine = open_app().engine
     engine.controls.cancel(run_id)
-    ran = engine.follow(run_id)
-    ending = run_ending(ran)
-    return CommandResult(ending.data, ending.show) if ran.status == "cancelled" else ending
+    run = engine.follow(run_id)
+    result = run_result(run)
+    return CommandResult(result.data, result.show) if run.status == "cancelled" else result
 
 
 @runs.command()
@@ -164,7 +171,7 @@ def delete(run_id: str, yes: bool) -> CommandResult:
     if not yes:
         confirm(f"Delete {run_id} of {run.workflow_name} for good?")
     app.workflows.delete_run(run_id)
-    return CommandResult({"deleted": run_id}, lambda: show(f"Deleted {run_id}."))
+    return text_result({"deleted": run_id}, f"Deleted {run_id}.")
 
 
 @runs.command()
@@ -177,7 +184,7 @@ def delete(run_id: str, yes: bool) -> CommandResult:
 @comment_option
 @wait_option
 @json_option
-@failing_as_run
+@run_failure_fields
 def resolve(run_id: str, outcome: str, outputs: str, step: str | None, comment: str, wait: float) -> CommandResult:
     """Say what became of a write whose outcome is unknown, and go on."""
     from contract.access import LOCAL
@@ -196,7 +203,7 @@ def resolve(run_id: str, outcome: str, outputs: str, step: str | None, comment: 
 @comment_option
 @wait_option
 @json_option
-@failing_as_run
+@run_failure_fields
 def approve(run_id: str, value: str | None, step: str | None, comment: str, wait: float) -> CommandResult:
     """Approve what a run waits on, and go on."""
     edit = {} if value is None else {"value": json_value(value, "--value")}
@@ -209,7 +216,7 @@ def approve(run_id: str, value: str | None, step: str | None, comment: str, wait
 @comment_option
 @wait_option
 @json_option
-@failing_as_run
+@run_failure_fields
 def reject(run_id: str, step: str | None, comment: str, wait: float) -> CommandResult:
     """Reject what a run waits on, and go on."""
     return _decide(run_id, step, wait, decision="rejected", comment=comment)
@@ -228,8 +235,6 @@ def _decide(run_id: str, step: str | None, wait: float, **fields: Any) -> Comman
 def _answer(shape: type[A], step: str | None, **fields: Any) -> A:
     from pydantic import ValidationError
 
-    from contract.errors import explain
-
     name, *indices = (step or "").replace("]", "").split("[")
     try:
         return shape.model_validate({"step": name or None, "path": indices or None, **fields})
@@ -244,11 +249,11 @@ def _origin(run: "Run") -> str:
     return f"started by {TRIGGER_LABELS[run.trigger]}{source}" if run.trigger else ""
 
 
-def _place(step: str, path: list[int]) -> str:
+def _step_label(step: str, path: list[int]) -> str:
     return step + "".join(f"[{index}]" for index in path)
 
 
-def _brief(value: Any) -> str:
+def _preview(value: Any) -> str:
     from contract.files import labelled
     from contract.summaries import previewed
 
@@ -257,26 +262,26 @@ def _brief(value: Any) -> str:
 
 
 def _attempt_line(record: "StepRecord") -> str:
-    parts = [f"{_place(record.step, record.path)}/{record.attempt}", record.status]
+    parts = [f"{_step_label(record.step, record.path)}/{record.attempt}", record.status]
     if record.status != "skipped":
         parts.append(f"{record.milliseconds:,.1f} ms")
     if record.source != "real":
         parts.append(record.source)
     if record.input_tokens or record.output_tokens:
         parts.append(f"{record.input_tokens:,} + {record.output_tokens:,} tokens")
-    if said := record.decision:
-        parts.append(f"{said.choice} by {said.by} at {said.at.astimezone():%Y-%m-%d %H:%M:%S}")
+    if decision := record.decision:
+        parts.append(f"{decision.choice} by {decision.by} at {decision.at.astimezone():%Y-%m-%d %H:%M:%S}")
     if record.fault or record.outputs:
-        parts.append(record.fault.message if record.fault else _brief(record.outputs))
+        parts.append(record.fault.message if record.fault else _preview(record.outputs))
     return "  ".join(parts)
 
 
 def _inbox_line(item: "InboxItem") -> str:
     if item.kind == "interrupted":
         return f"{item.workflow_name}: {item.message}\n  sayflow runs resume|cancel {item.run_id}"
-    place = f"{item.run_id} --step '{_place(item.step, item.path)}'"
+    place = f"{item.run_id} --step '{_step_label(item.step, item.path)}'"
     if item.kind == "approval":
-        shown = "" if item.value is None else f" {_brief(item.value)}"
+        shown = "" if item.value is None else f" {_preview(item.value)}"
         return f"{item.workflow_name}: {item.message}{shown}\n  sayflow runs approve|reject {place}"
     return f"{item.workflow_name}: {item.message}\n  sayflow runs resolve {place} --as done|retry|failed"
 
@@ -287,13 +292,11 @@ def _inbox_line(item: "InboxItem") -> str:
 @json_option
 def prune(days: int | None, dry_run: bool) -> CommandResult:
     """Remove old runs that have ended, with their steps and files."""
-    from contract.wording import count
-
     pruner = open_app().pruner
     if (days := days or pruner.policy().days) is None:
         raise click.UsageError("Runs are kept for ever. Give --days, or choose how long to keep them in Settings.")
     found = pruner.prune(days, dry_run=dry_run)
     parts = [f"{count(found.runs, 'run')} that ended before {found.before:%Y-%m-%d}"]
     parts += [count(found.uploads, "expired upload")] if found.uploads else []
-    said = f"{'Would remove' if dry_run else 'Removed'} {', '.join(parts)}."
-    return CommandResult({**found.model_dump(mode="json"), "dry_run": dry_run}, lambda: show(said))
+    message = f"{'Would remove' if dry_run else 'Removed'} {', '.join(parts)}."
+    return text_result({**found.model_dump(mode="json"), "dry_run": dry_run}, message)

@@ -3,6 +3,7 @@
 import click
 
 from builder.cli.context import apply_settings, open_app
+from contract.errors import BadInput
 
 
 @click.command()
@@ -21,14 +22,12 @@ def serve(host: str, port: int, no_browser: bool) -> None:
 @click.option("--port", type=click.IntRange(0, 65535), help="Answer /healthz, /readyz and /metrics here.")
 def worker(host: str, port: int | None) -> None:
     """Take runs and building work from the servers on a PostgreSQL database."""
-    from contract.errors import BadInput
-
     if not apply_settings().database_url:
         raise BadInput(
             "A worker needs PostgreSQL: set SAYFLOW_DATABASE_URL as for the servers. "
             "On SQLite, `sayflow serve` does all the work itself."
         )
-    app = open_app()  # first, since it names the extra to install
+    app = open_app()  # opened first, because its error names the extra to install
     from builder.worker import work
 
     if port is not None:

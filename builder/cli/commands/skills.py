@@ -4,8 +4,8 @@ import click
 
 from builder.cli.commands.resources import dependent_lines
 from builder.cli.context import open_app
-from builder.cli.results import CommandResult, json_option, judged
-from builder.cli.terminal import show
+from builder.cli.results import CommandResult, json_option, text_result
+from contract.wording import count
 
 version_option = click.option("--version", type=click.IntRange(min=1), help="The newest, unless given.")
 
@@ -25,7 +25,7 @@ def listing() -> CommandResult:
         f"  {one.goal}"
         for one in found.skills
     ]
-    return CommandResult(found.model_dump(mode="json"), lambda: show(*lines or ["No skill is saved yet."]))
+    return text_result(found.model_dump(mode="json"), *lines or ["No skill is saved yet."])
 
 
 @skills.command("show")
@@ -34,7 +34,6 @@ def listing() -> CommandResult:
 @json_option
 def detail(name: str, version: int | None) -> CommandResult:
     """Show a version's parameters, steps and examples."""
-    from contract.wording import count
     from contract.workflow.steps import walk
 
     found = open_app().skills.detail(name, version)
@@ -46,7 +45,7 @@ def detail(name: str, version: int | None) -> CommandResult:
         *(f"Step {step.id} ({step.kind}) {step.title}" for step in walk(workflow.steps)),
         f"It is tested by {count(len(workflow.examples), 'example')}.",
     ]
-    return CommandResult(found.model_dump(mode="json"), lambda: show(*lines))
+    return text_result(found.model_dump(mode="json"), *lines)
 
 
 @skills.command()
@@ -60,7 +59,7 @@ def test(name: str, version: int | None) -> CommandResult:
 
     report = open_app().skills.test(name, version)
     error = None if report.verdict == "passed" else headline(report)
-    return judged(report.model_dump(mode="json"), lambda: show(*report_lines(report)), error)
+    return text_result(report.model_dump(mode="json"), *report_lines(report), error=error)
 
 
 @skills.command()
@@ -71,5 +70,5 @@ def retire(name: str, undo: bool) -> CommandResult:
     """Stop recommending a skill and building from it. Steps that call it keep working."""
     (app := open_app()).skills.set_retired(name, not undo)
     callers = [] if undo else dependent_lines(app, "skill", name)
-    said = f"{name} is in use." if undo else f"{name} is retired. Steps that call it keep working."
-    return CommandResult({"name": name, "retired": not undo}, lambda: show(said, *callers))
+    message = f"{name} is in use." if undo else f"{name} is retired. Steps that call it keep working."
+    return text_result({"name": name, "retired": not undo}, message, *callers)

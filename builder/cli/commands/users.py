@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 import click
 
 from builder.cli.context import open_app
-from builder.cli.results import CommandResult, json_option
-from builder.cli.terminal import hidden, show
+from builder.cli.results import CommandResult, json_option, text_result
+from builder.cli.terminal import read_secret
 
 if TYPE_CHECKING:
     from builder.resources.accounts import Accounts
     from contract.access import Role
 
-ROLE = click.Choice(["viewer", "builder", "publisher", "admin"])  # spelt out, since the contract is slow to import
+ROLE = click.Choice(["viewer", "builder", "publisher", "admin"])  # the contract's list is slow to import
 
 
 @click.group()
@@ -28,9 +28,9 @@ def add(name: str, role: "Role | None") -> CommandResult:
     """Add a user. The password is asked for, or read from standard input."""
     accounts = _accounts()
     first = not accounts.exist()
-    user = accounts.add(name, role or ("admin" if first else "builder"), hidden("Password", twice=True))
+    user = accounts.add(name, role or ("admin" if first else "builder"), read_secret("Password", twice=True))
     note = " From now on everyone signs in, and the server's token lets nobody in." if first else ""
-    return CommandResult(user.model_dump(), lambda: show(f"Added {user.name}, as {user.role}.{note}"))
+    return text_result(user.model_dump(), f"Added {user.name}, as {user.role}.{note}")
 
 
 @users.command("list")
@@ -39,7 +39,7 @@ def listing() -> CommandResult:
     """Name the users and their roles."""
     found = _accounts().listing()
     lines = [f"{user.name}  {user.role}" for user in found] or ["There are no accounts."]
-    return CommandResult({"users": [user.model_dump() for user in found]}, lambda: show(*lines))
+    return text_result({"users": [user.model_dump() for user in found]}, *lines)
 
 
 @users.command("role")
@@ -49,7 +49,7 @@ def listing() -> CommandResult:
 def set_role(name: str, role: "Role") -> CommandResult:
     """Change a user's role, also on pages that are open."""
     _accounts().set_role(name, role)
-    return CommandResult({"name": name, "role": role}, lambda: show(f"{name} now has the role {role}."))
+    return text_result({"name": name, "role": role}, f"{name} now has the role {role}.")
 
 
 @users.command()
@@ -57,8 +57,8 @@ def set_role(name: str, role: "Role") -> CommandResult:
 @json_option
 def password(name: str) -> CommandResult:
     """Set a new password, and end the user's sign-ins and personal token."""
-    _accounts().set_password(name, hidden("Password", twice=True))
-    return CommandResult({"name": name}, lambda: show(f"{name} has a new password, and is signed out everywhere."))
+    _accounts().set_password(name, read_secret("Password", twice=True))
+    return text_result({"name": name}, f"{name} has a new password, and is signed out everywhere.")
 
 
 @users.command()
@@ -76,7 +76,7 @@ def token(name: str) -> CommandResult:
 def remove(name: str) -> CommandResult:
     """Delete an account. What the user did stays on record."""
     _accounts().remove(name)
-    return CommandResult({"name": name}, lambda: show(f"Removed {name}."))
+    return text_result({"name": name}, f"Removed {name}.")
 
 
 def _accounts() -> "Accounts":

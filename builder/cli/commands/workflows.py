@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 import click
 
 from builder.cli.context import open_app
-from builder.cli.results import CommandResult, json_option
+from builder.cli.results import CommandResult, json_option, text_result
 from builder.cli.terminal import confirm, show, yes_option
+from contract.wording import count
 
 if TYPE_CHECKING:
     from contract.api import WorkflowChange, WorkflowSummary
@@ -35,8 +36,8 @@ def listing(removed: bool) -> CommandResult:
 @json_option
 def rename(workflow: str, title: str) -> CommandResult:
     """Change a title. The name, the test result and the live version stay as they are."""
-    known = open_app().workflows
-    return _ending("Renamed it to", known.rename(known.find(workflow).id, title))
+    service = open_app().workflows
+    return _result("Renamed it to", service.rename(service.find(workflow).id, title))
 
 
 @workflows.command()
@@ -44,8 +45,8 @@ def rename(workflow: str, title: str) -> CommandResult:
 @json_option
 def duplicate(workflow: str) -> CommandResult:
     """Make a new workflow from a draft and its examples."""
-    known = open_app().workflows
-    return _ending("Made", known.duplicate(known.find(workflow).id))
+    service = open_app().workflows
+    return _result("Made", service.duplicate(service.find(workflow).id))
 
 
 @workflows.command()
@@ -55,10 +56,8 @@ def duplicate(workflow: str) -> CommandResult:
 @json_option
 def remove(workflow: str, erase: bool, yes: bool) -> CommandResult:
     """Take a workflow out of use. It asks first if that stops anything, or cannot be undone."""
-    from contract.wording import count
-
-    known = open_app().workflows
-    found = known.find(workflow)
+    service = open_app().workflows
+    found = service.find(workflow)
     losses = ["Its sessions, runs and files will be gone for good."] if erase else []
     if found.live_version:
         losses.append(
@@ -69,8 +68,8 @@ def remove(workflow: str, erase: bool, yes: bool) -> CommandResult:
     if losses and not yes:
         confirm(" ".join([f"{'Erase' if erase else 'Remove'} “{found.title}” ({found.id})?", *losses]))
     if erase:
-        return _ending("Erased", known.erase(found.id))
-    return _ending("Removed", known.remove(found.id), f"To undo: sayflow workflows restore {found.id}")
+        return _result("Erased", service.erase(found.id))
+    return _result("Removed", service.remove(found.id), f"To undo: sayflow workflows restore {found.id}")
 
 
 @workflows.command()
@@ -78,13 +77,13 @@ def remove(workflow: str, erase: bool, yes: bool) -> CommandResult:
 @json_option
 def restore(workflow: str) -> CommandResult:
     """Bring a removed workflow back, live if it was."""
-    known = open_app().workflows
-    return _ending("Restored", known.restore(known.find(workflow, removed_first=True).id))
+    service = open_app().workflows
+    return _result("Restored", service.restore(service.find(workflow, removed_first=True).id))
 
 
-def _ending(done: str, change: "WorkflowChange", *more: str) -> CommandResult:
-    said = f"{done} “{change.workflow.title}” ({change.workflow.id})."
-    return CommandResult(change.model_dump(mode="json"), lambda: show(said, *change.notes, *more))
+def _result(done: str, change: "WorkflowChange", *more: str) -> CommandResult:
+    message = f"{done} “{change.workflow.title}” ({change.workflow.id})."
+    return text_result(change.model_dump(mode="json"), message, *change.notes, *more)
 
 
 def _line(one: "WorkflowSummary") -> str:

@@ -20,7 +20,7 @@ def test_a_workflow_file_binds_by_name_to_a_connection_made_here(tmp_path):
 
 
 def test_a_key_is_read_from_standard_input(monkeypatch):
-    monkeypatch.setattr("builder.cli.terminal.piped", lambda: KEY)
+    monkeypatch.setattr("builder.cli.terminal.read_stdin", lambda: KEY)
     with WebService({"GET /me": {"json": {}}}) as service:
         done = sayflow("connections", "add", "http", "crm", service.url, "--auth=bearer", "--test-path=me", "--json")
     assert (done.code, KEY in done.out, service.requests[0].headers["authorization"]) == (0, False, f"Bearer {KEY}")
@@ -36,7 +36,7 @@ def test_a_programs_paths_are_saved_whole_so_that_it_starts_from_any_folder(tmp_
 
 
 def test_a_service_with_nothing_at_its_base_is_ready_once_a_path_is_named(monkeypatch):
-    monkeypatch.setattr("builder.cli.terminal.piped", lambda: KEY)
+    monkeypatch.setattr("builder.cli.terminal.read_stdin", lambda: KEY)
     with WebService({"GET /me": {"json": {}}}) as service:
         added = sayflow("connections", "add", "http", "crm", service.url, "--auth=bearer")
         assert (added.code, "not ready" in added.out, "404" in added.out) == (1, True, True)

@@ -158,7 +158,7 @@ def test_a_full_queue_refuses_at_every_door_and_stores_nothing(app, web, workflo
         (f"/v1{form}", {"inputs": inputs}, {}),
         (publishing.links.enable(workflow_id, "webhook").path, inputs, {}),
     ]
-    queued = publishing.live.start_run(workflow_id, inputs, once=("key", "first"))
+    queued = publishing.live.start_run(workflow_id, inputs, dedup_key=("key", "first"))
     for path, body, headers in doors:
         reply = web.post(path, json=body, headers=headers)
         assert (reply.status_code, reply.headers["Retry-After"], reply.json["code"]) == (429, "5", "queue_full"), path

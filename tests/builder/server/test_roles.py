@@ -84,6 +84,8 @@ def test_every_action_against_every_role_and_no_sign_in(address, team):
             for kind, shape in ACTIONS.items():
                 fields = {name: FIELDS[name] for name, field in shape.model_fields.items() if field.is_required()}
                 sent = {"id": kind, "version": 999, "action": {"kind": kind, **fields}}  # stale, so nothing is done
+                if kind == "edit_draft":  # a stale edit is merged, unless it is exact
+                    sent["action"]["exact"] = True
                 socket.send(json.dumps(sent))
                 code = receive(socket, lambda frame: frame["kind"] == "refused")[-1]["code"]
                 allowed = ROLES.index(role) >= ROLES.index("publisher" if kind == "publish_workflow" else "builder")

@@ -65,7 +65,7 @@ def test_a_publish_is_stored_as_a_conversation_that_replays(app, tmp_path):
 
 def test_an_edit_made_while_the_file_is_tested_is_kept_as_a_checkpoint(app, tmp_path, monkeypatch):
     chat = Chat(app).open(big_orders()).act("run_test").act("publish_workflow")
-    passing, edits = UnsavedSession.pass_the_gate, [retitle("result", "Mine")]
+    passing, edits = UnsavedSession.try_publishing, [retitle("result", "Mine")]
 
     def and_edited(*given):
         why = passing(*given)
@@ -73,7 +73,7 @@ def test_an_edit_made_while_the_file_is_tested_is_kept_as_a_checkpoint(app, tmp_
             chat.edit(edits.pop())
         return why
 
-    monkeypatch.setattr(UnsavedSession, "pass_the_gate", and_edited)
+    monkeypatch.setattr(UnsavedSession, "try_publishing", and_edited)
     assert sayflow("publish", write_flow(tmp_path / "flow.yml", big_orders() | {"title": "New"})).code == 0
     newest, edited = app.workflows.history(chat.view.workflow_id).revisions[:2]
     assert (newest.versions, edited.reason, len(edited.checkpoints)) == ([2], "Edited by hand", 1)

@@ -64,7 +64,7 @@ def test_two_servers_fire_it_once_even_if_one_dies_half_way(app, workflow_id, mo
             list(pool.map(lambda server: server.publishing.schedules.fire_due(), (app, second)))
         clock.tick(60)
         with monkeypatch.context() as dying:
-            dying.setattr(triggers, "move_on", lambda *args, **values: None)
+            dying.setattr(triggers, "update_if_unchanged", lambda *args, **values: None)
             app.publishing.schedules.fire_due()
         second.publishing.schedules.fire_due()
         assert len(starts(app, workflow_id)) == 6

@@ -56,7 +56,7 @@ def test_sigterm_fails_readiness_takes_nothing_new_and_loses_no_run(app, monkeyp
 
 
 def test_sockets_past_the_limit_are_turned_away_and_requests_are_not():
-    http, upgrade = Client(AdmissionControl(Response("fine"), Event(), most_sockets=1)), {"Upgrade": "websocket"}
+    http, upgrade = Client(AdmissionControl(Response("fine"), Event(), max_sockets=1)), {"Upgrade": "websocket"}
     with http.get("/", headers=upgrade), http.get("/", headers=upgrade) as second, http.get("/") as plain:
         assert (second.status_code, plain.status_code) == (503, 200)
         assert "limit of 1 open sockets" in second.json["error"]

@@ -75,10 +75,7 @@ class Model:
         self._lock, self._context_advice = Lock(), context_advice
 
     def reply(
-        self,
-        request: ModelRequest,
-        monitor: ProgressMonitor = NO_MONITOR,
-        listen: StreamListener = lambda event: None,
+        self, request: ModelRequest, monitor: ProgressMonitor = NO_MONITOR, listen: StreamListener = lambda event: None
     ) -> ModelReply:
         """Gets one reply, which may be truncated. Prefer `converse` and `ask`, which never return a truncated one."""
         reply = self._with_retries(request, monitor, listen)

@@ -171,11 +171,7 @@ class SdkProvider(ABC):
         if environment_address(protocol).rstrip("/") == self.endpoint.base_url.rstrip("/"):
             return []
         lines = os.environ.get(f"{protocol.upper()}_CUSTOM_HEADERS", "").splitlines()
-        return [
-            "openai-organization",
-            "openai-project",
-            *(line.partition(":")[0].strip().lower() for line in lines),
-        ]
+        return ["openai-organization", "openai-project", *(line.partition(":")[0].strip().lower() for line in lines)]
 
     def _detail(self, text: str) -> str:
         """Redacts and then shortens an error, since a key that was cut in half would not be recognized."""

@@ -33,14 +33,12 @@ def additions(workflow: Workflow, request: str, context: PlanningContext) -> Ite
     if len(ends) != 1:
         return
     context = replace(context, examples=context.examples or sample_inputs(workflow), declared=workflow.inputs)
-    for partial in _starting_points(workflow, ends[0], context):
-        found = search(request, [partial])
+    for plan in _starting_points(workflow, ends[0], context):
+        found = search(request, [plan])
         fewest = min((len(done.clauses) for done in found.readings), default=0)
         readings = [done for done in found.readings if len(done.clauses) == fewest and not found.unread]
         options = {
-            _describe(done, partial): changed
-            for done in readings
-            if (changed := _splice(workflow, ends[0], partial, done))
+            _describe(done, plan): changed for done in readings if (changed := _splice(workflow, ends[0], plan, done))
         }
         if options:
             yield from options.items()

@@ -71,13 +71,13 @@ MAX_HEADING_LENGTH, MAX_TITLE_LENGTH = 10, 3
 
 @scanner("background")
 def _background(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    context, tokens = reader.partial.context, reader.tokens
+    context, tokens = reader.plan.context, reader.tokens
     if context.declared is not None or not any(example.has_expectation() for example in context.examples):
         return  # No example can confirm a change, since the old examples describe the old workflow.
     names = _names(context)
     for end in _ends(tokens, at, names):
         keys, rest = [token.key for token in tokens[at:end]], [*tokens[:at], *tokens[end:]]
-        opens = not reader.partial.clauses and (not at or tokens[at - 1].key in SENTENCE_ENDS | {":"})
+        opens = not reader.plan.clauses and (not at or tokens[at - 1].key in SENTENCE_ENDS | {":"})
         mark = tokens[end].key if end < len(tokens) - 1 else ""
         has_form = _is_story(keys, names, context, rest) or (opens and _is_heading(keys, mark, names, context))
         if has_form and not _may_affect_result(tokens[at:end], rest, names, context):

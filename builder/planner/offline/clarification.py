@@ -75,7 +75,7 @@ def _replacement(clause: str, answer: str) -> str:
     return answer
 
 
-def _reworded(clause: str, partials: Sequence[PartialPlan]) -> Iterator[tuple[str, str]]:
+def _reworded(clause: str, plans: Sequence[PartialPlan]) -> Iterator[tuple[str, str]]:
     """Yields a question and a rewording of the clause, where fixing a typo or a plural makes it readable."""
     known = _vocabulary()
     for token in [token for token in tokenise(clause) if token.kind == "word" and token.key not in known][:MAX_OFFERS]:
@@ -84,7 +84,7 @@ def _reworded(clause: str, partials: Sequence[PartialPlan]) -> Iterator[tuple[st
             guesses.append((f'Does "{token.text}" mean every row', "rows"))
         for question, word in guesses:
             text = clause[: token.start] + word + clause[token.end :]
-            if not search(text, list(partials)).unread:
+            if not search(text, list(plans)).unread:
                 yield question, text
 
 
@@ -93,9 +93,9 @@ def _vocabulary() -> list[str]:
     return sorted(set().union(*(_words(compiled(wording)) for wording in WORDINGS)) | RESERVED)
 
 
-def about(clause: str, goal: str, partial: PartialPlan, empty_plans: Sequence[PartialPlan]) -> Question:
+def about(clause: str, goal: str, plan: PartialPlan, empty_plans: Sequence[PartialPlan]) -> Question:
     id = f"clause_{digest(clause)[:8]}"
-    columns = [term.name for term in (partial.table.columns if partial.table else partial.values)]
+    columns = [term.name for term in (plan.table.columns if plan.table else plan.values)]
     if BLANK in clause:
         wants_name = re.search(rf"(where|by|per|the|Rename) {BLANK}", clause[: clause.index(BLANK) + 1])
         text = f"What goes in the first blank of “{clause}”?"
@@ -103,7 +103,7 @@ def about(clause: str, goal: str, partial: PartialPlan, empty_plans: Sequence[Pa
     if _lacks_address(clause):
         text = f"Which web address is “{clause}” to call? Give its URL, or say it again with the URL in it."
         return Question(id=id, text=text, choices=[LEAVE_OUT])
-    if _THINKS.search(clause) and says(GoalReader(tokenise(goal), partial), f"{NO_MODEL}|{KEYWORDS}"):
+    if _THINKS.search(clause) and says(GoalReader(tokenise(goal), plan), f"{NO_MODEL}|{KEYWORDS}"):
         text = f"What is the rule for “{clause}”? Your goal rules a model out, so I need one such as the first choice."
         return Question(
             id=id, text=text, choices=[f'If {BLANK} contains "{BLANK}" say "{BLANK}", otherwise "{BLANK}"', LEAVE_OUT]
@@ -111,13 +111,13 @@ def about(clause: str, goal: str, partial: PartialPlan, empty_plans: Sequence[Pa
     if names_no_classes(clause):
         text = f"What are the choices for “{clause}”? Name two or more, and a model will pick one for each text."
         return Question(id=id, text=text, choices=[*USUAL_CLASSES, LEAVE_OUT])
-    for question, reworded in _reworded(clause, [partial, *empty_plans]):
+    for question, reworded in _reworded(clause, [plan, *empty_plans]):
         text = f"{question} in “{clause}”? If not, say it another way."
         return Question(id=id, text=text, choices=[reworded, LEAVE_OUT])
     text = f"I did not understand “{clause}”. Say it another way, or pick the nearest."
     if _is_vague(clause):
         text = f"Where is the line in “{clause}”? Say it again with the column and the number."
-    choices = offers(clause, partial)
+    choices = offers(clause, plan)
     if re.search(r"\w+est first", goal.replace(clause, "")):  # A sort with two directions would not be understood.
         choices = [choice.removesuffix(", highest first") for choice in choices]
     return Question(id=id, text=text, choices=[*choices, LEAVE_OUT])
@@ -147,10 +147,10 @@ def _similarity(keys: set[str], operation: Operation) -> int:
     return 3 * len(keys & own) + len((keys & wording) - RESERVED - FILLERS)
 
 
-def offers(clause: str, partial: PartialPlan) -> list[str]:
+def offers(clause: str, plan: PartialPlan) -> list[str]:
     """Suggests the operations most like a clause, with a column that it names filled in."""
     keys = {token.key for token in tokenise(clause) if token.kind == "word"}
-    table = partial.table
+    table = plan.table
     usable = [op for op in OPERATIONS if op.offer and (table or "rows" not in op.scope)]
     usable.sort(key=lambda op: (-_similarity(keys, op), bool(table) != ("rows" in op.scope)))
     named = [term.name for key in sorted(keys) for term in closest(key, table.columns if table else ())]

@@ -103,11 +103,11 @@ class PlanningContext:
         names = dict.fromkeys(name for example in self.examples for name in example.inputs)
         return {name: [e.inputs[name] for e in self.examples if name in e.inputs] for name in names}
 
-    def inputs(self, partial: PartialPlan) -> dict[str, Input]:
+    def inputs(self, plan: PartialPlan) -> dict[str, Input]:
         if self.declared is not None:
             return self.declared
         if self.open:
-            used = sorted((use for use in partial.uses if use.owner == INPUTS), key=lambda u: (u.name, u.type != "any"))
+            used = sorted((use for use in plan.uses if use.owner == INPUTS), key=lambda u: (u.name, u.type != "any"))
             return {use.name: Input(type=use.type) for use in used}
         return {
             name: Input(
@@ -117,18 +117,18 @@ class PlanningContext:
             for name, values in self.given().items()
         }
 
-    def steps(self, partial: PartialPlan, *more: Step) -> list[Step]:
+    def steps(self, plan: PartialPlan, *more: Step) -> list[Step]:
         """Returns the plan's steps, with each CSV parse step declaring the columns that are used."""
         steps = []
-        for step in partial.steps:
+        for step in plan.steps:
             if isinstance(step, ParseStep) and step.format == "csv" and self.declared is None:
-                used = [use for use in partial.uses if use.owner == step.id and use.type != "any"]
+                used = [use for use in plan.uses if use.owner == step.id and use.type != "any"]
                 used.sort(key=lambda use: (use.name, use.type == "number"))
                 as_text = step.other_columns == "text"
                 dates = self._date_columns(step.id)
                 types = {u.name: "text" if as_text else "date" if u.name in dates else u.type for u in used}
                 step = step.model_copy(update={"columns": types})
-            if isinstance(step, HttpStep) and any(use.owner == step.id for use in partial.uses):
+            if isinstance(step, HttpStep) and any(use.owner == step.id for use in plan.uses):
                 step = step.model_copy(update={"accept": "any"})  # A goal that reads the status expects errors.
             steps.append(step)
         return with_readers([*steps, *more], list(self.document_readers.values()))
@@ -144,10 +144,10 @@ class PlanningContext:
         example = example.model_copy(update={"approvals": agreed | example.approvals})
         return self.engine.tester.rehearse(workflow, example, self.reads, reads_web=self.reads_web)
 
-    def observe(self, partial: PartialPlan, values: JsonObject) -> list[ExampleResult]:
+    def observe(self, plan: PartialPlan, values: JsonObject) -> list[ExampleResult]:
         """Evaluates these templates at the end of the partial plan, on each example."""
-        look = OutputStep(id=partial.new_id("look"), after=list(partial.tail), values=values)
-        workflow = Workflow(inputs=self.inputs(partial), steps=self.steps(partial, look))
+        look = OutputStep(id=plan.new_id("look"), after=list(plan.tail), values=values)
+        workflow = Workflow(inputs=self.inputs(plan), steps=self.steps(plan, look))
         unjudged = {"expect": None, "calls": None}
         return [self.rehearse(workflow, example.model_copy(update=unjudged)) for example in self.examples]
 

@@ -127,7 +127,7 @@ class GoalReader:
     """Reads one goal with the names that are known at one point of a plan."""
 
     tokens: list[Token]
-    partial: PartialPlan
+    plan: PartialPlan
     terms: tuple[Term, ...] = ()
     invent: Callable[[str], Term] | None = None
     """If there is no example, this creates the column or input that an unknown name refers to."""
@@ -190,7 +190,7 @@ class GoalReader:
                 if tuple(token.key for token in self.tokens[end : end + len(joiner)]) == joiner:
                     more = self.read(slot, end + len(joiner))
                     lists += [(stop, (*values, value)) for stop, value in more if value not in values]
-            self.partial.context.count_step()
+            self.plan.context.count_step()
         return lists
 
 

@@ -138,10 +138,10 @@ def _sketch(goal: str, job: str, inputs: list[Term], context: PlanningContext) -
         name: f"{{{{ {member(f'{job}.json', name) if step.json_schema else f'{job}.text'} }}}}"
         for name in schemas or [job]
     }
-    partial = (
+    plan = (
         PartialPlan(context).then(step, *inputs).then(OutputStep(id="output", title="Give the result", values=values))
     )
-    return replace(partial, clauses=(Clause(sentence(goal), (job,)),)).assuming(AS_INSTRUCTIONS)
+    return replace(plan, clauses=(Clause(sentence(goal), (job,)),)).assuming(AS_INSTRUCTIONS)
 
 
 def _object(properties: dict[str, JsonObject]) -> JsonObject:

@@ -32,69 +32,69 @@ class OutputShape:
     ending: str = ""
 
 
-def finished(partial: PartialPlan) -> Iterator[PartialPlan]:
+def finished(plan: PartialPlan) -> Iterator[PartialPlan]:
     """Yields the plan with an output step, in each way that the examples allow."""
-    expected = partial.context.expected
+    expected = plan.context.expected
     if not expected:
-        yield _with_outputs(partial, _usual_outputs(partial))
+        yield _with_outputs(plan, _usual_outputs(plan))
         return
-    seen = _ObservedValues(partial)
+    seen = _ObservedValues(plan)
     options = {name: found for name, value in expected.items() if (found := seen.outputs(name, value))}
     for chosen in islice(product(*options.values()), MAX_SHAPES):
         outputs = dict(zip(options, chosen, strict=True))
-        yield _with_outputs(partial, outputs or _usual_outputs(partial))
+        yield _with_outputs(plan, outputs or _usual_outputs(plan))
 
 
-def unused_results(partial: PartialPlan) -> list[str]:
+def unused_results(plan: PartialPlan) -> list[str]:
     """Lists what a finished plan computes, or was asked for, but does not use."""
-    steps = list(walk(partial.steps))
+    steps = list(walk(plan.steps))
     read = {reference.path[0] for step in steps for reference in references(step)}
     acts = [step for step in steps if any(s.writes() or isinstance(s, OutputStep | WaitStep) for s in walk([step]))]
     idle = [step.title for step in steps if step.id not in read and step not in acts and not _decides(step, steps)]
-    if partial.asks_first and not any(isinstance(step, ApprovalStep) for step in steps):
+    if plan.asks_first and not any(isinstance(step, ApprovalStep) for step in steps):
         return ["your approval, as nothing is sent"]
-    given = list(partial.steps[-1].values.values()) if isinstance(partial.steps[-1], OutputStep) else []
-    return idle or [term.name for term in partial.wanted if term in partial.results and term.value not in given]
+    given = list(plan.steps[-1].values.values()) if isinstance(plan.steps[-1], OutputStep) else []
+    return idle or [term.name for term in plan.wanted if term in plan.results and term.value not in given]
 
 
 def _decides(step: Step, steps: list[Step]) -> bool:
     return any(edge.startswith(f"{step.id}.") for other in steps for edge in other.after)
 
 
-def _is_read(partial: PartialPlan, expression: str) -> bool:
+def _is_read(plan: PartialPlan, expression: str) -> bool:
     root = re.split(r"\W", expression)[0]
-    return any(reference.path[0] == root for step in walk(partial.steps) for reference in references(step))
+    return any(reference.path[0] == root for step in walk(plan.steps) for reference in references(step))
 
 
-def _columns(partial: PartialPlan) -> list[Term]:
+def _columns(plan: PartialPlan) -> list[Term]:
     """Returns the columns that the output may show. There are none unless the table is in use."""
-    table = partial.table
-    if table is None or table.reader or not (partial.steps or table.shown or partial.written_as):
+    table = plan.table
+    if table is None or table.reader or not (plan.steps or table.shown or plan.written_as):
         return []
     by_name = {term.name: term for term in table.columns}
     return [by_name[name] for name in table.shown if name in by_name] or list(table.columns)
 
 
-def _usual_outputs(partial: PartialPlan) -> dict[str, OutputShape]:
-    last = [r for r in partial.results if r in partial.wanted or not _is_read(partial, r.expression)]
-    outputs = {identifier(term.name): OutputShape("value", {"": term}) for term in (partial.results if last else [])}
-    table = partial.table
+def _usual_outputs(plan: PartialPlan) -> dict[str, OutputShape]:
+    last = [r for r in plan.results if r in plan.wanted or not _is_read(plan, r.expression)]
+    outputs = {identifier(term.name): OutputShape("value", {"": term}) for term in (plan.results if last else [])}
+    table = plan.table
     if (
         table
         and not table.reader
         and (
             table.shown
-            or partial.written_as
-            or not (outputs or partial.reply)
-            or (table.expression.endswith(".rows") and not _is_read(partial, table.expression))
+            or plan.written_as
+            or not (outputs or plan.reply)
+            or (table.expression.endswith(".rows") and not _is_read(plan, table.expression))
         )
     ):
-        shown = {term.name: term for term in _columns(partial)} if table.shown else {}
-        as_csv = partial.written_as == "csv"
-        name = "csv" if as_csv else "spreadsheet" if partial.written_as == "xlsx" else "rows"
+        shown = {term.name: term for term in _columns(plan)} if table.shown else {}
+        as_csv = plan.written_as == "csv"
+        name = "csv" if as_csv else "spreadsheet" if plan.written_as == "xlsx" else "rows"
         outputs[name] = OutputShape("csv" if as_csv else "rows", shown)
-    if not outputs and partial.reply:
-        term = partial.reply if partial.reply.name == "sent" or not partial.steps[-1].writes() else partial.values[-1]
+    if not outputs and plan.reply:
+        term = plan.reply if plan.reply.name == "sent" or not plan.steps[-1].writes() else plan.values[-1]
         outputs[identifier(term.name)] = OutputShape("value", {"": term})
     return outputs
 
@@ -102,20 +102,18 @@ def _usual_outputs(partial: PartialPlan) -> dict[str, OutputShape]:
 class _ObservedValues:
     """Evaluates each result and column on the examples, to find which one an expected value refers to."""
 
-    def __init__(self, partial: PartialPlan) -> None:
-        self.partial, self.columns, self.examples = partial, _columns(partial), partial.context.examples
+    def __init__(self, plan: PartialPlan) -> None:
+        self.plan, self.columns, self.examples = plan, _columns(plan), plan.context.examples
         named = [
-            term
-            for term in partial.values
-            if any(name_match(name, term.name) == 2 for name in partial.context.expected)
+            term for term in plan.values if any(name_match(name, term.name) == 2 for name in plan.context.expected)
         ]
-        self.values = [*partial.results, *(term for term in named if term not in partial.results and partial.reply)]
+        self.values = [*plan.results, *(term for term in named if term not in plan.results and plan.reply)]
         looks: JsonObject = {term.expression: f"{{{{ ({term.expression}) | default(none) }}}}" for term in self.values}
         if self.columns:
             cells: JsonObject = {t.expression: f"{{{{ ({t.expression}) | default(none) }}}}" for t in self.columns}
-            partial = partial.on_rows("cells", "", Columns(set=cells, only=True))
-            looks[""] = f"{{{{ {partial.rows.expression} }}}}"
-        self.actual = [result.actual for result in partial.context.observe(partial, looks or {"": None})]
+            plan = plan.on_rows("cells", "", Columns(set=cells, only=True))
+            looks[""] = f"{{{{ {plan.rows.expression} }}}}"
+        self.actual = [result.actual for result in plan.context.observe(plan, looks or {"": None})]
 
     def outputs(self, name: str, value: Json) -> list[OutputShape]:
         pairs = [
@@ -125,16 +123,16 @@ class _ObservedValues:
         ]
         equal = [t for t in self.values if all(not compare(want, seen.get(t.expression)) for want, seen in pairs)]
         shaped = self._tables(name, value, pairs) if self.columns and not equal else []
-        guess = _best(name, self.values, unnamed=False) or self.partial.results[-1:]
-        unseen = _by_model(name, [value], self.values, self.partial.context.expected)
+        guess = _best(name, self.values, unnamed=False) or self.plan.results[-1:]
+        unseen = _by_model(name, [value], self.values, self.plan.context.expected)
         return shaped or [
             OutputShape("value", {"": term}) for term in _best(name, equal) or unseen or _comparable(guess)[:1]
         ]
 
     def _tables(self, name: str, value: Json, pairs: list[tuple[Json, JsonObject]]) -> list[OutputShape]:
         if is_matcher(value) or value == []:
-            return [output for output in _usual_outputs(self.partial).values() if output.form != "value"]
-        form = _form(value, self.partial, self.columns)
+            return [output for output in _usual_outputs(self.plan).values() if output.form != "value"]
+        form = _form(value, self.plan, self.columns)
         if form == "cell" and not all(len(_rows(seen.get(""))) == 1 for _, seen in pairs):
             return []
         wanted = [row for want, _ in pairs for row in _as_rows(form, want, name)]
@@ -192,14 +190,12 @@ def _rows(value: Json) -> list[JsonObject]:
 
 
 def _form(
-    value: Json, partial: PartialPlan, columns: list[Term]
+    value: Json, plan: PartialPlan, columns: list[Term]
 ) -> Literal["rows", "csv", "json", "list", "lookup", "row", "cell"]:
     if isinstance(value, list):
         return "rows" if _rows(value) else "list"
     if isinstance(value, dict):
-        return (
-            "lookup" if partial.rows.grouped and not any(_best(key, columns, unnamed=False) for key in value) else "row"
-        )
+        return "lookup" if plan.rows.grouped and not any(_best(key, columns, unnamed=False) for key in value) else "row"
     if isinstance(value, str) and value.lstrip().startswith("["):
         return "json"
     return "csv" if isinstance(value, str) and csv_rows(value) else "cell"
@@ -231,16 +227,16 @@ def _as_written(term: Term, key: str, text: str) -> Term:
     return term
 
 
-def _with_outputs(partial: PartialPlan, outputs: dict[str, OutputShape]) -> PartialPlan:
+def _with_outputs(plan: PartialPlan, outputs: dict[str, OutputShape]) -> PartialPlan:
     values: JsonObject = {}
-    table = partial.table
+    table = plan.table
     for name, output in outputs.items():
         if output.form == "value":
-            partial, values[name] = partial.using(output.terms[""]), output.terms[""].value
-        elif output.form in ("rows", "csv") and (file_name := _file_name(partial, name)):
-            partial, rows = _shaped(partial.but(table=table), replace(output, form="rows"))
+            plan, values[name] = plan.using(output.terms[""]), output.terms[""].value
+        elif output.form in ("rows", "csv") and (file_name := _file_name(plan, name)):
+            plan, rows = _shaped(plan.but(table=table), replace(output, form="rows"))
             is_csv = not file_name.lower().endswith(".xlsx")
-            id, title = partial.new_id("write file"), f"Write the {'CSV file' if is_csv else 'spreadsheet'}"
+            id, title = plan.new_id("write file"), f"Write the {'CSV file' if is_csv else 'spreadsheet'}"
             step = FormatStep(
                 id=id,
                 title=title,
@@ -249,38 +245,38 @@ def _with_outputs(partial: PartialPlan, outputs: dict[str, OutputShape]) -> Part
                 file_name=file_name,
                 columns=list(output.terms),
             )
-            partial, values[name] = partial.then(step), f"{{{{ {id}.file }}}}"
+            plan, values[name] = plan.then(step), f"{{{{ {id}.file }}}}"
         else:
-            partial, expression = _shaped(partial.but(table=table), output)
+            plan, expression = _shaped(plan.but(table=table), output)
             values[name] = f"{{{{ {expression} }}}}" + output.ending
     if not values:
-        return partial
-    return partial.then(OutputStep(id=partial.new_id("output"), title="Give the result", values=values))
+        return plan
+    return plan.then(OutputStep(id=plan.new_id("output"), title="Give the result", values=values))
 
 
-def _file_name(partial: PartialPlan, output: str) -> str:
+def _file_name(plan: PartialPlan, output: str) -> str:
     """Returns the output's file name, if the goal or an example wants these rows as a file."""
-    name = f"{output}.xlsx" if partial.written_as == "xlsx" else partial.context.expected_files.get(output, "")
+    name = f"{output}.xlsx" if plan.written_as == "xlsx" else plan.context.expected_files.get(output, "")
     return name.replace("{", "(").replace("}", ")")  # The name must not be read as a template.
 
 
-def _shaped(partial: PartialPlan, output: OutputShape) -> tuple[PartialPlan, str]:
-    terms, table = output.terms, partial.rows
+def _shaped(plan: PartialPlan, output: OutputShape) -> tuple[PartialPlan, str]:
+    terms, table = output.terms, plan.rows
     own = [term.expression for term in table.columns if term.expression == member("row", term.name)]
     as_it_is = [member("row", key) for key in terms] == [term.expression for term in terms.values()] == own
     if terms and not (as_it_is and not table.shown):
         picked = Columns(set={key: term.value for key, term in terms.items()}, only=True)
-        partial = partial.on_rows("pick columns", f"Keep {', '.join(terms)}", picked, *terms.values())
-    rows, keys = partial.rows.expression, [json.dumps(key, ensure_ascii=False) for key in terms]
+        plan = plan.on_rows("pick columns", f"Keep {', '.join(terms)}", picked, *terms.values())
+    rows, keys = plan.rows.expression, [json.dumps(key, ensure_ascii=False) for key in terms]
     if output.form == "csv" or output.form == "json":
-        id, title = partial.new_id(f"write {output.form}"), f"Write the {output.form.upper()}"
+        id, title = plan.new_id(f"write {output.form}"), f"Write the {output.form.upper()}"
         header = list(terms) if output.form == "csv" and (table.shown or table.grouped or not as_it_is) else []
         step = FormatStep(id=id, title=title, data=f"{{{{ {rows} }}}}", format=output.form, columns=header)
-        return partial.then(step), f"{id}.text"
+        return plan.then(step), f"{id}.text"
     forms = {
         "list": " | column({})",
         "lookup": " | to_object({}, {})",
         "row": " | first",
         "cell": " | column({}) | first",
     }
-    return partial, rows + forms.get(output.form, "").format(*keys)
+    return plan, rows + forms.get(output.form, "").format(*keys)

@@ -204,16 +204,16 @@ class PartialPlan:
     def opened(self) -> "PartialPlan":
         """Adds the step that parses the table, if that is still text."""
         table = self.rows
-        partial = self.then(table.reader) if table.reader else self
-        return partial.using(table).but(table=replace(table, reader=None))
+        plan = self.then(table.reader) if table.reader else self
+        return plan.using(table).but(table=replace(table, reader=None))
 
     def on_rows(self, id: str, title: str, operation: TableOperation, *parts: Term, **table: Any) -> "PartialPlan":
         """Adds a table step, whose rows become the current table."""
-        partial = self.opened()
-        id, rows = partial.new_id(id), partial.rows
+        plan = self.opened()
+        id, rows = plan.new_id(id), plan.rows
         step = TableStep(id=id, title=sentence(title), rows=f"{{{{ {rows.expression} }}}}", operations=[operation])
-        earlier = partial.earlier or ((id, rows) if operation.op in ("group", "limit") else None)
-        return partial.then(step, *parts).but(table=replace(rows, expression=f"{id}.rows", **table), earlier=earlier)
+        earlier = plan.earlier or ((id, rows) if operation.op in ("group", "limit") else None)
+        return plan.then(step, *parts).but(table=replace(rows, expression=f"{id}.rows", **table), earlier=earlier)
 
     def inside(self) -> "PartialPlan":
         """Returns an empty plan for the body of `for_each_row`."""
@@ -221,8 +221,8 @@ class PartialPlan:
 
     def for_each_row(self, body: "PartialPlan") -> "PartialPlan":
         """Adds a loop over the table. The body's results become new columns."""
-        partial = self.opened().but(uses=self.opened().uses | body.uses).assuming(*body.assumptions)
-        rows, id = partial.rows, partial.new_id(f"each {body.steps[0].id}")
+        plan = self.opened().but(uses=self.opened().uses | body.uses).assuming(*body.assumptions)
+        rows, id = plan.rows, plan.new_id(f"each {body.steps[0].id}")
         steps = [
             type(step).model_validate_json(
                 rename(step, "row", ITEM, under="").model_dump_json().replace(ITEM, f"{id}.item")
@@ -238,7 +238,7 @@ class PartialPlan:
         loop = ForEachStep(id=id, title=title, items=f"{{{{ {rows.expression} }}}}", steps=steps, collect=collect)
         columns = (*(term for term in rows.columns if term.name not in made), *made.values())
         table = replace(rows, expression=f"{id}.results", columns=columns, shown=rows.shown and (*rows.shown, *made))
-        return partial.then(loop).but(table=table if made else rows)
+        return plan.then(loop).but(table=table if made else rows)
 
     def before_summary(self, id: str, title: str, operation: TableOperation, *parts: Term) -> "PartialPlan":
         """Inserts a table step before the first one that groups or limits the rows."""

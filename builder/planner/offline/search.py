@@ -43,29 +43,29 @@ def search(goal: str, empty_plans: list[PartialPlan]) -> GoalParse:
     resting, gap = (start, empty_plans), None
     while chart:
         at, separated = place = min(chart)
-        partials = chart.pop(place)
+        plans = chart.pop(place)
         if at == len(tokens):
-            found.readings = [done for partial in partials for done in _closed(partial)]
-            if not found.readings and partials[0].rules:
-                found.unread.append(f"{partials[0].clauses[-1].text}, otherwise …")
-                found.readings = [partial.but(rules=()) for partial in partials]
+            found.readings = [done for plan in plans for done in _closed(plan)]
+            if not found.readings and plans[0].rules:
+                found.unread.append(f"{plans[0].clauses[-1].text}, otherwise …")
+                found.readings = [plan.but(rules=()) for plan in plans]
             break
-        resting = (at, partials) if separated else resting
-        for partial in partials:
-            for end, moved in _moves(goal, tokens, at, separated, partial):
+        resting = (at, plans) if separated else resting
+        for plan in plans:
+            for end, moved in _moves(goal, tokens, at, separated, plan):
                 following = _next_clause(tokens, end)
                 _enter(chart.setdefault((following, following > end or following == len(tokens)), []), moved)
         if not chart:  # No reading gets further, so skip the clause.
-            at, partials = resting
+            at, plans = resting
             end = next((i for i in range(at + 1, len(tokens)) if tokens[i].key in _CLAUSE_ENDS), len(tokens))
             joins = gap and gap[1] == at and not any(t.key in SENTENCE_ENDS for t in tokens[gap[0] : at])
             joins = joins and not any(map(names_no_classes, (_text(goal, tokens, at, end), found.unread[-1])))
             gap = (gap[0] if gap and joins else at, _next_clause(tokens, end))
             found.unread[len(found.unread) - bool(joins) :] = [_text(goal, tokens, gap[0], end)]
             if len(found.unread) > MAX_UNREAD:
-                found.readings = partials
+                found.readings = plans
                 break
-            chart[_next_clause(tokens, end), True] = partials
+            chart[_next_clause(tokens, end), True] = plans
     return found
 
 
@@ -86,28 +86,28 @@ def _next_clause(tokens: list[Token], at: int) -> int:
     return at
 
 
-def _enter(partials: list[PartialPlan], partial: PartialPlan) -> None:
-    if partial not in partials:
-        partials.append(partial)
-    elif partial.cost < partials[place := partials.index(partial)].cost:
-        partials[place] = partial
+def _enter(plans: list[PartialPlan], plan: PartialPlan) -> None:
+    if plan not in plans:
+        plans.append(plan)
+    elif plan.cost < plans[place := plans.index(plan)].cost:
+        plans[place] = plan
 
 
 def _moves(
-    goal: str, tokens: list[Token], at: int, separated: bool, partial: PartialPlan
+    goal: str, tokens: list[Token], at: int, separated: bool, plan: PartialPlan
 ) -> Iterator[tuple[int, PartialPlan]]:
-    partial.context.count_step()
-    starts = [at, *(end for end, _ in GoalReader(tokens, partial).match(POLITE_WORDS, at))] if separated else [at]
+    plan.context.count_step()
+    starts = [at, *(end for end, _ in GoalReader(tokens, plan).match(POLITE_WORDS, at))] if separated else [at]
     if separated:
-        yield from ((end, partial) for end in starts[1:] if _next_clause(tokens, end) > end or end == len(tokens))
+        yield from ((end, plan) for end in starts[1:] if _next_clause(tokens, end) > end or end == len(tokens))
     if separated or tokens[at].key in _REASONS:
-        for end, _ in GoalReader(tokens, partial).read("background", at):
-            noted = partial.assuming(f'Taken as background, not as something to do: "{_text(goal, tokens, at, end)}"')
-            yield end, noted.but(skipped_words=partial.skipped_words + end - at)
-    scopes: list[tuple[Scope, PartialPlan]] = [("rules", partial)]
-    scopes += [(scope, done) for done in _closed(partial) for scope in ("rows", "earlier rows", "values")]
-    if partial.rules and len(partial.context.expected) > 1:
-        scopes += [("rules", done) for done in _closed(partial)]  # A second decision may be about the first.
+        for end, _ in GoalReader(tokens, plan).read("background", at):
+            noted = plan.assuming(f'Taken as background, not as something to do: "{_text(goal, tokens, at, end)}"')
+            yield end, noted.but(skipped_words=plan.skipped_words + end - at)
+    scopes: list[tuple[Scope, PartialPlan]] = [("rules", plan)]
+    scopes += [(scope, done) for done in _closed(plan) for scope in ("rows", "earlier rows", "values")]
+    if plan.rules and len(plan.context.expected) > 1:
+        scopes += [("rules", done) for done in _closed(plan)]  # A second decision may be about the first.
     for scope, before in scopes:
         if (reader := _reader(tokens, before, scope)) is None:
             continue
@@ -115,32 +115,32 @@ def _moves(
             if operation.scope == scope and (separated or operation.attaches):
                 for end, slots in (fit for w in operation.wordings for i in starts for fit in reader.match(w, i)):
                     for after in operation.apply(before, **slots):
-                        partial.context.count_step()
+                        plan.context.count_step()
                         yield end, _record_clause(before, add_approvals(after), _text(goal, tokens, at, end))
 
 
-def _reader(tokens: list[Token], partial: PartialPlan, scope: Scope) -> GoalReader | None:
+def _reader(tokens: list[Token], plan: PartialPlan, scope: Scope) -> GoalReader | None:
     if scope in ("values", "rules"):
-        table_in_use = partial.table and not partial.table.reader
-        by_row = partial.table and scope == "rules" and not partial.results
-        columns = [c for c in partial.rows.columns if not closest(c.name, partial.values)] if by_row else []
-        invent = open_input if partial.context.open and not table_in_use else None
-        return GoalReader(tokens, partial, (*partial.values, *columns), invent)
-    table: TableRef | None = partial.table if scope == "rows" else partial.earlier and partial.earlier[1]
-    if table is None or (table.open_owner and table.reader and (partial.values or partial.steps)):
+        table_in_use = plan.table and not plan.table.reader
+        by_row = plan.table and scope == "rules" and not plan.results
+        columns = [c for c in plan.rows.columns if not closest(c.name, plan.values)] if by_row else []
+        invent = open_input if plan.context.open and not table_in_use else None
+        return GoalReader(tokens, plan, (*plan.values, *columns), invent)
+    table: TableRef | None = plan.table if scope == "rows" else plan.earlier and plan.earlier[1]
+    if table is None or (table.open_owner and table.reader and (plan.values or plan.steps)):
         return None
     owner = table.open_owner
 
     def open_column(said: str) -> Term:
         return replace(column(said, "any"), uses=frozenset([InputUse(owner or "", said, "any")]))
 
-    plain = tuple(term for term in partial.values if term.type in ("text", "number", "boolean") and term.samples != ())
+    plain = tuple(term for term in plan.values if term.type in ("text", "number", "boolean") and term.samples != ())
     terms = (*table.columns, *(term for term in plain if "\n" not in str(term.samples[0])))
-    return GoalReader(tokens, partial.but(table=table), terms, open_column if owner else None)
+    return GoalReader(tokens, plan.but(table=table), terms, open_column if owner else None)
 
 
-def _closed(partial: PartialPlan) -> list[PartialPlan]:
-    return [_record_clause(partial, done, None) for done in build_branch(partial)] if partial.rules else [partial]
+def _closed(plan: PartialPlan) -> list[PartialPlan]:
+    return [_record_clause(plan, done, None) for done in build_branch(plan)] if plan.rules else [plan]
 
 
 def _record_clause(before: PartialPlan, after: PartialPlan, text: str | None) -> PartialPlan:

@@ -88,7 +88,7 @@ def _label(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
 
 
 def _is_expected(said: str, reader: GoalReader) -> bool:
-    return any(name_match(said, name) == 2 for name in dict(reader.partial.context.expected_parts))
+    return any(name_match(said, name) == 2 for name in dict(reader.plan.context.expected_parts))
 
 
 @scanner("known")
@@ -121,7 +121,7 @@ def _column(name: Term) -> Term | None:
 @scanner("rows")
 def _rows(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     """Matches a noun for all the rows. A word such as `managers`, which may mean only some, does not match."""
-    table = reader.partial.table
+    table = reader.plan.table
     for end, said in word_runs(reader, at) if table and reader.tokens[at].kind == "word" else ():
         if table and (name_match(said, table.name) or (end == at + 1 and _means_rows(said.lower(), table, reader))):
             yield end, said
@@ -228,7 +228,7 @@ def _chain(reader: GoalReader, at: int, operand: str, signs: str) -> list[SlotMa
     found = list(reader.read(operand, at))
     for end, left in found:  # The list grows during the loop.
         for stop, bound in reader.match(f"{{sign:{signs}}} {{right:{operand}}}", end):
-            reader.partial.context.count_step()
+            reader.plan.context.count_step()
             if term := _joined(left, bound["sign"], bound["right"]):
                 found.append((stop, term))
     return found

@@ -17,13 +17,13 @@ from contract.workflow.data_steps import ParseStep
 from contract.workflow.table import Columns, Join
 
 
-def _with_column(partial: PartialPlan, name: str, term: Term, title: str, drop: Term | None = None) -> PartialPlan:
+def _with_column(plan: PartialPlan, name: str, term: Term, title: str, drop: Term | None = None) -> PartialPlan:
     gone = [drop.name] if drop and drop.name != name and drop.expression == member("row", drop.name) else []
     added = column(name, term.type)
-    kept = tuple(old for old in partial.rows.columns if old.name not in (name, *gone))
-    shown = tuple(name if old in gone else old for old in partial.rows.shown)
+    kept = tuple(old for old in plan.rows.columns if old.name not in (name, *gone))
+    shown = tuple(name if old in gone else old for old in plan.rows.shown)
     change = Columns(set={name: term.value}, drop=gone)
-    return partial.on_rows(title, title, change, term, columns=(*kept, added), shown=shown)
+    return plan.on_rows(title, title, change, term, columns=(*kept, added), shown=shown)
 
 
 @operation(
@@ -33,26 +33,26 @@ def _with_column(partial: PartialPlan, name: str, term: Term, title: str, drop: 
     "(for|to) (each|every) {rows} [,] [add|@work_out] {label} (=|:|as) {formula}",
     offer="Add a column … = …",
 )
-def add_column(partial: PartialPlan, label: str, formula: Term, rows: str = "") -> Readings:
+def add_column(plan: PartialPlan, label: str, formula: Term, rows: str = "") -> Readings:
     if formula.in_row or formula.literal:
-        yield _with_column(partial, label, formula, f"add {label}")
+        yield _with_column(plan, label, formula, f"add {label}")
 
 
 @operation(
     "rows", "[@work_out] {label} (=|is|equals|as) {formula}", "@work_out {label:description} , which is {formula}"
 )
-def define_column(partial: PartialPlan, label: str, formula: Term) -> Readings:
+def define_column(plan: PartialPlan, label: str, formula: Term) -> Readings:
     """Adds a column from a formula that mentions no rows or columns, if a table is clearly in use."""
-    if formula.in_row and formula not in partial.rows.columns and not (partial.rows.open_owner and partial.rows.reader):
-        yield from add_column(partial, label, formula)
+    if formula.in_row and formula not in plan.rows.columns and not (plan.rows.open_owner and plan.rows.reader):
+        yield from add_column(plan, label, formula)
 
 
 @operation("rows", "rename {formula:column} (to|as) {label}", "{formula} -> {label}", offer="Rename … to …")
-def rename_column(partial: PartialPlan, formula: Term, label: str) -> Readings:
-    if formula.in_row and (partial.steps or not partial.rows.open_owner or formula.type == "any"):
-        is_column = formula in partial.rows.columns or formula.type == "any"
+def rename_column(plan: PartialPlan, formula: Term, label: str) -> Readings:
+    if formula.in_row and (plan.steps or not plan.rows.open_owner or formula.type == "any"):
+        is_column = formula in plan.rows.columns or formula.type == "any"
         title = f"rename {formula.name} to {label}" if is_column else f"add {label}"
-        yield _with_column(partial, label, formula, title, drop=formula if is_column else None)
+        yield _with_column(plan, label, formula, title, drop=formula if is_column else None)
 
 
 @operation(
@@ -61,10 +61,10 @@ def rename_column(partial: PartialPlan, formula: Term, label: str) -> Readings:
     "@drop (column|columns|field|fields) {columns:column+}",
     offer="Drop the … column",
 )
-def drop_columns(partial: PartialPlan, columns: tuple[Term, ...]) -> Readings:
+def drop_columns(plan: PartialPlan, columns: tuple[Term, ...]) -> Readings:
     names = [term.name for term in columns]
-    kept = tuple(term for term in partial.rows.columns if term.name not in names)
-    yield partial.on_rows(f"drop {names[0]}", f"Drop {listed(names)}", Columns(drop=names), *columns, columns=kept)
+    kept = tuple(term for term in plan.rows.columns if term.name not in names)
+    yield plan.on_rows(f"drop {names[0]}", f"Drop {listed(names)}", Columns(drop=names), *columns, columns=kept)
 
 
 NOTHING_ELSE = "[only] [in (that|this) order] [[,] [and] nothing else]"
@@ -77,68 +77,68 @@ NOTHING_ELSE = "[only] [in (that|this) order] [[,] [and] nothing else]"
     "{columns:column+} only",
     offer="Keep only the … column",
 )
-def pick_columns(partial: PartialPlan, columns: tuple[Term, ...]) -> Readings:
-    table = partial.rows
+def pick_columns(plan: PartialPlan, columns: tuple[Term, ...]) -> Readings:
+    table = plan.rows
     if not table.shown and not (table.open_owner and table.reader and len(columns) == 1):
         new = tuple(term for term in columns if term not in table.columns)
         names = tuple(term.name for term in columns)
         yield (
-            partial.opened()
+            plan.opened()
             .using(*columns)
             .but(table=replace(table, reader=None, columns=(*table.columns, *new), shown=names))
         )
 
 
 @operation("rows", "with (@only|[@only] (columns|fields)) {columns:column+} [column|columns]", attaches=True)
-def pick_attached(partial: PartialPlan, columns: tuple[Term, ...]) -> Readings:
-    yield from pick_columns(partial, columns)
+def pick_attached(plan: PartialPlan, columns: tuple[Term, ...]) -> Readings:
+    yield from pick_columns(plan, columns)
 
 
 @operation("rows", "[@keep] [@only] {columns:column+} (of|for|from) [each|every] {which}")
-def pick_of_some_rows(partial: PartialPlan, columns: tuple[Term, ...], which: Cond) -> Readings:
-    for kept in filtered(partial, which):
+def pick_of_some_rows(plan: PartialPlan, columns: tuple[Term, ...], which: Cond) -> Readings:
+    for kept in filtered(plan, which):
         yield from pick_columns(kept, columns)
 
 
 @operation("rows", "@keep {columns:column+} (where|whose|with|that|who|on|in|from) {cond}")
-def pick_where(partial: PartialPlan, columns: tuple[Term, ...], cond: Cond) -> Readings:
+def pick_where(plan: PartialPlan, columns: tuple[Term, ...], cond: Cond) -> Readings:
     """In "list the codes where stock is 0", the codes are a column; rows of that name would be read by a filter."""
-    if not partial.rows.open_owner:
-        yield from pick_of_some_rows(partial, columns, cond)
+    if not plan.rows.open_owner:
+        yield from pick_of_some_rows(plan, columns, cond)
 
 
 @operation("rows", "@drop (other|remaining) (columns|fields)")
-def drop_other_columns(partial: PartialPlan) -> Readings:
-    if made := tuple(name for change in partial.table_operations if isinstance(change, Columns) for name in change.set):
-        yield partial.but(table=replace(partial.rows, shown=partial.rows.shown or made))
+def drop_other_columns(plan: PartialPlan) -> Readings:
+    if made := tuple(name for change in plan.table_operations if isinstance(change, Columns) for name in change.set):
+        yield plan.but(table=replace(plan.rows, shown=plan.rows.shown or made))
 
 
 @operation("rows", "{treatments} {columns:column+}", "(make|convert|put) {columns:column+} [to|in|into] {treatments}")
-def treat_columns(partial: PartialPlan, treatments: tuple[TextTransform, ...], columns: tuple[Term, ...]) -> Readings:
-    if partial.rows.open_owner and partial.rows.reader:
+def treat_columns(plan: PartialPlan, treatments: tuple[TextTransform, ...], columns: tuple[Term, ...]) -> Readings:
+    if plan.rows.open_owner and plan.rows.reader:
         return
     for term in columns:
         if not (text := term.typed("text")):
             return
         cell = " | ".join([bracketed(text), *(treatment.filter for treatment in treatments)])
         treated = replace(text, expression=f"{cell} if {text.expression} else none")
-        partial = _with_column(partial, term.name, treated, f"{listed([t.name for t in treatments])} {term.name}")
-    yield partial
+        plan = _with_column(plan, term.name, treated, f"{listed([t.name for t in treatments])} {term.name}")
+    yield plan
 
 
 @operation("rows", "(join|combine) {column} (with|using|by) {character}")
-def join_column(partial: PartialPlan, column: Term, character: str) -> Readings:
-    partial = partial.opened()
-    cells = f"{partial.rows.expression} | column({literal(column.name).expression})"
+def join_column(plan: PartialPlan, column: Term, character: str) -> Readings:
+    plan = plan.opened()
+    cells = f"{plan.rows.expression} | column({literal(column.name).expression})"
     if column.expression == member("row", column.name):
-        yield from join_list(partial, character, formula(column.name, cells, "list", column))
+        yield from join_list(plan, character, formula(column.name, cells, "list", column))
 
 
 @operation("rows", "round {column} {rounding}", "{rounding}", attaches=True)
-def round_numbers(partial: PartialPlan, rounding: int, column: Term | None = None) -> Readings:
-    term = column or partial.rows.ranked_by
+def round_numbers(plan: PartialPlan, rounding: int, column: Term | None = None) -> Readings:
+    term = column or plan.rows.ranked_by
     if term and term.typed("number"):
-        yield round_column(partial, term, rounding)
+        yield round_column(plan, term, rounding)
 
 
 choices(
@@ -158,9 +158,9 @@ choices(
     offer="Give the result as CSV",
     attaches=True,
 )
-def convert(partial: PartialPlan, form: Literal["csv", "json", "xlsx"], rows: str = "", source: str = "") -> Readings:
-    if source != "json" or not partial.rows.open_owner:
-        yield partial.opened().but(written_as=form)
+def convert(plan: PartialPlan, form: Literal["csv", "json", "xlsx"], rows: str = "", source: str = "") -> Readings:
+    if source != "json" or not plan.rows.open_owner:
+        yield plan.opened().but(written_as=form)
 
 
 @operation(
@@ -170,25 +170,25 @@ def convert(partial: PartialPlan, form: Literal["csv", "json", "xlsx"], rows: st
     "|spreadsheet|workbook|(excel|xlsx) [file|sheet]|table|list [of {rows}]|data)",
     "given csv [of {rows}]",
 )
-def read_rows(partial: PartialPlan, rows: str = "") -> Readings:
-    yield partial.opened()
+def read_rows(plan: PartialPlan, rows: str = "") -> Readings:
+    yield plan.opened()
 
 
 @operation(
     "rows", "(leave|keep|treat|keeping) [every|each] (value|values|everything|cell|cells) as (text|strings|string)"
 )
-def keep_text(partial: PartialPlan) -> Readings:
-    partial = partial.opened()
-    for step in partial.steps:
+def keep_text(plan: PartialPlan) -> Readings:
+    plan = plan.opened()
+    for step in plan.steps:
         if isinstance(step, ParseStep) and step.format == "csv":
-            yield partial.replacing(step, other_columns="text")
+            yield plan.replacing(step, other_columns="text")
 
 
 @scanner("other")
 def _other(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     """Matches a table other than the current one."""
-    mine = reader.partial.table
-    others = [table for table in reader.partial.context.given_tables if mine and table.name != mine.name]
+    mine = reader.plan.table
+    others = [table for table in reader.plan.context.given_tables if mine and table.name != mine.name]
     for end, said in word_runs(reader, at):
         for stop, _ in reader.match("[list|table|csv|file|sheet|report]", end):
             yield from ((stop, table) for table in others if name_match(said, table.name))
@@ -196,7 +196,7 @@ def _other(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
 
 @scanner("mine")
 def _mine(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    table = reader.partial.table
+    table = reader.plan.table
     yield from ((end, said) for end, said in word_runs(reader, at) if table and name_match(said, table.name))
 
 
@@ -218,9 +218,9 @@ phrase("absent", "(@isnt|missing) (in|from|on)|(with|have|has) no [matching]")(l
     f"look up {{other}} (for|of) (each|every) {{mine}} {ON}",
     offer="Join the … with the … on …",
 )
-def look_up(partial: PartialPlan, mine: str, other: TableRef, key: Term | None = None, other_key: str = "") -> Readings:
+def look_up(plan: PartialPlan, mine: str, other: TableRef, key: Term | None = None, other_key: str = "") -> Readings:
     noun = identifier(singular(other.name))
-    into = _free_column(partial, noun)
+    into = _free_column(plan, noun)
     owner = member("row", into)
     found = tuple(
         Term(
@@ -232,7 +232,7 @@ def look_up(partial: PartialPlan, mine: str, other: TableRef, key: Term | None =
         for term in other.columns
     )
     title = f"look up {other.name}"
-    for joined in _joined(partial, other, key, other_key, title, into=into):
+    for joined in _joined(plan, other, key, other_key, title, into=into):
         table = replace(joined.rows, columns=(*joined.rows.columns, *found))
         yield joined.but(table=table).assuming(f"A row with no match in {other.name} is kept.")
 
@@ -243,28 +243,28 @@ def look_up(partial: PartialPlan, mine: str, other: TableRef, key: Term | None =
     f"@drop {{mine}} [that|who|which] [@is] [already] {{absent:present}} {{other}} {ON}",
 )
 def compare_tables(
-    partial: PartialPlan, mine: str, other: TableRef, absent: bool = False, key: Term | None = None, other_key: str = ""
+    plan: PartialPlan, mine: str, other: TableRef, absent: bool = False, key: Term | None = None, other_key: str = ""
 ) -> Readings:
     title = f"keep rows {'not ' * absent}in {other.name}"
-    present = {"keep": "matched", "matches": "first", "into": _free_column(partial, "match")}
-    yield from _joined(partial, other, key, other_key, title, **({"keep": "unmatched"} if absent else present))
+    present = {"keep": "matched", "matches": "first", "into": _free_column(plan, "match")}
+    yield from _joined(plan, other, key, other_key, title, **({"keep": "unmatched"} if absent else present))
 
 
 phrase("present", "in|on")(lambda: True)
 
 
-def _free_column(partial: PartialPlan, stem: str) -> str:
+def _free_column(plan: PartialPlan, stem: str) -> str:
     """Picks an unused column name for a join's match."""
-    taken = {term.name for term in partial.rows.columns} | {o.into for o in partial.table_operations if o.op == "join"}
+    taken = {term.name for term in plan.rows.columns} | {o.into for o in plan.table_operations if o.op == "join"}
     return next(name for n in range(1, len(taken) + 2) if (name := stem if n == 1 else f"{stem}_{n}") not in taken)
 
 
 def _joined(
-    partial: PartialPlan, other: TableRef, key: Term | None, other_key: str, title: str, **settings: object
+    plan: PartialPlan, other: TableRef, key: Term | None, other_key: str, title: str, **settings: object
 ) -> Readings:
-    partial = partial.opened()
-    partial = partial.then(other.reader) if other.reader else partial
-    for mine in (key,) if key else partial.rows.columns:
+    plan = plan.opened()
+    plan = plan.then(other.reader) if other.reader else plan
+    for mine in (key,) if key else plan.rows.columns:
         named = closest(other_key or mine.name, other.columns)
         sharing = [theirs for theirs in other.columns if {*map(str, theirs.samples)} & {*map(str, mine.samples)}]
         for theirs in named if other_key else [t for t in named if key or t in sharing] or sharing:
@@ -273,7 +273,7 @@ def _joined(
             has_choice = len(set(keys)) < len(keys) and "keep" not in settings
             for matches, assumption in SEVERAL_MATCHES.items() if has_choice else [("one", "")]:
                 operation = Join.model_validate({"matches": matches} | join)
-                yield partial.on_rows(title, f"{title}, by {mine.name}", operation, mine, theirs).assuming(assumption)
+                yield plan.on_rows(title, f"{title}, by {mine.name}", operation, mine, theirs).assuming(assumption)
 
 
 @operation(
@@ -282,11 +282,11 @@ def _joined(
     " {text} [(as|for) {label}]",
 )
 def default_when_missing(
-    partial: PartialPlan, text: str, label: str = "", mine: str = "", other: TableRef | None = None
+    plan: PartialPlan, text: str, label: str = "", mine: str = "", other: TableRef | None = None
 ) -> Readings:
-    found = [term for term in partial.rows.columns if term.expression.endswith(" else none")]
-    meant = closest(label, tuple(found)) if label else [term for term in found if term.name in partial.rows.shown]
+    found = [term for term in plan.rows.columns if term.expression.endswith(" else none")]
+    meant = closest(label, tuple(found)) if label else [term for term in found if term.name in plan.rows.shown]
     if len(meant) == 1:
         filled = replace(meant[0], expression=meant[0].expression.removesuffix("none") + literal(text).expression)
-        columns = tuple(filled if term == meant[0] else term for term in partial.rows.columns)
-        yield partial.but(table=replace(partial.rows, columns=columns))
+        columns = tuple(filled if term == meant[0] else term for term in plan.rows.columns)
+        yield plan.but(table=replace(plan.rows, columns=columns))

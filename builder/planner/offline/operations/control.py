@@ -15,11 +15,11 @@ choices("times", {"once": 1, "twice": 2})
 
 
 @operation("values", "(wait|pause|sleep) [for] [{count}] {span}", offer="Wait … minutes")
-def wait(partial: PartialPlan, span: tuple[str, int], count: int = 1) -> Readings:
+def wait(plan: PartialPlan, span: tuple[str, int], count: int = 1) -> Readings:
     if count * span[1] <= limits.WAIT_SECONDS:
         title = f"Wait {count} {span[0]}{'s' * (count != 1)}"
-        step = WaitStep(id=partial.new_id("wait"), title=title, seconds=count * span[1])
-        yield partial.then(step).but(reply=partial.reply or Term("waited", f"{step.id}.waited", "number"))
+        step = WaitStep(id=plan.new_id("wait"), title=title, seconds=count * span[1])
+        yield plan.then(step).but(reply=plan.reply or Term("waited", f"{step.id}.waited", "number"))
 
 
 FAILS = "((if|when) (it|that|request|call) fails|on (failure|error))"
@@ -32,11 +32,11 @@ FAILS = "((if|when) (it|that|request|call) fails|on (failure|error))"
     attaches=True,
     offer="Retry up to … times",
 )
-def retry(partial: PartialPlan, count: int = 2) -> Readings:
-    calls = [step for step in walk(partial.steps) if isinstance(step, HttpStep) or step.family == "model"]
+def retry(plan: PartialPlan, count: int = 2) -> Readings:
+    calls = [step for step in walk(plan.steps) if isinstance(step, HttpStep) or step.family == "model"]
     for call in calls[-1:] if 0 < count < limits.ATTEMPTS else ():
         note = "A write is tried again only when it surely did not arrive." * call.writes()
-        yield partial.replacing(call, retry=Retry(attempts=count + 1)).assuming(note)
+        yield plan.replacing(call, retry=Retry(attempts=count + 1)).assuming(note)
 
 
 SENDING = "before (sending|posting|you (send|post)|(it|anything) (is sent|goes out)) [it|them|anything]"
@@ -45,24 +45,22 @@ ASK = "(ask [for (approval|confirmation)]|(get|require|wait for) (approval|ok)|(
 
 @operation("values", f"{ASK} (first|{SENDING})", f"{SENDING} [,] {ASK}", "(ask|wait) for approval", attaches=True)
 @operation("values", "[only] (after|once|if) i approve [it]", attaches=True, offer="Ask me before sending")
-def ask_first(partial: PartialPlan) -> Readings:
-    yield partial.but(asks_first=True)
+def ask_first(plan: PartialPlan) -> Readings:
+    yield plan.but(asks_first=True)
 
 
-def add_approvals(partial: PartialPlan) -> PartialPlan:
+def add_approvals(plan: PartialPlan) -> PartialPlan:
     """Adds an approval before each write, if the goal asks for one. The approver's edit is what gets sent."""
-    for step in partial.steps if partial.asks_first else ():
+    for step in plan.steps if plan.asks_first else ():
         call = next((inner for inner in walk([step]) if inner.writes()), None)
         if call and not any(edge.endswith(".approved") for edge in step.after):
-            id, field = partial.new_id("approve"), "items" if isinstance(step, ForEachStep) else "body"
+            id, field = plan.new_id("approve"), "items" if isinstance(step, ForEachStep) else "body"
             question = f"{call.title}?"
-            stop = partial.new_id("rejected")
+            stop = plan.new_id("rejected")
             steps: tuple[Step, ...] = (
                 ApprovalStep(id=id, title="Ask first", after=step.after, question=question, value=getattr(step, field)),
                 OutputStep(id=stop, title="Stop: not approved", after=[f"{id}.rejected"], values={"approved": False}),
                 step.model_copy(update={"after": [f"{id}.approved"], field: f"{{{{ {id}.value }}}}"}),
             )
-            partial = partial.but(
-                steps=tuple(new for old in partial.steps for new in (steps if old is step else [old]))
-            )
-    return partial
+            plan = plan.but(steps=tuple(new for old in plan.steps for new in (steps if old is step else [old])))
+    return plan

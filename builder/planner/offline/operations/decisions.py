@@ -31,7 +31,7 @@ UNNAMED = "result"
 @scanner("result")
 def _result(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     """Matches a formula, a quotation, one plain word, or a text that an example expects."""
-    expected = [value for _, value in reader.partial.context.expected_parts if not isinstance(value, list | dict)]
+    expected = [value for _, value in reader.plan.context.expected_parts if not isinstance(value, list | dict)]
     known = reader.read("known", at)
     worked = [
         (end, t) for end, t in reader.read("formula", at) if t.literal or " " in t.expression or (end, t) in known
@@ -74,7 +74,7 @@ def _tier_range(test: Cond) -> Cond | None:
 @scanner("tier_range")
 def _next_tier(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     """Matches a single number as a tier, but only after a first tier."""
-    if reader.partial.rules:
+    if reader.plan.rules:
         yield from ((end, ConditionTest(None, "==", number)) for end, number in reader.read("number", at))
 
 
@@ -96,9 +96,9 @@ def _graded(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     "{cond} [,] {outcome:told}",
     offer='"…" if … is over …',
 )
-def case(partial: PartialPlan, cond: Cond, outcome: DecisionRule) -> Readings:
-    named = {rule.name for rule in (*partial.rules, outcome) if rule.name}
-    starts = [partial] if len(named) < 2 else list(build_branch(partial))
+def case(plan: PartialPlan, cond: Cond, outcome: DecisionRule) -> Readings:
+    named = {rule.name for rule in (*plan.rules, outcome) if rule.name}
+    starts = [plan] if len(named) < 2 else list(build_branch(plan))
     for start in starts:
         last = start.rules[-1].when if start.rules else None
         same = last and about(cond, tests(last)[0].left)
@@ -116,10 +116,10 @@ EACH = "(for (each|every) {rows} [,])"
     f"[{EACH}] add [new] (column|field) [called|named] {{name:label}} [:|,|=|that (is|says)] {{rule}}",
     f"({EACH}|(label|mark|tag|grade) (each|every) {{rows}} [as|:|,]) {{rule}}",
 )
-def row_case(partial: PartialPlan, rule: DecisionRule, name: str = "", rows: str = "") -> Readings:
-    for bound in settled(rule.when, partial.table.columns) if rule.when and partial.table and not partial.rules else ():
+def row_case(plan: PartialPlan, rule: DecisionRule, name: str = "", rows: str = "") -> Readings:
+    for bound in settled(rule.when, plan.table.columns) if rule.when and plan.table and not plan.rules else ():
         if any(term.in_row for term in terms_of(bound)):
-            yield from case(partial, bound, replace(rule, name=name or rule.name))
+            yield from case(plan, bound, replace(rule, name=name or rule.name))
 
 
 phrase("rule", "(if|when) {cond} [,|:] [then|->] {outcome}", "{outcome} (if|when) {cond}")(
@@ -127,23 +127,23 @@ phrase("rule", "(if|when) {cond} [,|:] [then|->] {outcome}", "{outcome} (if|when
 )
 
 
-def _about_a_new_input(partial: PartialPlan, cond: Cond) -> list[Cond]:
+def _about_a_new_input(plan: PartialPlan, cond: Cond) -> list[Cond]:
     """With no example, "it" is the one input that the goal has named."""
-    bound = about(cond, partial.values[0]) if partial.context.open and len(partial.values) == 1 else None
+    bound = about(cond, plan.values[0]) if plan.context.open and len(plan.values) == 1 else None
     return [bound] if bound else []
 
 
 @operation("rules", "{cond} {result}")
-def terse_case(partial: PartialPlan, cond: Cond, result: Term) -> Readings:
+def terse_case(plan: PartialPlan, cond: Cond, result: Term) -> Readings:
     """Matches a tier such as "over 500 Gold". The `else` that must follow shows that the word is not a unit."""
     if result.literal and all(test.right and test.right.type == "number" for test in tests(cond)):
-        yield from case(partial, cond, DecisionRule(None, result, terse=True))
+        yield from case(plan, cond, DecisionRule(None, result, terse=True))
 
 
 @operation("rules", "{outcome} unless {cond}")
-def case_unless(partial: PartialPlan, cond: Cond, outcome: DecisionRule) -> Readings:
+def case_unless(plan: PartialPlan, cond: Cond, outcome: DecisionRule) -> Readings:
     if turned := opposite(cond):
-        yield from case(partial, turned, outcome)
+        yield from case(plan, turned, outcome)
 
 
 @operation(
@@ -153,9 +153,9 @@ def case_unless(partial: PartialPlan, cond: Cond, outcome: DecisionRule) -> Read
     attaches=True,
     offer='Otherwise "…"',
 )
-def otherwise(partial: PartialPlan, outcome: DecisionRule, known: Term | None = None) -> Readings:
-    if partial.rules and len({rule.name for rule in (*partial.rules, outcome) if rule.name}) < 2:
-        yield from build_branch(partial.but(rules=(*partial.rules, outcome)))
+def otherwise(plan: PartialPlan, outcome: DecisionRule, known: Term | None = None) -> Readings:
+    if plan.rules and len({rule.name for rule in (*plan.rules, outcome) if rule.name}) < 2:
+        yield from build_branch(plan.but(rules=(*plan.rules, outcome)))
 
 
 @operation(
@@ -165,21 +165,21 @@ def otherwise(partial: PartialPlan, outcome: DecisionRule, known: Term | None = 
     "(flag [it]|[@give] true) (if|when) {cond}",
     "(does|is) {cond}",
 )
-def whether(partial: PartialPlan, cond: Cond, name: str = "") -> Readings:
-    for start in build_branch(partial):
+def whether(plan: PartialPlan, cond: Cond, name: str = "") -> Readings:
+    for start in build_branch(plan):
         for opened in case(start, cond, DecisionRule(None, literal(True), name)):
             yield from build_branch(opened)
 
 
 @operation("values", "[@give|answer] (true (or|/) false|yes (or|/) no)")
-def as_truth(partial: PartialPlan) -> Readings:
-    if partial.results and partial.results[-1].type == "boolean" and partial.context.expected:
-        yield partial
+def as_truth(plan: PartialPlan) -> Readings:
+    if plan.results and plan.results[-1].type == "boolean" and plan.context.expected:
+        yield plan
 
 
 @operation("values", "first (rule|match|one) [that matches] wins")
-def first_match_wins(partial: PartialPlan) -> Readings:
-    yield partial.but(in_order=True)
+def first_match_wins(plan: PartialPlan) -> Readings:
+    yield plan.but(in_order=True)
 
 
 def _narrowest_first(rules: list[DecisionRule]) -> list[DecisionRule]:
@@ -211,55 +211,52 @@ def _without_gaps(whens: list[Cond]) -> list[Cond]:
     return [closed(when) if isinstance(when, ConditionGroup) else when for when in whens]
 
 
-def build_branch(partial: PartialPlan) -> Readings:
+def build_branch(plan: PartialPlan) -> Readings:
     """Builds the cases read so far into a branch. Yields nothing if they do not make a decision."""
-    if not partial.rules:
-        yield partial
+    if not plan.rules:
+        yield plan
         return
-    cases = [rule for rule in partial.rules if rule.when]
-    fallback = next((rule.result for rule in partial.rules if not rule.when), None)
-    results = [rule.result for rule in partial.rules]
+    cases = [rule for rule in plan.rules if rule.when]
+    fallback = next((rule.result for rule in plan.rules if not rule.when), None)
+    results = [rule.result for rule in plan.rules]
     if not fallback and {result.value for result in results} in ({True}, {False}) and results[0].type == "boolean":
         fallback = literal(not results[0].value)
     if not fallback and (len(cases) < 2 or (all(rule.terse for rule in cases[:2]) and len(cases) < 3)):
         return
-    if (
-        all(term.type == "number" for rule in cases if rule.when for term in terms_of(rule.when))
-        and not partial.in_order
-    ):
+    if all(term.type == "number" for rule in cases if rule.when for term in terms_of(rule.when)) and not plan.in_order:
         cases = _narrowest_first(cases)
-    name = next((rule.name for rule in partial.rules if rule.name), UNNAMED)
-    branch = partial.new_id(f"decide {name}")
+    name = next((rule.name for rule in plan.rules if rule.name), UNNAMED)
+    branch = plan.new_id(f"decide {name}")
     whens = _without_gaps([rule.when for rule in cases if rule.when])
     handles = [identifier(f"{'is ' * (r.result.type != 'text')}{r.result.name}") for r in cases]
     handles = [h if handles.count(h) == 1 and h != OTHERWISE else f"case_{n}" for n, h in enumerate(handles, 1)]
     ways = [Case(name=handle, when=condition(when)) for handle, when in zip(handles, whens, strict=True)]
     used = [*results, *(term for when in whens for term in terms_of(when))]
     by_row = any(term.in_row for term in used)
-    outer, partial = partial.but(rules=()), partial.inside() if by_row else partial.but(rules=())
-    partial = partial.then(BranchStep(id=branch, title=f"Decide the {name}", cases=ways), *used)
+    outer, plan = plan.but(rules=()), plan.inside() if by_row else plan.but(rules=())
+    plan = plan.then(BranchStep(id=branch, title=f"Decide the {name}", cases=ways), *used)
     reasons = [*(f"If {spoken(when)}" for when in whens), "Otherwise"]
     ends = zip([*handles, OTHERWISE], reasons, [*(r.result for r in cases), fallback], strict=True)
-    partial = merge_branches(
-        partial, name, [(f"{branch}.{h}", f"{why}: {r.name if r else 'nothing'}", r) for h, why, r in ends]
+    plan = merge_branches(
+        plan, name, [(f"{branch}.{h}", f"{why}: {r.name if r else 'nothing'}", r) for h, why, r in ends]
     )
     types = {result.type for result in results}
     samples = tuple(result.value for result in results if result.literal)
-    decision = Term(name, f"{partial.tail[0]}.value", types.pop() if len(types) == 1 else "any", samples=samples)
+    decision = Term(name, f"{plan.tail[0]}.value", types.pop() if len(types) == 1 else "any", samples=samples)
     notes = [
         *(note for when in whens for note in assumed(when)),
         f"Where no case fits, the {name} is empty." * (not fallback),
     ]
-    partial = partial.giving(decision).assuming(*notes)
-    yield outer.for_each_row(partial) if by_row else partial
+    plan = plan.giving(decision).assuming(*notes)
+    yield outer.for_each_row(plan) if by_row else plan
 
 
-def merge_branches(partial: PartialPlan, name: str, ways: Sequence[tuple[str, str, Term | None]]) -> PartialPlan:
+def merge_branches(plan: PartialPlan, name: str, ways: Sequence[tuple[str, str, Term | None]]) -> PartialPlan:
     """Adds a step that gives the result on each edge, and a step that merges them."""
     ids = []
     for edge, title, result in ways:
-        ids.append(partial.new_id(f"{name} {edge.partition('.')[2]}"))
+        ids.append(plan.new_id(f"{name} {edge.partition('.')[2]}"))
         step = ComputeStep(id=ids[-1], title=title, values={"value": result.value if result else None})
-        partial = partial.but(tail=(edge,)).then(step)
-    merge = MergeStep(id=partial.new_id(name), title=sentence(name), values=[f"{{{{ {id}.value }}}}" for id in ids])
-    return partial.but(tail=tuple(ids)).then(merge)
+        plan = plan.but(tail=(edge,)).then(step)
+    merge = MergeStep(id=plan.new_id(name), title=sentence(name), values=[f"{{{{ {id}.value }}}}" for id in ids])
+    return plan.but(tail=tuple(ids)).then(merge)

@@ -57,19 +57,19 @@ def _asked(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     yield from ((end, True) for end, _ in reader.match(f"[any|each] [{ASKERS}] (question|questions)", at))
 
 
-def _questions(partial: PartialPlan) -> list[Term]:
+def _questions(plan: PartialPlan) -> list[Term]:
     """Returns the inputs that may hold the question: one that is named so, or else any text."""
-    if partial.context.open:
+    if plan.context.open:
         return list(filter(None, [open_input("question").typed("text")]))
-    texts = [t for t in partial.values if t.expression.startswith(INPUTS) and t.type == "text" and is_readable(t)]
+    texts = [t for t in plan.values if t.expression.startswith(INPUTS) and t.type == "text" and is_readable(t)]
     return [term for term in texts if name_match("question", term.name) or name_match("query", term.name)] or texts
 
 
-def _searched(partial: PartialPlan, library: str, question: Term) -> tuple[PartialPlan, Term, Term]:
-    id = partial.new_id("search")
+def _searched(plan: PartialPlan, library: str, question: Term) -> tuple[PartialPlan, Term, Term]:
+    id = plan.new_id("search")
     step = KnowledgeSearchStep(id=id, title="Search the documents", base=library, query=str(question.value))
     sources = Term("sources", f"{id}.sources", "list", aliases=("citations",))
-    return partial.then(step, question), Term("passages", f"{id}.passages", "list"), sources
+    return plan.then(step, question), Term("passages", f"{id}.passages", "list"), sources
 
 
 @operation(
@@ -78,9 +78,9 @@ def _searched(partial: PartialPlan, library: str, question: Term) -> tuple[Parti
     f"(use|search) {{library}} to answer {{asked}} [{CITED}]",
     offer="answer questions from my handbook",
 )
-def answer_from(partial: PartialPlan, library: str, asked: bool) -> Readings:
-    for question in _questions(partial):
-        found, passages, sources = _searched(partial, library, question)
+def answer_from(plan: PartialPlan, library: str, asked: bool) -> Readings:
+    for question in _questions(plan):
+        found, passages, sources = _searched(plan, library, question)
         text, write, reply = f"{found.tail[0]}.text", found.new_id("write answer"), found.new_id("reply")
         asking = LlmStep(
             id=write,
@@ -97,7 +97,7 @@ def answer_from(partial: PartialPlan, library: str, asked: bool) -> Readings:
 
 
 @operation("values", "search {library} [for [answer to] (question|query)]", "look [it|question] up in {library}")
-def search_in(partial: PartialPlan, library: str) -> Readings:
-    for question in _questions(partial):
-        found, passages, sources = _searched(partial, library, question)
+def search_in(plan: PartialPlan, library: str) -> Readings:
+    for question in _questions(plan):
+        found, passages, sources = _searched(plan, library, question)
         yield found.giving(sources).giving(passages)

@@ -57,7 +57,7 @@ def _source(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
 
 
 def _sources(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    partial = reader.partial
+    plan = reader.plan
     yield from (
         (end, TextSource(named=False)) for end, _ in reader.match("it|this|them|these|each [one]|every one", at)
     )
@@ -71,11 +71,11 @@ def _sources(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
             )
         for end, word in list(word_runs(reader, start))[:1] if start < len(reader.tokens) and not known else ():
             word, each = word.lower(), any(token.key in ("each", "every") for token in reader.tokens[at:start])
-            in_use = partial.table and not (partial.context.open and partial.table.reader)
-            if (in_use and reader.read("rows", start)) or (word in ("text", "input") and not partial.context.open):
+            in_use = plan.table and not (plan.context.open and plan.table.reader)
+            if (in_use and reader.read("rows", start)) or (word in ("text", "input") and not plan.context.open):
                 yield end, TextSource()
             elif singular(word) in PROSE and reader.invent and (column := reader.invent(word)).in_row:
-                if not (partial.rows.reader or name_match(word, partial.rows.name)):
+                if not (plan.rows.reader or name_match(word, plan.rows.name)):
                     yield end, TextSource((column,))
                 for stop, _ in reader.match("column|(of|for|in) (each|every) row", end):
                     yield stop, TextSource((column,))
@@ -83,7 +83,7 @@ def _sources(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
                 many = each or (singular(word) != word and word not in ONE_TEXT)
                 name = word + "s" * (many and singular(word) == word and word != "feedback")
                 yield end, TextSource(tuple(filter(None, [open_input(name).typed("list" if many else "text")])))
-            elif singular(word) in PROSE and not in_use and sum(map(is_prose, partial.context.given_values)) == 1:
+            elif singular(word) in PROSE and not in_use and sum(map(is_prose, plan.context.given_values)) == 1:
                 yield end, TextSource()
 
 
@@ -174,7 +174,7 @@ def _bare_classes(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
 @scanner("unsaid")
 def _unsaid(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     """Matches no words, and takes the source from an earlier clause."""
-    if reader.partial.topic:
+    if reader.plan.topic:
         yield at, TextSource(named=False)
 
 

@@ -74,10 +74,10 @@ def _sort_keys(table: TableRef, key: Key) -> Iterator[tuple[Term, bool]]:
             yield fit, direction.descending
 
 
-def _sorted(partial: PartialPlan, keys: list[tuple[Term, bool]]) -> PartialPlan:
+def _sorted(plan: PartialPlan, keys: list[tuple[Term, bool]]) -> PartialPlan:
     by = [SortKey(value=term.value, descending=down) for term, down in keys]
     title = f"Sort by {', then '.join(term.name + ', descending' * down for term, down in keys)}"
-    return partial.on_rows(f"sort by {keys[0][0].name}", title, Sort(by=by), *(term for term, _ in keys))
+    return plan.on_rows(f"sort by {keys[0][0].name}", title, Sort(by=by), *(term for term, _ in keys))
 
 
 @operation(
@@ -90,39 +90,35 @@ def _sorted(partial: PartialPlan, keys: list[tuple[Term, bool]]) -> PartialPlan:
 )
 @operation("rows", "[with] {ranking}", attaches=True)
 def sort(
-    partial: PartialPlan,
-    keys: tuple[Key, ...] = (),
-    ranking: Key | None = None,
-    rows: str = "",
-    which: Cond | None = None,
+    plan: PartialPlan, keys: tuple[Key, ...] = (), ranking: Key | None = None, rows: str = "", which: Cond | None = None
 ) -> Readings:
-    if ranking and partial.steps and _last_sort(partial):
+    if ranking and plan.steps and _last_sort(plan):
         return  # Right after a sort, this is that sort's direction or tie-break.
-    for kept in filtered(partial, which):
+    for kept in filtered(plan, which):
         first, *rest = (ranking,) if ranking else keys
         later = [fit for key in rest for fit in _sort_keys(kept.rows, key)]
         for fit in _sort_keys(kept.rows, first) if len(later) == len(rest) else ():
             yield _sorted(kept, [fit, *later])
 
 
-def _last_sort(partial: PartialPlan) -> tuple[TableStep, Sort] | None:
+def _last_sort(plan: PartialPlan) -> tuple[TableStep, Sort] | None:
     """Returns the step that produces the current table, if it is a sort."""
-    for step in partial.steps:
-        if isinstance(step, TableStep) and partial.rows.expression == f"{step.id}.rows":
+    for step in plan.steps:
+        if isinstance(step, TableStep) and plan.rows.expression == f"{step.id}.rows":
             return (step, step.operations[-1]) if step.operations and isinstance(step.operations[-1], Sort) else None
     return None
 
 
 @operation("rows", "([break] ties [broken]|(if|when) tied|on tie) [:|->] [by] ({key}|{key:ranking})")
-def break_ties(partial: PartialPlan, key: Key) -> Readings:
-    for step, last in filter(None, [_last_sort(partial)]):
-        for term, down in _sort_keys(partial.rows, key):
+def break_ties(plan: PartialPlan, key: Key) -> Readings:
+    for step, last in filter(None, [_last_sort(plan)]):
+        for term, down in _sort_keys(plan.rows, key):
             both = Sort(by=[*last.by, SortKey(value=term.value, descending=down)])
-            yield partial.using(term).replacing(step, operations=[both], title=f"{step.title}, then {term.name}")
+            yield plan.using(term).replacing(step, operations=[both], title=f"{step.title}, then {term.name}")
 
 
-def limited(partial: PartialPlan, count: int) -> PartialPlan:
-    return partial.on_rows(f"first {count}", f"Keep the first {count}", Limit(count=count))
+def limited(plan: PartialPlan, count: int) -> PartialPlan:
+    return plan.on_rows(f"first {count}", f"Keep the first {count}", Limit(count=count))
 
 
 @operation(
@@ -134,7 +130,7 @@ def limited(partial: PartialPlan, count: int) -> PartialPlan:
     offer="Keep the top … by …",
 )
 def top(
-    partial: PartialPlan,
+    plan: PartialPlan,
     extreme: Direction,
     count: int,
     column: Term | None = None,
@@ -144,11 +140,11 @@ def top(
 ) -> Readings:
     if again and again.descending != extreme.descending:
         return
-    if (last := _last_sort(partial)) and not column and not which:
+    if (last := _last_sort(plan)) and not column and not which:
         if last[1].by[0].descending == extreme.descending or extreme == Direction(True, "number"):
-            yield limited(partial, count)
+            yield limited(plan, count)
         return
-    for kept in filtered(partial, which):
+    for kept in filtered(plan, which):
         yield from (limited(_sorted(kept, [key]), count) for key in _sort_keys(kept.rows, (column, extreme)))
 
 
@@ -159,15 +155,13 @@ def top(
     "(which is|@work_out) {extreme} {rows} by {column}",
 )
 def best(
-    partial: PartialPlan, extreme: Direction, column: Term | None = None, shown: Term | None = None, rows: str = ""
+    plan: PartialPlan, extreme: Direction, column: Term | None = None, shown: Term | None = None, rows: str = ""
 ) -> Readings:
     repeats = shown and len({*map(str, shown.samples)}) < len(shown.samples)
     if not repeats:  # "Which region has the highest sales" may mean its total.
-        yield from (
-            found.assuming("Of rows that tie, the first is taken.") for found in top(partial, extreme, 1, column)
-        )
+        yield from (found.assuming("Of rows that tie, the first is taken.") for found in top(plan, extreme, 1, column))
 
 
 @operation("rows", "[@keep] [@only] first {count} [{rows}] [only]", "limit [@them] to {count} [{rows}]")
-def first_rows(partial: PartialPlan, count: int, rows: str = "") -> Readings:
-    yield limited(partial, count)
+def first_rows(plan: PartialPlan, count: int, rows: str = "") -> Readings:
+    yield limited(plan, count)

@@ -67,42 +67,40 @@ def _filters(sieve: RowFilter, table: TableRef) -> Iterator[tuple[Cond, tuple[st
             yield cond, (id, f"{verb} rows where {spoken(cond)}", Filter(where=condition(kept)))
 
 
-def filtered(partial: PartialPlan, which: Cond | None, keep: bool = True) -> Readings:
+def filtered(plan: PartialPlan, which: Cond | None, keep: bool = True) -> Readings:
     if which is None:
-        yield partial
+        yield plan
         return
-    for cond, step in _filters(RowFilter(which, keep), partial.rows):
-        yield partial.on_rows(*step, *terms_of(cond)).assuming(*assumed(cond))
+    for cond, step in _filters(RowFilter(which, keep), plan.rows):
+        yield plan.on_rows(*step, *terms_of(cond)).assuming(*assumed(cond))
 
 
 @operation("rows", "{sieve} [{first}]", offer="Keep the rows where … is over …")
-def filter_rows(partial: PartialPlan, sieve: RowFilter, first: bool = False) -> Readings:
-    if not (partial.earlier and (first or sieve.early)):
-        yield from filtered(partial, sieve.cond, sieve.keep)
+def filter_rows(plan: PartialPlan, sieve: RowFilter, first: bool = False) -> Readings:
+    if not (plan.earlier and (first or sieve.early)):
+        yield from filtered(plan, sieve.cond, sieve.keep)
 
 
 @operation("earlier rows", "{sieve} [{first}]", offer="Drop the rows where … is …")
-def filter_earlier_rows(partial: PartialPlan, sieve: RowFilter, first: bool = False) -> Readings:
-    assert partial.earlier
-    grouped = not any(isinstance(op, Limit) for op in partial.table_operations)
-    for cond, step in _filters(sieve, partial.earlier[1]):
-        on_keys = (
-            grouped and partial.rows.grouped and all(t.literal or t in partial.rows.columns for t in terms_of(cond))
-        )
+def filter_earlier_rows(plan: PartialPlan, sieve: RowFilter, first: bool = False) -> Readings:
+    assert plan.earlier
+    grouped = not any(isinstance(op, Limit) for op in plan.table_operations)
+    for cond, step in _filters(sieve, plan.earlier[1]):
+        on_keys = grouped and plan.rows.grouped and all(t.literal or t in plan.rows.columns for t in terms_of(cond))
         if first or sieve.early or not on_keys:  # Filtering on a group's keys gives the same result before or after.
-            yield partial.before_summary(*step, *terms_of(cond)).assuming(*assumed(cond))
+            yield plan.before_summary(*step, *terms_of(cond)).assuming(*assumed(cond))
 
 
 @operation("rows", "@without {which}", "(for|among) {kept:which} [only]", attaches=True)
-def filter_attached(partial: PartialPlan, which: Cond | None = None, kept: Cond | None = None) -> Readings:
-    if not partial.earlier:
-        yield from filtered(partial, which or kept, keep=which is None)
+def filter_attached(plan: PartialPlan, which: Cond | None = None, kept: Cond | None = None) -> Readings:
+    if not plan.earlier:
+        yield from filtered(plan, which or kept, keep=which is None)
 
 
 @operation("earlier rows", "@without {which}", "(for|of|among|from|across) {kept:which} [only]", attaches=True)
-def filter_earlier_attached(partial: PartialPlan, which: Cond | None = None, kept: Cond | None = None) -> Readings:
+def filter_earlier_attached(plan: PartialPlan, which: Cond | None = None, kept: Cond | None = None) -> Readings:
     if cond := which or kept:
-        yield from filter_earlier_rows(partial, RowFilter(cond, keep=which is None, early=True))
+        yield from filter_earlier_rows(plan, RowFilter(cond, keep=which is None, early=True))
 
 
 DUPLICATES = "(duplicates|dupes|repeats|(duplicate|duplicated|repeated) {rows})"
@@ -116,11 +114,11 @@ DUPLICATES = "(duplicates|dupes|repeats|(duplicate|duplicated|repeated) {rows})"
     "[@keep] [@only] (one|first) (row|entry|record|{rows}) (per|for each) {by:column+}",
     offer="Remove duplicates by …",
 )
-def dedupe(partial: PartialPlan, by: tuple[Term, ...] = (), rows: str = "") -> Readings:
-    by = by or tuple(term for term in partial.rows.columns if term.name in partial.rows.shown)
+def dedupe(plan: PartialPlan, by: tuple[Term, ...] = (), rows: str = "") -> Readings:
+    by = by or tuple(term for term in plan.rows.columns if term.name in plan.rows.shown)
     names = listed([term.name for term in by])
     title = f"Remove duplicates by {names}" if by else "Remove duplicate rows"
-    yield partial.on_rows("remove duplicates", title, Dedupe(by=[term.value for term in by]), *by)
+    yield plan.on_rows("remove duplicates", title, Dedupe(by=[term.value for term in by]), *by)
 
 
 @operation(
@@ -129,27 +127,27 @@ def dedupe(partial: PartialPlan, by: tuple[Term, ...] = (), rows: str = "") -> R
     "[@keep] @only (unseen|new) (items|entries) [by {by:column+}]",
     "@drop (items|entries|{rows}) (already seen|seen before|seen in earlier runs) [by {by:column+}]",
 )
-def only_new(partial: PartialPlan, by: tuple[Term, ...] = (), rows: str = "") -> Readings:
-    named = [term for term in partial.rows.columns if term.name.lower() in ("id", "guid", "link", "url")]
+def only_new(plan: PartialPlan, by: tuple[Term, ...] = (), rows: str = "") -> Readings:
+    named = [term for term in plan.rows.columns if term.name.lower() in ("id", "guid", "link", "url")]
     by = by or tuple(named[:1])
     title = "Keep what no earlier run saw" + (f", by {listed([term.name for term in by])}" if by else "")
-    yield partial.on_rows("only new", title, OnlyNew(by=[term.value for term in by]), *by)
+    yield plan.on_rows("only new", title, OnlyNew(by=[term.value for term in by]), *by)
 
 
 @operation(
     "rows", "[@keep] (distinct|unique|different) {column} [values]", "(what|which) {column} (do (we|i) have|are there)"
 )
-def distinct_values(partial: PartialPlan, column: Term) -> Readings:
-    for found in dedupe(partial, (column,)) if not partial.rows.open_owner else ():
+def distinct_values(plan: PartialPlan, column: Term) -> Readings:
+    for found in dedupe(plan, (column,)) if not plan.rows.open_owner else ():
         yield found.but(table=replace(found.rows, shown=(column.name,)))
 
 
 @operation("rows", "@any_case", attaches=True)
-def ignore_case(partial: PartialPlan) -> Readings:
-    if amended := _amend(partial, ("dedupe", "join"), ignore_case=True):
+def ignore_case(plan: PartialPlan) -> Readings:
+    if amended := _amend(plan, ("dedupe", "join"), ignore_case=True):
         yield amended
-    elif any(isinstance(op, Filter) for op in partial.table_operations[-1:]):
-        yield partial  # Conditions on text already ignore case.
+    elif any(isinstance(op, Filter) for op in plan.table_operations[-1:]):
+        yield plan  # Conditions on text already ignore case.
 
 
 choices("end", {"first": "first", "last": "last"})
@@ -161,16 +159,16 @@ choices("end", {"first": "first", "last": "last"})
     " was] typed]",
     attaches=True,
 )
-def keep_end(partial: PartialPlan, end: str, column: Term | None = None) -> Readings:
-    keys = [op.by for op in partial.table_operations if isinstance(op, Dedupe)]
-    if (not column or [column.value] in keys) and (amended := _amend(partial, ("dedupe",), keep=end)):
+def keep_end(plan: PartialPlan, end: str, column: Term | None = None) -> Readings:
+    keys = [op.by for op in plan.table_operations if isinstance(op, Dedupe)]
+    if (not column or [column.value] in keys) and (amended := _amend(plan, ("dedupe",), keep=end)):
         yield amended
 
 
-def _amend(partial: PartialPlan, kinds: tuple[str, ...], **fields: object) -> PartialPlan | None:
-    for step in reversed(partial.steps):
+def _amend(plan: PartialPlan, kinds: tuple[str, ...], **fields: object) -> PartialPlan | None:
+    for step in reversed(plan.steps):
         if isinstance(step, TableStep) and step.operations[0].op in kinds:
-            return partial.replacing(step, operations=[step.operations[0].model_copy(update=fields)])
+            return plan.replacing(step, operations=[step.operations[0].model_copy(update=fields)])
     return None
 
 
@@ -181,22 +179,18 @@ def _amend(partial: PartialPlan, kinds: tuple[str, ...], **fields: object) -> Pa
     "(keep|preserve|keeping) [original|same] order|(dont|do not) (reorder|sort) [anything|@them]|same order [as list]",
     attaches=True,
 )
-def keep_order(partial: PartialPlan, rows: str = "", label: str = "") -> Readings:
+def keep_order(plan: PartialPlan, rows: str = "", label: str = "") -> Readings:
     """Accepts a request to keep the order, which every operation but a sort already does."""
-    is_key = any(label.lower() == term.name.lower() for term in (partial.table.columns if partial.table else ()))
+    is_key = any(label.lower() == term.name.lower() for term in (plan.table.columns if plan.table else ()))
     is_direction = label.lower().startswith(("rev", "alpha", "random", "chrono", "numer", "incr", "decr", "opp"))
-    if (
-        partial.steps
-        and not (is_key or is_direction)
-        and not any(isinstance(op, Sort) for op in partial.table_operations)
-    ):
-        yield partial
+    if plan.steps and not (is_key or is_direction) and not any(isinstance(op, Sort) for op in plan.table_operations):
+        yield plan
 
 
 @operation("earlier rows", "(every|any|all) other {column} (counts|count|stays|@is (fine|kept|included))")
 @operation("rows", "(every|any|all) other {column} (counts|count|stays|@is (fine|kept|included))")
-def keep_the_others(partial: PartialPlan, column: Term) -> Readings:
+def keep_the_others(plan: PartialPlan, column: Term) -> Readings:
     """Accepts "every other status counts" after a filter that drops one value of that column."""
-    wheres = [op.where.model_dump() for op in partial.table_operations if isinstance(op, Filter)]
+    wheres = [op.where.model_dump() for op in plan.table_operations if isinstance(op, Filter)]
     if any((where.get("left"), where.get("op")) == (column.value, "!=") for where in wheres):
-        yield partial
+        yield plan

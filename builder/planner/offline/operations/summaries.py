@@ -75,9 +75,9 @@ phrase("measure", f"{COUNT} (different|distinct|unique) {{column}} [there are|ar
 )
 
 
-def _settled(partial: PartialPlan, measure: Measure) -> list[Measure]:
+def _settled(plan: PartialPlan, measure: Measure) -> list[Measure]:
     """Returns the measure once for each column that it could apply to, if it names none."""
-    table = partial.rows
+    table = plan.rows
     if measure.of or measure.fn == "count":
         counts_a_number = any(
             term.type == "number" and name_match(measure.noun, term.name) == 2 for term in table.columns
@@ -88,7 +88,7 @@ def _settled(partial: PartialPlan, measure: Measure) -> list[Measure]:
     return [] if named else [replace(measure, of=term) for term in numbers if not term.name.lower().endswith("id")]
 
 
-def _grouped(partial: PartialPlan, measures: list[Measure], by: tuple[Term, ...]) -> PartialPlan:
+def _grouped(plan: PartialPlan, measures: list[Measure], by: tuple[Term, ...]) -> PartialPlan:
     names = [measure.name for measure in measures]
     taken = [*names, *(term.name.lower() for term in by)]
     named = {m.name if taken.count(m.name) == 1 else identifier(m.title): m for m in measures}
@@ -101,17 +101,17 @@ def _grouped(partial: PartialPlan, measures: list[Measure], by: tuple[Term, ...]
     used = [*(term.typed("text") or term for term in by), *(m.of for m in measures if m.of)]
     title = f"{listed([measure.title for measure in measures])} {per}"
     table = {"columns": (*keys, *sums), "ranked_by": sums[0], "open_owner": None, "grouped": True, "shown": ()}
-    partial = partial.on_rows(f"{names[0]} {per}", title, operation, *used, **table)
+    plan = plan.on_rows(f"{names[0]} {per}", title, operation, *used, **table)
     for term, measure in zip(sums, measures, strict=True):
         if measure.places is not None:
-            partial = round_column(partial, term, measure.places)
-    return partial
+            plan = round_column(plan, term, measure.places)
+    return plan
 
 
-def round_column(partial: PartialPlan, term: Term, places: int) -> PartialPlan:
+def round_column(plan: PartialPlan, term: Term, places: int) -> PartialPlan:
     result = rounded(term, places) or term
     title = f"Round {term.name} to {places} decimals"
-    return partial.on_rows(f"round {term.name}", title, Columns(set={term.name: result.value}), result)
+    return plan.on_rows(f"round {term.name}", title, Columns(set={term.name: result.value}), result)
 
 
 @operation(
@@ -125,7 +125,7 @@ def round_column(partial: PartialPlan, term: Term, places: int) -> PartialPlan:
     offer="Total the … per …",
 )
 def group(
-    partial: PartialPlan,
+    plan: PartialPlan,
     measures: tuple[Measure, ...],
     by: tuple[Term, ...],
     more: tuple[Measure, ...] = (),
@@ -134,7 +134,7 @@ def group(
     first, *rest = (*measures, *more)
     if rest and any(measure.among for measure in (first, *rest)):
         return  # Each measure would need its own filter.
-    for kept in filtered(partial, first.among):
+    for kept in filtered(plan, first.among):
         for one in _settled(kept, first):
             others = [m if m.of or m.fn == "count" else replace(m, of=one.of) for m in rest]
             if all(m.of or m.fn == "count" for m in others) and one.of not in by:
@@ -150,16 +150,16 @@ phrase("ranked", "{rows}")(lambda rows: Measure("count", noun=rows))
     "[@keep] {extreme} {count} {by:column} by {measure}",
     "(which|what) {by:column} (has|had|have) {extreme} {measure:ranked}",
 )
-def top_groups(partial: PartialPlan, extreme: Direction, by: Term, measure: Measure, count: int = 1) -> Readings:
-    for grouped in group(partial, (measure,), (by,)) if measure.of or measure.fn == "count" else ():
+def top_groups(plan: PartialPlan, extreme: Direction, by: Term, measure: Measure, count: int = 1) -> Readings:
+    for grouped in group(plan, (measure,), (by,)) if measure.of or measure.fn == "count" else ():
         yield from top(grouped, extreme, count)
 
 
 @operation("rows", "(whichever|whatever) {column} (show up|appear|occur|there are) [in (list|data|file)]")
-def any_groups(partial: PartialPlan, column: Term) -> Readings:
+def any_groups(plan: PartialPlan, column: Term) -> Readings:
     """Accepts a remark that the groups come from the data, which they already do."""
-    if partial.rows.grouped and partial.earlier:
-        yield partial
+    if plan.rows.grouped and plan.earlier:
+        yield plan
 
 
 @operation(
@@ -167,8 +167,8 @@ def any_groups(partial: PartialPlan, column: Term) -> Readings:
     "[@work_out] [{label} =] {measure} [overall|altogether|in all|in total] [too|as well]",
     offer="Count the rows",
 )
-def summarise(partial: PartialPlan, measure: Measure, label: str = "") -> Readings:
-    for kept in filtered(partial.opened(), measure.among):
+def summarise(plan: PartialPlan, measure: Measure, label: str = "") -> Readings:
+    for kept in filtered(plan.opened(), measure.among):
         table = kept.rows
         for one in _settled(kept, measure):
             summed = kept.on_rows(
@@ -184,18 +184,18 @@ def summarise(partial: PartialPlan, measure: Measure, label: str = "") -> Readin
 
 
 @operation("rows", "[what|@work_out] (percentage|percent|%) of {rows} [@where] {cond}")
-def percentage(partial: PartialPlan, rows: str, cond: Cond) -> Readings:
-    table = partial.opened().rows
-    for kept in filtered(partial, cond):
+def percentage(plan: PartialPlan, rows: str, cond: Cond) -> Readings:
+    table = plan.opened().rows
+    for kept in filtered(plan, cond):
         whole = f"{table.expression} | length"
         share = Term("", f"100 * {kept.tail[0]}.count / ({whole}) if {whole} else none", "number")
         yield kept.but(table=table).computing("percentage", share)
 
 
 @operation("rows", "[@give|say|count] how many [{rows}] [@is] (removed|dropped|skipped|left out)")
-def count_removed(partial: PartialPlan, rows: str = "") -> Readings:
-    for step in reversed(partial.steps):
+def count_removed(plan: PartialPlan, rows: str = "") -> Readings:
+    for step in reversed(plan.steps):
         if isinstance(step, TableStep) and step.operations[0].op in ("filter", "dedupe"):
             removed = Term("removed", f"({str(step.rows).strip('{ }')} | length) - {step.id}.count", "number")
-            yield partial.computing("removed", removed, "Count the removed rows")
+            yield plan.computing("removed", removed, "Count the removed rows")
             return

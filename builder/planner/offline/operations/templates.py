@@ -38,10 +38,10 @@ WRITE = "(write|say|make|build|create|compose|generate|fill in|fill out|reply|gr
 
 
 @operation("values", f"{WRITE} [{{label}}] [with|saying|that says|like|as] [:] {{template}}", offer='Write "…"')
-def write(partial: PartialPlan, template: tuple[str, tuple[Term, ...]], label: str = "text") -> Readings:
-    id = partial.new_id(f"write {label}")
+def write(plan: PartialPlan, template: tuple[str, tuple[Term, ...]], label: str = "text") -> Readings:
+    id = plan.new_id(f"write {label}")
     step = TemplateStep(id=id, title=f"Write the {label}", text=template[0])
-    yield partial.then(step, *template[1]).giving(Term(label, f"{id}.text", "text"))
+    yield plan.then(step, *template[1]).giving(Term(label, f"{id}.text", "text"))
 
 
 @operation(
@@ -49,15 +49,15 @@ def write(partial: PartialPlan, template: tuple[str, tuple[Term, ...]], label: s
     f"{WRITE} [{{label}}] [,] (like|as|following|(the same|just) (as|like)) [shown] [in] example",
     offer="Write the text as in the example",
 )
-def write_as_shown(partial: PartialPlan, label: str = "text") -> Readings:
+def write_as_shown(plan: PartialPlan, label: str = "text") -> Readings:
     """Makes a template from the first example's text, with a blank wherever it shows one of the values."""
-    example = next((example for example in partial.context.examples if example.expect), None)
+    example = next((example for example in plan.context.examples if example.expect), None)
     texts = [value for value in (example.expect or {}).values() if isinstance(value, str)] if example else []
     if not example or len(texts) != 1 or "{" in texts[0]:
         return
-    plain = [term for term in partial.values if term.type in ("text", "number")]
-    seen = partial.context.observe(partial, {str(n): term.value for n, term in enumerate(plain)} | {"": ""})
-    shown = seen[partial.context.examples.index(example)].actual
+    plain = [term for term in plan.values if term.type in ("text", "number")]
+    seen = plan.context.observe(plan, {str(n): term.value for n, term in enumerate(plain)} | {"": ""})
+    shown = seen[plan.context.examples.index(example)].actual
     blanks: dict[str, list[tuple[Term, str]]] = {}
     for n, term in enumerate(plain):
         if (value := shown.get(str(n))) not in (None, ""):
@@ -69,17 +69,17 @@ def write_as_shown(partial: PartialPlan, label: str = "text") -> Readings:
     pattern = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, sorted(blanks, key=len, reverse=True)))})(?!\w|\.\d)")
     found = pattern.findall(texts[0]) if blanks else []
     used = [term for value in found for term, _ in blanks[value]]
-    unused = [term for term in plain if term not in used and term.expression.startswith(INPUTS) and not partial.steps]
+    unused = [term for term in plain if term not in used and term.expression.startswith(INPUTS) and not plan.steps]
     if found and len(used) == len(set(found)) and not unused:  # Otherwise the example is ambiguous.
         template = pattern.sub(lambda value: blanks[value[0]][0][1], texts[0])
-        yield from write(partial.assuming("The wording is the example's."), (template, tuple(used)), label)
+        yield from write(plan.assuming("The wording is the example's."), (template, tuple(used)), label)
 
 
 @operation("values", "{known} [always] (has|shows|with|is shown with|gets) {places}")
-def shown_with_decimals(partial: PartialPlan, known: Term, places: int) -> Readings:
-    step = partial.steps[-1] if partial.steps else None
+def shown_with_decimals(plan: PartialPlan, known: Term, places: int) -> Readings:
+    step = plan.steps[-1] if plan.steps else None
     blank = re.compile(rf"\{{\{{ {re.escape(known.expression)}( \| fixed\(\d+\))? \}}\}}")
     if isinstance(step, TemplateStep) and known.type == "number" and blank.search(step.text):
-        yield partial.replacing(
+        yield plan.replacing(
             step, text=blank.sub(lambda _: f"{{{{ {known.expression} | fixed({places}) }}}}", step.text)
         )

@@ -48,13 +48,13 @@ def _subject(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     )
     for end, _ in reader.match(generic, at):
         if all(end != stop for stop, _ in named):
-            yield from ((end, term) for term in current_values(reader.partial, "text", "list"))
+            yield from ((end, term) for term in current_values(reader.plan, "text", "list"))
             named.append((end, open_input("text")))
     yield from (fit for fit in reader.read("name", at) if all(fit[0] != stop for stop, _ in named))
 
 
-def _subjects(partial: PartialPlan, subject: Term | None, *types: Type) -> list[Term]:
-    return of_type([subject], *types) if subject else current_values(partial, *types)
+def _subjects(plan: PartialPlan, subject: Term | None, *types: Type) -> list[Term]:
+    return of_type([subject], *types) if subject else current_values(plan, *types)
 
 
 @operation(
@@ -64,12 +64,12 @@ def _subjects(partial: PartialPlan, subject: Term | None, *types: Type) -> list[
     "(make|create|generate|build|@give) {treatments} (from|of|for|out of) {subject}",
     offer="Make the text lower case",
 )
-def treat(partial: PartialPlan, treatments: tuple[TextTransform, ...], subject: Term | None = None) -> Readings:
-    for term in _subjects(partial, subject, "text", "list"):
+def treat(plan: PartialPlan, treatments: tuple[TextTransform, ...], subject: Term | None = None) -> Readings:
+    for term in _subjects(plan, subject, "text", "list"):
         filters = [f"map('{t.filter}') | list" if term.type == "list" else t.filter for t in treatments]
         treated = formula(term.name, " | ".join([bracketed(term), *filters]), term.type, term)
         yield in_place(
-            partial, term, replace(treated, aliases=(treatments[-1].name,)), listed([t.name for t in treatments])
+            plan, term, replace(treated, aliases=(treatments[-1].name,)), listed([t.name for t in treatments])
         )
 
 
@@ -93,17 +93,17 @@ choices(
     offer="Extract the email addresses from the text",
 )
 def extract(
-    partial: PartialPlan, findable: tuple[str, str, str], subject: Term | None = None, once: bool = False
+    plan: PartialPlan, findable: tuple[str, str, str], subject: Term | None = None, once: bool = False
 ) -> Readings:
     name, pattern, conversion = findable
-    for text in _subjects(partial, subject, "text") if not (partial.table and partial.steps and not subject) else ():
-        id = partial.new_id(f"find {name}")
+    for text in _subjects(plan, subject, "text") if not (plan.table and plan.steps and not subject) else ():
+        id = plan.new_id(f"find {name}")
         step = ExtractPatternStep(id=id, title=f"Find the {name}", text=str(text.value), pattern=pattern)
         as_numbers = conversion and not any(
-            isinstance(v, list) and v and isinstance(v[0], str) for v in partial.context.expected.values()
+            isinstance(v, list) and v and isinstance(v[0], str) for v in plan.context.expected.values()
         )
         expression = f"{id}.matches" + " | map('replace', ',', '') | map('number') | list" * bool(as_numbers)
-        found = partial.then(step, text).giving(Term(name, expression, "list"))
+        found = plan.then(step, text).giving(Term(name, expression, "list"))
         yield from distinct(found) if once else [found]
 
 
@@ -116,48 +116,48 @@ choices("unique", {"unique|distinct|different": True})
     "(dedupe|deduplicate) [{subject}]|each [one] [only] once|unique [ones] only",
     attaches=True,
 )
-def distinct(partial: PartialPlan, subject: Term | None = None) -> Readings:
-    for term in _plain_lists(partial, subject):
-        yield in_place(partial, term, formula("", f"{bracketed(term)} | unique | list", "list", term), "Remove repeats")
+def distinct(plan: PartialPlan, subject: Term | None = None) -> Readings:
+    for term in _plain_lists(plan, subject):
+        yield in_place(plan, term, formula("", f"{bracketed(term)} | unique | list", "list", term), "Remove repeats")
 
 
-def _plain_lists(partial: PartialPlan, subject: Term | None) -> list[Term]:
+def _plain_lists(plan: PartialPlan, subject: Term | None) -> list[Term]:
     """Returns the lists that are not tables. With no example, only an earlier clause's result can be a list."""
-    lists = _subjects(partial, subject, "list") if partial.results or not partial.context.open else []
+    lists = _subjects(plan, subject, "list") if plan.results or not plan.context.open else []
     return [term for term in lists if not any(isinstance(item, dict) for item in term.items)]
 
 
 @operation("values", "@sort [{subject}] [{direction}]", "{direction}", attaches=True)
-def sort_list(partial: PartialPlan, subject: Term | None = None, direction: Direction | None = None) -> Readings:
+def sort_list(plan: PartialPlan, subject: Term | None = None, direction: Direction | None = None) -> Readings:
     order = "sort(reverse=true)" if direction and direction.descending else "sort"
-    for term in _plain_lists(partial, subject) if not direction or direction.of != "date" else ():
-        yield in_place(partial, term, formula("", f"{bracketed(term)} | {order}", "list", term), "Sort")
+    for term in _plain_lists(plan, subject) if not direction or direction.of != "date" else ():
+        yield in_place(plan, term, formula("", f"{bracketed(term)} | {order}", "list", term), "Sort")
 
 
 @operation("values", "@keep [@only] {subject} [that are] {op:ordering} {number}")
-def filter_list(partial: PartialPlan, subject: Term, op: str, number: Term) -> Readings:
-    for term in _plain_lists(partial, subject):
+def filter_list(plan: PartialPlan, subject: Term, op: str, number: Term) -> Readings:
+    for term in _plain_lists(plan, subject):
         kept = formula("", f"{bracketed(term)} | select('{op}', {number.expression}) | list", "list", term)
-        yield in_place(partial, term, kept, f"Keep the {term.name} {op} {number.name}")
+        yield in_place(plan, term, kept, f"Keep the {term.name} {op} {number.name}")
 
 
 @operation("values", "(join|combine) {parts:known+} (with|using|by|separated by) {character}")
-def join_texts(partial: PartialPlan, parts: tuple[Term, ...], character: str) -> Readings:
+def join_texts(plan: PartialPlan, parts: tuple[Term, ...], character: str) -> Readings:
     if len(parts) > 1 and all(part.type in ("text", "number") for part in parts):
         joined = f" ~ {literal(character).expression} ~ ".join(map(bracketed, parts))
-        yield partial.computing("text", formula("", joined, "text", *parts), f"Join {listed([p.name for p in parts])}")
+        yield plan.computing("text", formula("", joined, "text", *parts), f"Join {listed([p.name for p in parts])}")
 
 
 @operation("values", "[@work_out] {fn} ([of] {subject}|one|value)", "add {subject} up")
-def sum_list(partial: PartialPlan, subject: Term | None = None, fn: str = "sum") -> Readings:
-    for term in _plain_lists(partial, subject):
-        yield partial.computing(fn, formula(fn, f"{bracketed(term)} | {fn}", "number", term))
+def sum_list(plan: PartialPlan, subject: Term | None = None, fn: str = "sum") -> Readings:
+    for term in _plain_lists(plan, subject):
+        yield plan.computing(fn, formula(fn, f"{bracketed(term)} | {fn}", "number", term))
 
 
 @operation("values", "[@give] (count|how many|number of) [{subject}] [there (are|were)|@is found]")
-def count_list(partial: PartialPlan, subject: Term | None = None) -> Readings:
-    for term in _plain_lists(partial, subject):
-        yield partial.computing(
+def count_list(plan: PartialPlan, subject: Term | None = None) -> Readings:
+    for term in _plain_lists(plan, subject):
+        yield plan.computing(
             "count", formula("", f"{bracketed(term)} | length", "number", term), f"Count the {term.name}"
         )
 
@@ -178,18 +178,18 @@ choices(
     " [[there] [are] [there] (in|of|for) {subject}|{subject} has]",
     offer="Count the words in the text",
 )
-def count_text(partial: PartialPlan, pieces: tuple[str, str], subject: Term | None = None) -> Readings:
-    latest = [term for term in partial.values if term.type == "text"][-1:]
-    for term in latest if partial.results and not subject else _subjects(partial, subject, "text"):
+def count_text(plan: PartialPlan, pieces: tuple[str, str], subject: Term | None = None) -> Readings:
+    latest = [term for term in plan.values if term.type == "text"][-1:]
+    for term in latest if plan.results and not subject else _subjects(plan, subject, "text"):
         counted = formula("", f"{bracketed(term)} | {pieces[1]}", "number", term)
-        partial = partial.assuming("A word is anything between spaces." * (pieces[0] == "words"))
-        yield partial.computing(pieces[0], replace(counted, aliases=(f"{pieces[0]} count",)), f"Count the {pieces[0]}")
+        plan = plan.assuming("A word is anything between spaces." * (pieces[0] == "words"))
+        yield plan.computing(pieces[0], replace(counted, aliases=(f"{pieces[0]} count",)), f"Count the {pieces[0]}")
 
 
 @operation("values", "[word (=|is|means) anything|words are] (between|separated by|split on) (whitespace|spaces)")
-def words_are_spaced(partial: PartialPlan) -> Readings:
-    if any(term.name == "words" for term in partial.results):
-        yield partial
+def words_are_spaced(plan: PartialPlan) -> Readings:
+    if any(term.name == "words" for term in plan.results):
+        yield plan
 
 
 choices(
@@ -209,26 +209,26 @@ choices("cuttable", {"characters|letters": "text", "items|values|ones": "list"})
 
 
 @operation("values", "[@keep] {end_part} {count} [{type:cuttable}] [(of|from) {subject}]")
-def cut(partial: PartialPlan, end_part: str, count: int, type: Type = "list", subject: Term | None = None) -> Readings:
-    terms = _subjects(partial, subject, "text") if type == "text" else _plain_lists(partial, subject)
+def cut(plan: PartialPlan, end_part: str, count: int, type: Type = "list", subject: Term | None = None) -> Readings:
+    terms = _subjects(plan, subject, "text") if type == "text" else _plain_lists(plan, subject)
     for term in terms if count else ():
         kept = formula("", bracketed(term) + end_part.format(count), type, term)
-        yield in_place(partial, term, kept, f"Keep {count} of the {term.name}")
+        yield in_place(plan, term, kept, f"Keep {count} of the {term.name}")
 
 
 @operation("values", "split [{subject}] (on|by|at) [each|every] {character}")
-def split_text(partial: PartialPlan, character: str, subject: Term | None = None) -> Readings:
-    for term in _subjects(partial, subject, "text") if character else ():
+def split_text(plan: PartialPlan, character: str, subject: Term | None = None) -> Readings:
+    for term in _subjects(plan, subject, "text") if character else ():
         pieces = formula("", f"{bracketed(term)} | split({literal(character).expression})", "list", term)
-        yield in_place(partial, term, pieces, f"Split the {term.name}")
+        yield in_place(plan, term, pieces, f"Split the {term.name}")
 
 
 @operation("values", "(join|combine) {subject} (with|using|by) {character}")
-def join_list(partial: PartialPlan, character: str, subject: Term) -> Readings:
-    spaced = character in ",;" and any(f"{character} " in str(value) for value in partial.context.expected.values())
-    for term in _plain_lists(partial, subject):
+def join_list(plan: PartialPlan, character: str, subject: Term) -> Readings:
+    spaced = character in ",;" and any(f"{character} " in str(value) for value in plan.context.expected.values())
+    for term in _plain_lists(plan, subject):
         joined = formula("", f"{bracketed(term)} | join({literal(character + ' ' * spaced).expression})", "text", term)
-        yield in_place(partial, term, joined, f"Join the {term.name}")
+        yield in_place(plan, term, joined, f"Join the {term.name}")
 
 
 @operation(
@@ -236,7 +236,7 @@ def join_list(partial: PartialPlan, character: str, subject: Term) -> Readings:
     "(replace|swap) [every] {old:character} (with|by|for) {new:character} [in {subject}]",
     "replace {old:character} in {subject} (with|by) {new:character}",
 )
-def replace_text(partial: PartialPlan, old: str, new: str, subject: Term | None = None) -> Readings:
-    for term in _subjects(partial, subject, "text"):
+def replace_text(plan: PartialPlan, old: str, new: str, subject: Term | None = None) -> Readings:
+    for term in _subjects(plan, subject, "text"):
         expression = f"{bracketed(term)} | replace({literal(old).expression}, {literal(new).expression})"
-        yield in_place(partial, term, formula("", expression, "text", term), f"Replace {old}")
+        yield in_place(plan, term, formula("", expression, "text", term), f"Replace {old}")

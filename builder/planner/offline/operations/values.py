@@ -20,24 +20,22 @@ phrase("input", "{type} (called|named) {name:input}")(lambda type, name: name.ty
     "(input|inputs) [:|is|are] {inputs:input+}",
     "(take|takes|given|from|i (give|enter|type in) [you|it]) {inputs:input+} [as (input|inputs)]",
 )
-def declare(partial: PartialPlan, inputs: tuple[Term, ...]) -> Readings:
-    if not partial.steps:
-        yield partial.using(*inputs).but(
-            values=(*partial.values, *(term for term in inputs if term not in partial.values))
-        )
+def declare(plan: PartialPlan, inputs: tuple[Term, ...]) -> Readings:
+    if not plan.steps:
+        yield plan.using(*inputs).but(values=(*plan.values, *(term for term in inputs if term not in plan.values)))
 
 
 @operation("values", "(read|open) [this] {document:known}")
-def read_document(partial: PartialPlan, document: Term) -> Readings:
+def read_document(plan: PartialPlan, document: Term) -> Readings:
     """Adds nothing, since the plan reads the document wherever its text is used."""
     if is_document(document):
-        yield partial
+        yield plan
 
 
 @operation("values", "(@give|extract|read) (text|contents) (of|from|in) [this] {document:known}")
-def give_text(partial: PartialPlan, document: Term) -> Readings:
+def give_text(plan: PartialPlan, document: Term) -> Readings:
     if is_document(document):
-        yield partial.computing("text", document)
+        yield plan.computing("text", document)
 
 
 @operation(
@@ -48,9 +46,9 @@ def give_text(partial: PartialPlan, document: Term) -> Readings:
     "[@work_out] {formula} [(as|and call it) {label}]",
     offer="Work out … = …",
 )
-def work_out(partial: PartialPlan, formula: Term, label: str = "result") -> Readings:
+def work_out(plan: PartialPlan, formula: Term, label: str = "result") -> Readings:
     if not formula.literal and " " in formula.expression:
-        yield partial.computing(label, formula)
+        yield plan.computing(label, formula)
 
 
 VERBS = {
@@ -71,12 +69,12 @@ phrase("operand", "{term:sum}")(lambda term: term)
 @scanner("operand")
 def _it(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     if reader.tokens[at].key in ("it", "that"):
-        yield from ((at + 1, term) for term in current_values(reader.partial, "number"))
+        yield from ((at + 1, term) for term in current_values(reader.plan, "number"))
 
 
 @scanner("result_so_far")
 def _result_so_far(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    yield from ((at, term) for term in reader.partial.results[-1:])
+    yield from ((at, term) for term in reader.plan.results[-1:])
 
 
 for _wording, _shape in VERBS.items():
@@ -84,8 +82,8 @@ for _wording, _shape in VERBS.items():
 
 
 @operation("values", "{worked} [to get {label}]")
-def work_in_words(partial: PartialPlan, worked: Term, label: str = "result") -> Readings:
-    yield from work_out(partial, worked, label)
+def work_in_words(plan: PartialPlan, worked: Term, label: str = "result") -> Readings:
+    yield from work_out(plan, worked, label)
 
 
 def of_type(terms: Iterable[Term], *types: Type) -> list[Term]:
@@ -93,11 +91,11 @@ def of_type(terms: Iterable[Term], *types: Type) -> list[Term]:
     return [fit for term in terms if (fit := term if term.type in types else term.typed(types[0]))]
 
 
-def current_values(partial: PartialPlan, *types: Type) -> list[Term]:
+def current_values(plan: PartialPlan, *types: Type) -> list[Term]:
     """Returns what "it" refers to: the latest result, or else an input of that type."""
-    if partial.results:
-        return [term for term in partial.results[-1:] if term.type in types]
-    return of_type(partial.values, *types) or of_type([open_input(types[0])] if partial.context.open else [], *types)
+    if plan.results:
+        return [term for term in plan.results[-1:] if term.type in types]
+    return of_type(plan.values, *types) or of_type([open_input(types[0])] if plan.context.open else [], *types)
 
 
 UNITS = {  # Each has its quantity, and the factor and offset that convert from the base unit.
@@ -124,56 +122,49 @@ Unit = tuple[str, str, object, int]
     "values",
     "[@convert] [temperature|distance|length|weight|{known}] [from|in] {source:unit} (to|into|->) {target:unit}",
 )
-def convert_units(partial: PartialPlan, source: Unit, target: Unit, known: Term | None = None) -> Readings:
-    unnamed = (
-        [open_input(source[0])] if partial.context.open and not partial.values else current_values(partial, "number")
-    )
+def convert_units(plan: PartialPlan, source: Unit, target: Unit, known: Term | None = None) -> Readings:
+    unnamed = [open_input(source[0])] if plan.context.open and not plan.values else current_values(plan, "number")
     start = f"({{}} - {source[3]})" if source[3] else "{}"
     shape = start + f" / ({source[2]})" * (source[2] != 1) + f" * {target[2]}" * (target[2] != 1)
     for term in ([known] if known else unnamed) if source[1] == target[1] else ():
         if converted := arithmetic(shape.replace("* 1 /", "/") + f" + {target[3]}" * bool(target[3]), term):
-            yield partial.computing(target[0], converted, f"Convert to {target[0]}")
+            yield plan.computing(target[0], converted, f"Convert to {target[0]}")
 
 
 @operation("values", "[round|rounded] [{known}|result] {rounding}", attaches=True, offer="Round to … decimals")
-def round_result(partial: PartialPlan, rounding: int, known: Term | None = None) -> Readings:
-    for term in [known] if known else current_values(partial, "number"):
+def round_result(plan: PartialPlan, rounding: int, known: Term | None = None) -> Readings:
+    for term in [known] if known else current_values(plan, "number"):
         if result := rounded(term, rounding):
-            yield in_place(partial, term, result, f"Round to {rounding} decimals")
+            yield in_place(plan, term, result, f"Round to {rounding} decimals")
 
 
 @operation("values", "(round|rounded) [it|result] {upwards} [to [nearest|next] {places}]", attaches=True)
-def round_one_way(partial: PartialPlan, upwards: str, places: int = 0) -> Readings:
-    for term in current_values(partial, "number"):
+def round_one_way(plan: PartialPlan, upwards: str, places: int = 0) -> Readings:
+    for term in current_values(plan, "number"):
         if result := rounded_one_way(term, upwards, places):
-            yield in_place(partial, term, result, f"Round {'up' if upwards == 'ceil' else 'down'}")
+            yield in_place(plan, term, result, f"Round {'up' if upwards == 'ceil' else 'down'}")
 
 
-def in_place(partial: PartialPlan, old: Term, new: Term, title: str) -> PartialPlan:
+def in_place(plan: PartialPlan, old: Term, new: Term, title: str) -> PartialPlan:
     """Adds a result that replaces the value that it was made from."""
-    return partial.but(results=tuple(term for term in partial.results if term != old)).computing(old.name, new, title)
+    return plan.but(results=tuple(term for term in plan.results if term != old)).computing(old.name, new, title)
 
 
 @operation("values", "(@give|include) [@only] {wanted:known+} [too|as well|only]", offer="Give me the …")
-def give(partial: PartialPlan, wanted: tuple[Term, ...]) -> Readings:
-    if partial.steps and not any(
-        name_match(term.name, table.name) for term in wanted for table in partial.context.given_tables
+def give(plan: PartialPlan, wanted: tuple[Term, ...]) -> Readings:
+    if plan.steps and not any(
+        name_match(term.name, table.name) for term in wanted for table in plan.context.given_tables
     ):
         for term in wanted:
-            partial = partial.giving(term)
-        yield partial.but(wanted=(*partial.wanted, *wanted))
+            plan = plan.giving(term)
+        yield plan.but(wanted=(*plan.wanted, *wanted))
 
 
 @operation("values", "[@work_out] [{wanted:known} and] total [to pay|due|cost|price]")
-def total_of_both(partial: PartialPlan, wanted: Term | None = None) -> Readings:
+def total_of_both(plan: PartialPlan, wanted: Term | None = None) -> Readings:
     """Reads a bare "total" as an amount plus the one charge computed from it. An example must confirm that."""
-    numbers = [term for term in partial.values if term.type == "number"]
-    if (
-        len(numbers) == 2
-        and len(partial.results) == 1
-        and partial.context.expected
-        and not closest("total", partial.values)
-    ):
+    numbers = [term for term in plan.values if term.type == "number"]
+    if len(numbers) == 2 and len(plan.results) == 1 and plan.context.expected and not closest("total", plan.values):
         total = arithmetic("{} + {}", *numbers)
-        if total and wanted in (None, *partial.results):
-            yield partial.computing("total", total).assuming(f"The total is {total.name}.")
+        if total and wanted in (None, *plan.results):
+            yield plan.computing("total", total).assuming(f"The total is {total.name}.")

@@ -50,15 +50,15 @@ def _noun(url: object) -> str:
     return next((part for part in reversed(path) if part[:1].isalpha()), "reply")
 
 
-def _seen(partial: PartialPlan, expression: str) -> list[Json]:
-    results = partial.context.observe(partial, {"seen": f"{{{{ {expression} }}}}"})
-    partial.context.fetch_error = next((r.fault.message for r in results if r.fault), partial.context.fetch_error)
+def _seen(plan: PartialPlan, expression: str) -> list[Json]:
+    results = plan.context.observe(plan, {"seen": f"{{{{ {expression} }}}}"})
+    plan.context.fetch_error = next((r.fault.message for r in results if r.fault), plan.context.fetch_error)
     return [result.actual["seen"] for result in results if "seen" in result.actual]
 
 
-def _with_reply(partial: PartialPlan, step: HttpStep) -> Readings:
+def _with_reply(plan: PartialPlan, step: HttpStep) -> Readings:
     """Yields the plan with the reply's fields in scope, and then with each table in the reply as the current one."""
-    any_status = partial.replacing(step, accept="any")
+    any_status = plan.replacing(step, accept="any")
     replies = [r for r in _seen(any_status, f"[{step.id}.json, {step.id}.text]") if isinstance(r, list)]
     uses = frozenset([InputUse(step.id, STATUS, "number")])
     status = Term(STATUS, f"{step.id}.status", "number", uses, aliases=("http", "http status", "response"))
@@ -68,27 +68,27 @@ def _with_reply(partial: PartialPlan, step: HttpStep) -> Readings:
     found = list(
         fields(Term(_noun(step.url), f"{step.id}.{part}", type_of(samples), samples=samples, aliases=("reply", "json")))
     )
-    kept = [term for term in partial.values if all(term.name != new.name for new in found[1:])]
-    partial = partial.but(values=(*kept, *found, status), reply=found[0])
-    yield partial
-    yield from (partial.but(table=table, earlier=None) for table in tables(found))
+    kept = [term for term in plan.values if all(term.name != new.name for new in found[1:])]
+    plan = plan.but(values=(*kept, *found, status), reply=found[0])
+    yield plan
+    yield from (plan.but(table=table, earlier=None) for table in tables(found))
 
 
 GET = "(get|fetch|call|check|hit|download|read|query|request|ping|load|look [it|{known}] up|look up [{known}])"
 
 
 @operation("values", f"{GET} [{{label}}] [from|at|on] {{url}}", "(send|make|do) get [request] to {url}", offer="GET …")
-def get(partial: PartialPlan, url: FilledTemplate, label: str = "", known: Term | None = None) -> Readings:
+def get(plan: PartialPlan, url: FilledTemplate, label: str = "", known: Term | None = None) -> Readings:
     noun = _noun(url.value)
     if not label or name_match(label, noun) or " " not in label:  # One word names the reply, while more may qualify it.
-        step = HttpStep(id=partial.new_id(f"get {noun}"), title=f"Get {noun}", url=str(url.value))
-        yield from _with_reply(partial.then(step, *url.terms), step)
+        step = HttpStep(id=plan.new_id(f"get {noun}"), title=f"Get {noun}", url=str(url.value))
+        yield from _with_reply(plan.then(step, *url.terms), step)
 
 
 @operation("values", "[workflow [itself]|it] (shouldnt|should not|must not|mustnt|dont|do not|never) fail")
-def never_fail(partial: PartialPlan) -> Readings:
-    for step in [step for step in partial.steps if isinstance(step, HttpStep)][-1:]:
-        yield partial.replacing(step, accept="any")
+def never_fail(plan: PartialPlan) -> Readings:
+    for step in [step for step in plan.steps if isinstance(step, HttpStep)][-1:]:
+        yield plan.replacing(step, accept="any")
 
 
 @operation(
@@ -98,18 +98,16 @@ def never_fail(partial: PartialPlan) -> Readings:
     "(look up|fetch|get|check) (each|every) {label} [(in|of) (list|{known})] (at|from|on) {address}",
     offer="For each … in the list, GET …",
 )
-def get_each(partial: PartialPlan, label: str, address: str, known: Term | None = None) -> Readings:
-    id, key = partial.new_id(f"each {label}"), identifier(singular(label))
-    for items in (term for term in partial.values if term.type == "list" and term in (known or term,)):
+def get_each(plan: PartialPlan, label: str, address: str, known: Term | None = None) -> Readings:
+    id, key = plan.new_id(f"each {label}"), identifier(singular(label))
+    for items in (term for term in plan.values if term.type == "list" and term in (known or term,)):
         item = list(fields(Term(key, f"{id}.item", type_of(items.items), samples=tuple(items.items))))
-        url = filled(
-            address, GoalReader([], partial, (*item, *(term for term in partial.values if term != items))), item[0]
-        )
+        url = filled(address, GoalReader([], plan, (*item, *(term for term in plan.values if term != items))), item[0])
         if url and any(term in item for term in url[1]):
-            call = HttpStep(id=partial.new_id(f"get {_noun(url[0])}"), title=f"Get {_noun(url[0])}", url=url[0])
+            call = HttpStep(id=plan.new_id(f"get {_noun(url[0])}"), title=f"Get {_noun(url[0])}", url=url[0])
             collect: Json = {key: item[0].value, "reply": f"{{{{ {call.id}.json }}}}"}
             each = ForEachStep(id=id, title=f"For each {label}", items=items.value, steps=[call], collect=collect)
-            looped = partial.then(each, *url[1])
+            looped = plan.then(each, *url[1])
             rows = [row for seen in _seen(looped, f"{id}.results") if isinstance(seen, list) for row in seen]
             named = {term.name: term for term in reversed(columns(rows)) if term.type != "object"}
             yield looped.but(table=TableRef(label, f"{id}.results", tuple(reversed(named.values()))), earlier=None)
@@ -121,7 +119,7 @@ def _part(text: str, reader: GoalReader) -> FilledTemplate | None:
     if len(tokens) == 1 and tokens[0].kind == "quoted":
         found = filled(tokens[0].text[1:-1], reader)
         return FilledTemplate(*found) if found else None
-    inner = GoalReader(tokens, reader.partial, reader.terms, reader.invent)
+    inner = GoalReader(tokens, reader.plan, reader.terms, reader.invent)
     truths = [FilledTemplate(value, ()) for end, value in inner.read("truth", 0) if end == len(tokens)]
     fits = truths or [
         FilledTemplate(term.value, (term,)) for end, term in inner.read("formula", 0) if end == len(tokens)
@@ -172,9 +170,9 @@ def _request(method: str, url: FilledTemplate, body: FilledTemplate) -> tuple[An
     return method, url, body
 
 
-def _write(partial: PartialPlan, request: tuple[Any, FilledTemplate, FilledTemplate]) -> HttpStep:
+def _write(plan: PartialPlan, request: tuple[Any, FilledTemplate, FilledTemplate]) -> HttpStep:
     method, url, body = request
-    id, title = partial.new_id(f"{method} {_noun(url.value)}"), f"{method} to {_noun(url.value)}"
+    id, title = plan.new_id(f"{method} {_noun(url.value)}"), f"{method} to {_noun(url.value)}"
     return HttpStep(id=id, title=title, method=method, url=str(url.value), body=body.value)
 
 
@@ -185,17 +183,15 @@ def _write(partial: PartialPlan, request: tuple[Any, FilledTemplate, FilledTempl
     "{request} [[,] but] [only] (if|when) {cond}",
     offer="POST the … to …",
 )
-def send(
-    partial: PartialPlan, request: tuple[Any, FilledTemplate, FilledTemplate], cond: Cond | None = None
-) -> Readings:
-    step, terms = _write(partial, request), (*request[1].terms, *request[2].terms)
+def send(plan: PartialPlan, request: tuple[Any, FilledTemplate, FilledTemplate], cond: Cond | None = None) -> Readings:
+    step, terms = _write(plan, request), (*request[1].terms, *request[2].terms)
     if not cond:
-        yield next(iter(_with_reply(partial.then(step, *terms), step)))
+        yield next(iter(_with_reply(plan.then(step, *terms), step)))
         return
-    for bound in settled(cond, partial.values):
+    for bound in settled(cond, plan.values):
         cases = [Case(name="send", when=condition(bound))]
-        branch = BranchStep(id=partial.new_id("should send"), title=f"Send only if {spoken(bound)}", cases=cases)
-        sent = partial.then(branch, *terms_of(bound)).but(tail=(f"{branch.id}.send",)).then(step, *terms)
+        branch = BranchStep(id=plan.new_id("should send"), title=f"Send only if {spoken(bound)}", cases=cases)
+        sent = plan.then(branch, *terms_of(bound)).but(tail=(f"{branch.id}.send",)).then(step, *terms)
         flag = Term("sent", f"{branch.id}.case == 'send'", "boolean")
         yield sent.but(tail=(step.id, f"{branch.id}.else"), values=(*sent.values, flag), reply=flag).assuming(
             *assumed(bound)
@@ -207,23 +203,23 @@ def send(
     "(otherwise|else|if not) [,] ((do|send|post) nothing|(dont|do not) (send|post) [anything|it])",
     attaches=True,
 )
-def otherwise_nothing(partial: PartialPlan) -> Readings:
-    if len(partial.tail) == 2:
-        yield partial
+def otherwise_nothing(plan: PartialPlan) -> Readings:
+    if len(plan.tail) == 2:
+        yield plan
 
 
 choices("extent", {"(if|whether) [it|anything]": "boolean", "how many": "number"})
 
 
 @operation("values", "(@give|say|count) {extent} (@is (sent|posted)|went out)")
-def tell_what_was_sent(partial: PartialPlan, extent: str) -> Readings:
-    yield from (partial.giving(term) for term in partial.values if (term.name, term.type) == ("sent", extent))
+def tell_what_was_sent(plan: PartialPlan, extent: str) -> Readings:
+    yield from (plan.giving(term) for term in plan.values if (term.name, term.type) == ("sent", extent))
 
 
 @operation("values", "@give {known} (from|in) (response|reply)")
-def give_from_reply(partial: PartialPlan, known: Term) -> Readings:
+def give_from_reply(plan: PartialPlan, known: Term) -> Readings:
     if not known.expression.startswith(INPUTS):
-        yield partial.giving(known)
+        yield plan.giving(known)
 
 
 @operation(
@@ -232,9 +228,9 @@ def give_from_reply(partial: PartialPlan, known: Term) -> Readings:
     "for (each|every) (one|{rows}|{which}) [,] {request}",
     offer="POST each row to …",
 )
-def send_each(partial: PartialPlan, which: Cond | None = None, **said: Any) -> Readings:
+def send_each(plan: PartialPlan, which: Cond | None = None, **said: Any) -> Readings:
     request = said.get("request") or (said["method"], said["url"], said.get("body") or FilledTemplate("{{ row }}", ()))
-    for kept in filtered(partial.opened(), which):
+    for kept in filtered(plan.opened(), which):
         looped = kept.for_each_row(kept.inside().then(_write(kept, request), *request[1].terms, *request[2].terms))
         sent = Term("sent", f"{looped.tail[0]}.results | length", "number")
         yield looped.but(values=(*kept.values, sent), reply=sent)

@@ -31,14 +31,14 @@ def model_task(*wordings: str, offer: str = "") -> Callable[[Apply], Apply]:
 
 
 def _readings(
-    partial: PartialPlan, source: TextSource, task: Task, follows_on: bool = False, at_once: bool = False
+    plan: PartialPlan, source: TextSource, task: Task, follows_on: bool = False, at_once: bool = False
 ) -> Readings:
     """Applies the task to each possible source. With `follows_on`, "it" is the text that a model last wrote."""
-    made = (*partial.results, *(partial.table.columns if partial.table else ()))
+    made = (*plan.results, *(plan.table.columns if plan.table else ()))
     written = tuple(term for term in made if term.by_model and not term.samples and follows_on and not source.named)
-    terms = source.terms or written[-1:] or partial.topic
-    for texts in [terms] if terms else _unnamed(partial):
-        start = partial.using(*texts).but(topic=partial.topic if texts[0].by_model else texts)
+    terms = source.terms or written[-1:] or plan.topic
+    for texts in [terms] if terms else _unnamed(plan):
+        start = plan.using(*texts).but(topic=plan.topic if texts[0].by_model else texts)
         if texts[0].type == "list" and not at_once:
             start = _as_table(start, texts[0])
             texts = start.topic
@@ -53,40 +53,40 @@ def _readings(
             yield start.for_each_row(task(start.inside(), text))
 
 
-def _unnamed(partial: PartialPlan) -> Iterator[tuple[Term, ...]]:
+def _unnamed(plan: PartialPlan) -> Iterator[tuple[Term, ...]]:
     """Yields what "it" or "them" may refer to: the latest text, the prose in the table, or an input."""
     pages = [
-        Term("page", f"{s.id}.text", "text") for s in partial.steps[-1:] if isinstance(s, HttpStep) and not s.writes()
+        Term("page", f"{s.id}.text", "text") for s in plan.steps[-1:] if isinstance(s, HttpStep) and not s.writes()
     ]
-    latest = [term for term in partial.results[-1:] if term.type == "text"] or pages
-    given = (term for term in partial.values if term.expression.startswith(INPUTS) or is_document(term))
+    latest = [term for term in plan.results[-1:] if term.type == "text"] or pages
+    given = (term for term in plan.values if term.expression.startswith(INPUTS) or is_document(term))
     inputs = list(filter(is_readable, given))
-    table = partial.table
+    table = plan.table
     if latest:
         yield (latest[0],)
     elif table and table.open_owner and not table.reader:
         yield (Term("row", "row | to_json", "text"),)
     elif table and not any(name_match(table.name, term.name) for term in inputs):
         yield from filter(None, [tuple(term for term in table.columns if term.type == "text" and is_prose(term))])
-    elif partial.context.open and not inputs:
-        yield from ((term,) for term in current_values(partial, "text"))
+    elif plan.context.open and not inputs:
+        yield from ((term,) for term in current_values(plan, "text"))
     else:
         yield from ((term,) for term in [term for term in inputs if is_prose(term)] or inputs)
 
 
-def _as_table(partial: PartialPlan, items: Term) -> PartialPlan:
+def _as_table(plan: PartialPlan, items: Term) -> PartialPlan:
     """Turns a list of texts into rows, so that any operation on rows can follow."""
     item = column(singular(items.name), "text")
-    rows = partial.but(table=TableRef(items.name, items.expression, (item,)), topic=(item,))
+    rows = plan.but(table=TableRef(items.name, items.expression, (item,)), topic=(item,))
     change = Columns(set={item.name: "{{ row }}"}, only=True)
     return rows.on_rows(f"list {items.name}", f"Make a row of each {item.name}", change)
 
 
 def _writing(name: str, title: str, prompt: str, *aliases: str) -> Task:
-    def write(partial: PartialPlan, text: str) -> PartialPlan:
+    def write(plan: PartialPlan, text: str) -> PartialPlan:
         order = f"{prompt}. Give only the {name}."
-        step = LlmStep(id=partial.new_id(name), title=sentence(title), prompt=order, attachments={"text": text})
-        return partial.then(step).giving(Term(name, f"{step.id}.text", "text", aliases=aliases, by_model=True))
+        step = LlmStep(id=plan.new_id(name), title=sentence(title), prompt=order, attachments={"text": text})
+        return plan.then(step).giving(Term(name, f"{step.id}.text", "text", aliases=aliases, by_model=True))
 
     return write
 
@@ -97,14 +97,14 @@ def _writing(name: str, title: str, prompt: str, *aliases: str) -> Task:
     offer="Summarise the text in one sentence",
 )
 def summarise(
-    partial: PartialPlan, source: TextSource, manners: str = "", quality: str = "", together: bool = False
+    plan: PartialPlan, source: TextSource, manners: str = "", quality: str = "", together: bool = False
 ) -> Readings:
     how = listed([words for words in (manners, quality and f"keeping it {quality}") if words])
     task = _writing("summary", f"summarise {how}", f"Summarise the text {how or 'briefly'}")
-    expected = list(partial.context.expected.values())
+    expected = list(plan.context.expected.values())
     one_text = bool(expected) and all(isinstance(value, str) and not csv_rows(value) for value in expected)
     if all(is_prose(term) or not term.samples for term in source.terms):  # Summarizing a status means counting it.
-        yield from _readings(partial, source, task, at_once=together or one_text)
+        yield from _readings(plan, source, task, at_once=together or one_text)
 
 
 @model_task(
@@ -112,7 +112,7 @@ def summarise(
     offer="Translate the text into …",
 )
 def translate(
-    partial: PartialPlan, source: TextSource, languages: tuple[str, ...], origin: str = "", manners: str = ""
+    plan: PartialPlan, source: TextSource, languages: tuple[str, ...], origin: str = "", manners: str = ""
 ) -> Readings:
     def task(inner: PartialPlan, text: str) -> PartialPlan:
         for language in map(str.title, languages):
@@ -121,7 +121,7 @@ def translate(
             inner = _writing(name, f"translate {way}", f"Translate the text {way}", language, "translated")(inner, text)
         return inner
 
-    yield from _readings(partial, source, task, follows_on=True)
+    yield from _readings(plan, source, task, follows_on=True)
 
 
 @model_task(
@@ -130,12 +130,12 @@ def translate(
     "(draft|write|compose|suggest) {writing} [{manners}] {source:unsaid}",
     offer="Draft a reply to the message",
 )
-def draft(partial: PartialPlan, writing: str, source: TextSource, manners: str = "", more: str = "") -> Readings:
+def draft(plan: PartialPlan, writing: str, source: TextSource, manners: str = "", more: str = "") -> Readings:
     name = singular(writing.lower().split()[-1].replace("line", "subject line"))
     what = " ".join(filter(None, (singular(writing), manners, more)))
-    if source.named or partial.topic:
+    if source.named or plan.topic:
         task = _writing(name, f"draft the {what}", f"Write one {what}, for the text. Invent no facts", "draft")
-        yield from _readings(partial, source, task)
+        yield from _readings(plan, source, task)
 
 
 @model_task(
@@ -143,12 +143,12 @@ def draft(partial: PartialPlan, writing: str, source: TextSource, manners: str =
     "(proofread|(fix|correct) (grammar|spelling|typos) [and (grammar|spelling)] (in|of)) {mended:source}",
 )
 def rewrite(
-    partial: PartialPlan, source: TextSource | None = None, mended: TextSource | None = None, **how: str
+    plan: PartialPlan, source: TextSource | None = None, mended: TextSource | None = None, **how: str
 ) -> Readings:
     way = " ".join(filter(None, (how.get("quality") and f"to be more {how['quality']}", how.get("manners"))))
     title = f"Rewrite the text {way}".strip() if source else "Correct the spelling and grammar of the text"
     task = _writing("new text", title, f"{title}, keeping its meaning", "rewritten", "corrected")
-    yield from _readings(partial, source or mended or TextSource(), task, follows_on=True)
+    yield from _readings(plan, source or mended or TextSource(), task, follows_on=True)
 
 
 ASPECT = "[(by|based on|according to|(to|into) (right|correct|appropriate|best)) {aspect:item}]"
@@ -158,9 +158,9 @@ AMONG = f"[as|into|to|between|:|-|LP] [one of|either] [[these] [{{count}}] {CLAS
 
 @model_task(f"(route|triage|assign) {{source:unkeyed}} {ASPECT} {AMONG}", offer="Route the text to … or …")
 def route(
-    partial: PartialPlan, source: TextSource, classes: tuple[str, ...], aspect: str = "", count: int = 0
+    plan: PartialPlan, source: TextSource, classes: tuple[str, ...], aspect: str = "", count: int = 0
 ) -> Readings:
-    yield from classify(partial, source, classes, aspect, count, branches=True)
+    yield from classify(plan, source, classes, aspect, count, branches=True)
 
 
 @model_task(
@@ -173,14 +173,14 @@ def route(
     offer="Classify the text as … or …",
 )
 def classify(
-    partial: PartialPlan,
+    plan: PartialPlan,
     source: TextSource,
     classes: tuple[str, ...] = (),
     aspect: str = "",
     count: int = 0,
     branches: bool = False,
 ) -> Readings:
-    shown = {value.lower(): value for _, value in partial.context.expected_parts if isinstance(value, str)}
+    shown = {value.lower(): value for _, value in plan.context.expected_parts if isinstance(value, str)}
     names = tuple(shown.get(name.lower(), name) for name in classes or SENTIMENTS * (aspect == "sentiment"))
     name = aspect.lower() or ("route" if branches else "category")
 
@@ -202,7 +202,7 @@ def classify(
         return inner.giving(Term(name, chosen, "text", samples=names, aliases=aliases, by_model=True))
 
     if len({*map(str.lower, names)}) == len(names) > 1 and count in (0, len(names)):
-        yield from _readings(partial, source, task)
+        yield from _readings(plan, source, task)
 
 
 @model_task(
@@ -211,8 +211,8 @@ def classify(
     "(extract|pull out) {names:item+} {source:unsaid}",
     offer="Extract the … from the text",
 )
-def extract_fields(partial: PartialPlan, names: tuple[str, ...], source: TextSource) -> Readings:
-    fields = dict(_field(partial, name) for name in names)
+def extract_fields(plan: PartialPlan, names: tuple[str, ...], source: TextSource) -> Readings:
+    fields = dict(_field(plan, name) for name in names)
 
     def task(inner: PartialPlan, text: str) -> PartialPlan:
         id = inner.new_id("extract fields")
@@ -227,15 +227,15 @@ def extract_fields(partial: PartialPlan, names: tuple[str, ...], source: TextSou
         return inner
 
     has_prose = all(is_prose(term) or not term.samples for term in source.terms)
-    is_column = partial.table and any(name_match(name, t.name) == 2 for name in names for t in partial.table.columns)
-    if has_prose and not is_column and len(fields) == len(names) and (source.named or source.terms or partial.topic):
-        yield from _readings(partial, source, task)
+    is_column = plan.table and any(name_match(name, t.name) == 2 for name in names for t in plan.table.columns)
+    if has_prose and not is_column and len(fields) == len(names) and (source.named or source.terms or plan.topic):
+        yield from _readings(plan, source, task)
 
 
-def _field(partial: PartialPlan, said: str) -> tuple[str, WantedField]:
+def _field(plan: PartialPlan, said: str) -> tuple[str, WantedField]:
     """Takes a field's name and type from the example, or else guesses them from its words."""
     shown = [
-        (key, value) for key, value in partial.context.expected_parts if name_match(said, key) or name_match(key, said)
+        (key, value) for key, value in plan.context.expected_parts if name_match(said, key) or name_match(key, said)
     ]
     key, value = max(shown, key=lambda pair: name_match(said, pair[0]), default=(said, None))
     last = said.lower().split()[-1]
@@ -247,6 +247,6 @@ def _field(partial: PartialPlan, said: str) -> tuple[str, WantedField]:
 
 
 @operation("values", NO_MODEL, attaches=True)
-def no_model(partial: PartialPlan) -> Readings:
+def no_model(plan: PartialPlan) -> Readings:
     """Accepts "no model". The `source` slot matches nothing in such a goal."""
-    yield partial
+    yield plan

@@ -38,9 +38,8 @@ _MAX_RUN_LENGTH = 500  # A longer superscript or Symbol run means that a tag was
 def parse_html(html: str) -> "Node":
     from selectolax.lexbor import LexborHTMLParser
 
-    html = re.sub(
-        r"(?i)^\s*(?=<t([rdh]|body|head)\b)", "<table>", html.lstrip("\ufeff")
-    )  # The parser drops rows that are outside a table.
+    # The parser drops rows that are outside a table.
+    html = re.sub(r"(?i)^\s*(?=<t([rdh]|body|head)\b)", "<table>", html.lstrip("\ufeff"))
     root = LexborHTMLParser(html).root
     assert root
     return root
@@ -86,11 +85,8 @@ def html_lines(root: "Node", links: bool = False, depth: int = 0) -> list[TextLi
         if opened:
             start = min(opened[1], len(words)) if opened[0] == len(lines) else 0
             _format(node, words, start)
-            if (
-                links
-                and tag == "a"
-                and ((text := "".join(words[start : start + 20])).strip() or opened[0] < len(lines))
-            ):
+            text = "".join(words[start : start + 20]) if links and tag == "a" else None
+            if text is not None and (text.strip() or opened[0] < len(lines)):
                 words.append(link_suffix(text, (node.attributes.get("href") or "").strip()))
             label = "" if node.mem_id in labels else label
         elif tag in _TABLES and depth < _MAX_TABLE_DEPTH and not level:

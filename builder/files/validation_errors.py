@@ -97,12 +97,9 @@ def _locate(cause: ErrorDetails, shape: Any, value: Any) -> _ErrorLocation:
             keys = list(fields)
             shape = fields.get(str(part), Any) if fields else (get_args(members[0]) or [Any])[-1]
             place.append(part)
-            value = value.get(part) if isinstance(value, dict) else value[part] if _is_item(value, part) else None
+            is_item = isinstance(value, list) and isinstance(part, int)
+            value = value.get(part) if isinstance(value, dict) else value[part] if is_item else None
     return _ErrorLocation(tuple(place), keys, plausible)
-
-
-def _is_item(value: Any, part: str | int) -> bool:
-    return isinstance(value, list) and isinstance(part, int)
 
 
 def _members(shape: Any) -> Iterator[Any]:

@@ -61,12 +61,9 @@ def _run_checks(model: Model) -> tuple[Literal["ready", "failed", "small_context
             f"It answers, but silently read only {read:,} tokens of about {WORDS:,}, so it has no room for {NEEDED}."
         )
     if read or recalled:
-        doubt = (
-            ""
-            if recalled or reply.truncated
-            else " It did not repeat a code from that prompt, so it may be too weak to plan."
-        )
-        return "ready", f"The model {model.label} answers, and has room for {NEEDED}.{doubt}"
+        ready = f"The model {model.label} answers, and has room for {NEEDED}."
+        weak = " It did not repeat a code from that prompt, so it may be too weak to plan."
+        return "ready", ready if recalled or reply.truncated else ready + weak
     return "unsure", (
         "It answers, but did not repeat a code from the start of a long prompt, and does not say how much it read. "
         "Its context window may be too small."

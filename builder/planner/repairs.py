@@ -44,12 +44,8 @@ def _repair(workflow: Workflow, fault: Fault) -> tuple[str, Workflow] | None:
         return _repair_output(workflow, old)
     if not old or not new:
         return None
-    if fault.code == "bad_edge":
-        return new, workflow.with_each_step(lambda step: _with_edge(step, old, new) if step.id == fault.step else step)
-    if fault.code == "bad_reference":
-        return new, workflow.with_each_step(
-            lambda step: _with_reference(step, old, new) if step.id == fault.step else step
-        )
+    if change := {"bad_edge": _with_edge, "bad_reference": _with_reference}.get(fault.code):
+        return new, workflow.with_each_step(lambda step: change(step, old, new) if step.id == fault.step else step)
     return new, workflow.with_each_step(lambda step: _with_column(step, old, new))
 
 
@@ -61,11 +57,9 @@ def _repair_output(workflow: Workflow, expected: str) -> tuple[str, Workflow] | 
         return None
 
     def renamed(step: Step) -> Step:
-        return (
-            step.model_copy(update={"values": with_key(step.values, found, expected)})
-            if isinstance(step, OutputStep)
-            else step
-        )
+        if not isinstance(step, OutputStep):
+            return step
+        return step.model_copy(update={"values": with_key(step.values, found, expected)})
 
     return found, workflow.with_each_step(renamed)
 
@@ -104,9 +98,9 @@ def _with_column(step: Step, old: str, new: str) -> Step:
                 for key, value in vars(operation).items()
                 if key in ("by", "set", "aggregates") and isinstance(value, dict)
             }
-            dropped = (
-                {"drop": [new if n == old else n for n in operation.drop]} if isinstance(operation, Columns) else {}
-            )
-            operations.append(operation.model_copy(update={**named, **dropped}))
+            operation = operation.model_copy(update=named)
+            if isinstance(operation, Columns):
+                operation = operation.model_copy(update={"drop": [new if n == old else n for n in operation.drop]})
+            operations.append(operation)
         step = step.model_copy(update={"operations": operations})
     return step if step == before else step.model_copy(update={"title": step.title.replace(old, new)})

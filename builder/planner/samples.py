@@ -162,16 +162,11 @@ class _Sampler:
             return test_values[(turn if turn < len(test_values) else turn + place) % len(test_values)]
         if type == "list" or any(isinstance(s, TableStep) and _path(s.rows) == path for s in self.steps):
             return self._items(path, turn)
-        if keys := [
-            p[len(path)] for p in self.paths if len(p) > len(path) and p[: len(path)] == path and type != "text"
-        ]:
+        keys = [p[len(path)] for p in self.paths if len(p) > len(path) and p[: len(path)] == path]
+        if keys and type != "text":
             return {key: self.value((*path, key), "any", turn) for key in keys}
-        return _default_sample(
-            path[-1],
-            self.types.get(path, type) if type in ("any", "text") else type,
-            turn,
-            self.paths.index(path) if path in self.paths else 0,
-        )
+        type = self.types.get(path, type) if type in ("any", "text") else type
+        return _default_sample(path[-1], type, turn, self.paths.index(path) if path in self.paths else 0)
 
     def _items(self, path: Path, turn: int) -> Json:
         for step in self.steps:
@@ -184,20 +179,11 @@ class _Sampler:
         return [_default_sample(path[-1], self.types.get(path, "text"), turn + n, 0) for n in range(3)]
 
     def _rows(self, declared: Mapping[str, str], turn: int) -> list[JsonObject]:
-        cells = [
-            path[1:] if path[0] == "row" else path[2:]
-            for path in self.paths
-            if "row" in path[:1] or "item" in path[1:2]
-        ]
+        in_rows = (path for path in self.paths if "row" in path[:1] or "item" in path[1:2])
+        cells = [path[1:] if path[0] == "row" else path[2:] for path in in_rows]
         read = [cell[0] for cell in cells if cell and cell[0] not in self.made]
-        dropped = [
-            n
-            for s in self.steps
-            if isinstance(s, TableStep)
-            for op in s.operations
-            if isinstance(op, Columns)
-            for n in op.drop
-        ]
+        operations = (operation for step in self.steps if isinstance(step, TableStep) for operation in step.operations)
+        dropped = [name for operation in operations if isinstance(operation, Columns) for name in operation.drop]
         names = list(dict.fromkeys([*declared, *read, *dropped]))
         count = max([MIN_ROWS, *(2 * len(self.test_values.get(("row", name), [])) for name in names)])
         return [

@@ -30,9 +30,8 @@ def describe_connection(saved: SavedConnection) -> str:
         head, lines = f"Mail from {settings.sender}, for email steps.", []
     elif isinstance(settings, SqlConnection):
         dialect = settings.url.partition(":")[0].partition("+")[0]
-        head = (
-            f"{dialect} database, {'which may be changed' if settings.allow_changes else 'read-only'}, for sql steps."
-        )
+        access = "which may be changed" if settings.allow_changes else "read-only"
+        head = f"{dialect} database, {access}, for sql steps."
         lines = [f"{table}({', '.join(columns)})" for table, columns in (test.tables if test else {}).items()]
     else:
         head = "MCP server, for mcp steps."

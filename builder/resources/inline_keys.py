@@ -125,9 +125,8 @@ def _keys_in_text(text: str, path: Path) -> Iterator[KeyMatch]:
     elif len(text) >= 8 and name != "pattern" and (keys := keys_in(text) + _keys_in_header(text, name, path)):
         names = "" if is_data else LITERAL.sub(" ", text if name in CODE else " ".join(TAG.findall(text)))
         for key in keys:
-            if not (
-                key in names or (is_data and could_be_data(key)) or (name == "url" and WORDS.fullmatch(key))
-            ):  # A name in code, as in `token = base64.b64encode(...)`, is not a key.
+            # A name in code, as in `token = base64.b64encode(...)`, is not a key.
+            if not (key in names or (is_data and could_be_data(key)) or (name == "url" and WORDS.fullmatch(key))):
                 start = text.find(key) if could_be_data(key) else 0  # Other keys are replaced everywhere.
                 yield KeyMatch(key, "key", (start, start + len(key)))
     if not is_data and name in ("url", "body"):

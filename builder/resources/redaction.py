@@ -94,12 +94,11 @@ def map_strings(value: T, change: Callable[[str, Path], str], path: Path = ()) -
     if not isinstance(value, BaseModel):
         return value
     changed = {name: new for name, old in value if (new := map_strings(old, change, (*path, name))) != old}
+    if not changed:
+        return value
+    given = {name: old for name, old in value if name in value.model_fields_set}
     try:
-        return (
-            type(value).model_validate({name: old for name, old in value if name in value.model_fields_set} | changed)
-            if changed
-            else value
-        )
+        return type(value).model_validate(given | changed)
     except ValidationError:
         raise BadInput(
             f"The value of a secret stands where it cannot be hidden ({', '.join(changed)}). Take it out."

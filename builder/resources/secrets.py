@@ -20,6 +20,7 @@ from contract.models import SecretInfo
 
 T = TypeVar("T")
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.-]{0,79}")
+UNREADABLE = "It cannot be read: the key is missing, or is another one."
 KEY_VARIABLES = (
     "OPENAI_API_KEY",
     "ANTHROPIC_API_KEY",
@@ -45,7 +46,7 @@ class Secrets:
         rows = self._rows()
         values = self._readable(rows)
         return [
-            SecretInfo(name=name, address=row.address, saved_at=row.at, problem=_problem(values.get(name)))
+            SecretInfo(name=name, address=row.address, saved_at=row.at, problem=None if name in values else UNREADABLE)
             for name, row in rows.items()
         ]
 
@@ -61,7 +62,7 @@ class Secrets:
             raise NotFound(f"There is no secret named {name}.")
         if row.address not in (None, address):
             raise BadInput(f"The secret {name} is sent only to {row.address}.")
-        return self._open(row)
+        return self._key.open(row.sealed)
 
     def set(self, name: str, value: str, address: str | None = None) -> None:
         with self.db.write() as connection:
@@ -83,7 +84,7 @@ class Secrets:
         others = secrets.every(connection)
         before = others.get(name) if self.db.is_shared else others.pop(name, None)
         if others:
-            self._open(next(iter(others.values())))  # All secrets must share one encryption key.
+            self._key.open(next(iter(others.values())).sealed)  # All secrets must share one encryption key.
         elif not self._key.exists() and self.db.is_shared:
             raise NoSecretKey(NO_SHARED_KEY)
         elif not self._key.exists():
@@ -104,7 +105,7 @@ class Secrets:
     def check_key(self) -> None:
         """Raises unless this machine can read the secrets."""
         for row in self._rows().values():
-            self._open(row)
+            self._key.open(row.sealed)
 
     def remove(self, name: str) -> None:
         with self.db.write() as connection:
@@ -137,12 +138,5 @@ class Secrets:
         values = {}
         for name, row in rows.items():
             with suppress(Unavailable):  # An unreadable secret cannot leak either.
-                values[name] = self._open(row)
+                values[name] = self._key.open(row.sealed)
         return values
-
-    def _open(self, row: EncryptedSecret) -> str:
-        return self._key.open(row.sealed)
-
-
-def _problem(value: str | None) -> str | None:
-    return "It cannot be read: the key is missing, or is another one." if value is None else None

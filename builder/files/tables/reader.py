@@ -78,17 +78,13 @@ def read_columns(content: str | bytes, name: str, settings: TableSettings = DEFA
         return TypedTable([], [], [])
     header = find_header(sample, settings)
     names = _with_declared_names(header.names, settings.columns)
-    table = by_column(names, _from_line(settings.data_row or 0, sample[header.rows :], records))
+    records, first = chain(sample[header.rows :], records), settings.data_row or 0
+    table = by_column(names, dropwhile(lambda record: record[0] < first, records) if first else records)
     if trims:
         trim(table, settings)
     table.columns = list(_named(table.columns))
     values = list(map(ColumnConverter(table, settings, separator, numbers).values, table.columns))
     return TypedTable([column.name for column in table.columns], values, [column.codes for column in table.columns])
-
-
-def _from_line(line: int, sample: list[Record], rest: Iterator[Record]) -> Iterator[Record]:
-    records = chain(sample, rest)
-    return dropwhile(lambda record: record[0] < line, records) if line else records
 
 
 def _records(content: str | bytes, name: str, settings: TableSettings) -> tuple[str, Iterator[Record], frozenset[str]]:

@@ -146,9 +146,8 @@ class SdkProvider(ABC):
         elif status == 404:
             cause = f"was not found at {self.endpoint.base_url}. Check the address and the model's name."
         elif status == 429:
-            cause = "is getting too many requests" + (
-                f", and asks for a wait of {retry_after:g} seconds." if retry_after else "."
-            )
+            wait = f", and asks for a wait of {retry_after:g} seconds" if retry_after else ""
+            cause = f"is getting too many requests{wait}."
         elif 300 <= status < 400:
             cause = f"has moved to {headers.get('location', 'another address')}. Use that address, if you trust it."
         elif transient:
@@ -157,13 +156,8 @@ class SdkProvider(ABC):
             cause = f"refused the request (HTTP {status})."
         said = _message(error.body)
         cause += f" It said: {self._detail(said)}" if said else ""
-        return EndpointError(
-            cause,
-            status,
-            f"{said} {getattr(error, 'code', None) or ''}".strip(),
-            transient=transient,
-            retry_after=retry_after,
-        )
+        detail = f"{said} {getattr(error, 'code', None) or ''}".strip()
+        return EndpointError(cause, status, detail, transient=transient, retry_after=retry_after)
 
     def _environment_headers(self) -> list[str]:
         """Lists the headers that the SDK takes from the environment, which may hold another endpoint's key."""
@@ -201,11 +195,11 @@ def _close_on_abort(signal: AbortSignal, name: str, info: Mapping[str, Any]) -> 
     if name.endswith(("connect_tcp.complete", "start_tls.complete")):
         connection = info["return_value"].get_extra_info("socket")
 
-        def callback() -> None:
+        def shut_down() -> None:
             with suppress(OSError):
                 socket.socket.shutdown(connection, socket.SHUT_RDWR)
 
-        signal.on_abort(callback)
+        signal.on_abort(shut_down)
 
 
 def _message(body: object) -> str:

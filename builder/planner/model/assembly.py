@@ -88,15 +88,13 @@ def problems(workflow: Workflow, base: Workflow, examples: Sequence[Example]) ->
         return found
     before = {step.id: step for step in walk(base.steps)}
     for step in walk(workflow.steps):
-        if step != before.get(step.id):
-            found += [*_bad_templates(step), *_new_waivers(step, before.get(step.id))]
-    found += [*_new_placeholders(workflow, base), *no_longer_given(base, workflow)]
-    return found + list(dict.fromkeys(_example_mismatches(workflow, examples)))
-
-
-def _new_placeholders(workflow: Workflow, base: Workflow) -> Iterator[str]:
-    for made in sorted(placeholders(workflow).keys() - placeholders(base).keys()):
-        yield f"Step {made}: only an import makes a placeholder. Use a step that can run, or say that you cannot."
+        if step != (old := before.get(step.id)):
+            waivers = sorted(step.waivers() - (old.waivers() if old else set()))
+            found += _bad_templates(step)
+            found += [f"Step {step.id}: only the user may set {waiver}. Leave it out." for waiver in waivers]
+    for id in sorted(placeholders(workflow).keys() - placeholders(base).keys()):
+        found.append(f"Step {id}: only an import makes a placeholder. Use a step that can run, or say that you cannot.")
+    return [*found, *no_longer_given(base, workflow), *dict.fromkeys(_example_mismatches(workflow, examples))]
 
 
 def _bad_templates(step: Step) -> Iterator[str]:
@@ -105,11 +103,6 @@ def _bad_templates(step: Step) -> Iterator[str]:
             prepare(text)
         except StepError as error:
             yield f"Step {step.id}, field {field}: {error.fault.message}"
-
-
-def _new_waivers(step: Step, before: Step | None) -> Iterator[str]:
-    for waiver in sorted(step.waivers() - (before.waivers() if before else set())):
-        yield f"Step {step.id}: only the user may set {waiver}. Leave it out."
 
 
 def _example_mismatches(workflow: Workflow, examples: Sequence[Example]) -> Iterator[str]:

@@ -22,7 +22,12 @@ HIDDEN_FIELDS = ("id", "title", "after", "only_reads", "idempotent")
 @cache
 def prompt(name: str) -> str:
     """Loads a prompt from its text file, replacing each `$name` with a generated list or another prompt."""
-    lists = {"steps": _steps, "filters": _filters, "tests": _tests, "modules": _modules}
+    lists = {
+        "steps": _steps,
+        "filters": lambda: ", ".join(entry.usage.replace(" ", "") for entry in FILTERS.listed().values()),
+        "tests": lambda: ", ".join(TESTS.listed()),
+        "modules": lambda: DESCRIPTION.replace("`", ""),
+    }
     text = Template(files(__package__).joinpath(f"prompts/{name}.txt").read_text(encoding="utf-8"))
     return text.substitute(
         {part: lists[part]() if part in lists else prompt(part) for part in text.get_identifiers()}
@@ -65,15 +70,3 @@ def _field(name: str, field: FieldInfo) -> str:
 
 def _gives(step: type[BaseStep]) -> str:
     return f" gives {', '.join(step.gives)}" if step.gives else ""
-
-
-def _filters() -> str:
-    return ", ".join(entry.usage.replace(" ", "") for entry in FILTERS.listed().values())
-
-
-def _tests() -> str:
-    return ", ".join(TESTS.listed())
-
-
-def _modules() -> str:
-    return DESCRIPTION.replace("`", "")

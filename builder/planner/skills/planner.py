@@ -110,7 +110,8 @@ class SkillPlanner:
         candidate, inner = self._choose(brief)
         if candidate is None:
             return inner()
-        if candidate.is_sure() or (not candidate.failure and _says_yes(_answer(brief, candidate))):
+        said = next((answer.text for answer in brief.answers if answer.question.id == candidate.question().id), "")
+        if candidate.is_sure() or (not candidate.failure and _choice(said) == USE):
             return Proposal(work=_work(started, candidate), plan=candidate.plan())
         message = f"The skill {candidate.skill.name} is close, but I cannot be sure that it does what you ask."
         others = inner().questions if candidate.failure or candidate.match.added else []
@@ -186,30 +187,20 @@ class SkillPlanner:
         return SkillCandidate(skill, made, workflow, failures[0] if failures else "", caveats)
 
 
-def _answer(brief: Brief, candidate: SkillCandidate) -> str:
-    return next((answer.text for answer in brief.answers if answer.question.id == candidate.question().id), "")
-
-
-def _says_yes(text: str) -> bool:
-    return text.strip(" .!").casefold() in (USE.casefold(), "yes")
+def _choice(text: str) -> str | None:
+    """Reads an answer about a skill as USE or DO_NOT_USE, or returns None if it says something else."""
+    choices = {"yes": USE, "no": DO_NOT_USE, USE.casefold(): USE, DO_NOT_USE.casefold(): DO_NOT_USE}
+    return choices.get(text.strip(" .!").casefold())
 
 
 def _without_skill_answers(brief: Brief) -> Brief:
     """Removes yes and no answers about skills, which are not part of the task."""
-    answers = [
-        answer
-        for answer in brief.answers
-        if not (answer.question.id.startswith(QUESTION) and (_says_yes(answer.text) or _says_no(answer.text)))
-    ]
+    answers = [one for one in brief.answers if not (one.question.id.startswith(QUESTION) and _choice(one.text))]
     return brief.model_copy(update={"answers": answers})
 
 
 def _has_declined(brief: Brief) -> bool:
-    return any(answer.question.id.startswith(QUESTION) and _says_no(answer.text) for answer in brief.answers)
-
-
-def _says_no(text: str) -> bool:
-    return text.strip(" .!").casefold() in (DO_NOT_USE.casefold(), "no")
+    return any(one.question.id.startswith(QUESTION) and _choice(one.text) == DO_NOT_USE for one in brief.answers)
 
 
 def _work(started: float, candidate: SkillCandidate) -> Work:

@@ -61,11 +61,8 @@ class Tour:
     def unvisited(self):
         routes = re.findall(r'<Route path="(.+?)"', "".join(file.read_text() for file in WEB.glob("src/*.tsx")))
         assert routes
-        return [
-            route
-            for route in routes
-            if not any(re.fullmatch(re.sub(r":\w+", "[^/]+", route), path) for path in self.paths)
-        ]
+        patterns = (re.sub(r"/:\w+", "(?:/[^/]+)", route) for route in routes)  # a "?" after one makes it optional
+        return [pattern for pattern in patterns if not any(re.fullmatch(pattern, path) for path in self.paths)]
 
 
 def test_no_screen_or_card_has_a_serious_fault(app, visitor):

@@ -87,7 +87,7 @@ def test_reads_share_a_connection_and_a_write_opens_its_own(keeping):
 
 def test_a_connection_that_a_saved_address_opened_does_not_get_round_the_guard(keeping):
     client = HttpClient(AddressGuard(frozenset()))
-    client.send(HttpRequest("GET", keeping.url, home=keeping.url))
+    client.send(HttpRequest("GET", keeping.url, base_url=keeping.url))
     with pytest.raises(StepError, match="not a public address"):
         client.send(HttpRequest("GET", keeping.url))
 
@@ -102,9 +102,9 @@ def test_what_a_server_says_between_requests_is_not_taken_for_a_reply():
     ours, theirs = socket.socketpair()
     with ours, theirs:
         stream = DeadlineStream(ours, 0, None)
-        assert stream.is_quiet()
+        assert stream.is_reusable()
         theirs.send(b"HTTP/1.1 408 Request Timeout\r\n\r\n")
-        assert not stream.is_quiet()
+        assert not stream.is_reusable()
 
 
 def test_few_connections_are_kept_and_not_for_long(keeping, monkeypatch):

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from contract import limits
 from contract.actions import Action
@@ -10,7 +11,7 @@ from contract.effects import MarkCheckpoint, SaveDraft
 from contract.env import Env
 from contract.errors import BadInput
 from contract.runs import Verdict
-from contract.shape import replace
+from contract.shape import Shape, replace
 from contract.states import Move
 from contract.turn import Context, StepResult
 from contract.workflow.diff import changes, risk, summarise
@@ -63,16 +64,28 @@ def rebased(
 
 
 def from_a_form(change: Callable[[Workflow], Workflow]) -> Callable[[Workflow], Workflow]:
-    """A browser sends back 1.0 as 1. An example that differs in nothing else was not edited, and stays as it is."""
+    """A browser sends back 1.0 as 1, so a number in an example keeps the form that it is stored in."""
 
     def as_sent(example: Example) -> str:
         return json.dumps(json.loads(example.model_dump_json(), parse_int=float))
 
+    def restored(old: Any, new: Any) -> Any:
+        if isinstance(old, Shape) and isinstance(new, Shape):
+            given = new.model_fields_set
+            return replace(new, **{name: restored(getattr(old, name), getattr(new, name)) for name in given})
+        if isinstance(old, dict) and isinstance(new, dict):
+            return {key: restored(old.get(key), value) for key, value in new.items()}
+        if isinstance(old, list) and isinstance(new, list):
+            return [*map(restored, old, new), *new[len(old) :]]
+        return old if type(old) is float and type(new) is int and old == new else new
+
     def changed(base: Workflow) -> Workflow:
         made = change(base)
+        is_edit = len(made.examples) == len(base.examples)
         examples = [
-            next((old for old in base.examples if old is new or (old == new and as_sent(old) == as_sent(new))), new)
-            for new in made.examples
+            next((old for old in base.examples if old is new or (old == new and as_sent(old) == as_sent(new))), None)
+            or (restored(base.examples[at], new) if is_edit else new)
+            for at, new in enumerate(made.examples)
         ]
         return replace(made, examples=examples)
 

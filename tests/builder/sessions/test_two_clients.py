@@ -207,3 +207,9 @@ def test_saving_one_example_from_a_browser_leaves_the_numbers_of_the_others(chat
     chat.open(START | {"examples": [{"inputs": {"x": 1.0}}, {"inputs": {"x": 0}}]})
     save_examples(chat, {"inputs": {"x": 1}}, {"inputs": {"x": False}})
     assert [repr(example.inputs["x"]) for example in chat.draft.workflow.examples] == ["1.0", "False"]
+
+
+def test_renaming_an_example_in_a_browser_leaves_its_numbers(chat):
+    chat.open(START | {"examples": [{"inputs": {"x": [1.0, 2.0]}}]})
+    save_examples(chat, {"name": "renamed", "inputs": {"x": [1, 3, 4]}})
+    assert repr(chat.draft.workflow.examples[0].inputs["x"]) == "[1.0, 3, 4]"

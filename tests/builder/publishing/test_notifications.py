@@ -24,7 +24,7 @@ def test_a_failure_and_a_held_write_are_each_told_once_by_two_servers(app):
         failing, holding = publish(app, multiplier()), publish(app, multiplier(name="pay", before=[pay]))
         app.workflows.run_published(failing, {"n": 0}, wait=True)  # before anyone asked to be told
         for workflow_id in (failing, holding):
-            app.publishing.notifications.set(workflow_id, Notify(webhook=f"{service.url}/told"), "https://flows.test")
+            app.publishing.notifications.set(workflow_id, Notify(webhook=f"{service.url}/status"), "https://flows.test")
         app.workflows.run_published(failing, {"n": 1}, wait=True)
         app.workflows.run_draft(failing, {"n": 0}, wait=True, steps=None, real_writes=False)
         failed, held = (app.workflows.run_published(each, {"n": 0}, wait=True).run_id for each in (failing, holding))

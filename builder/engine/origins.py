@@ -1,6 +1,6 @@
-"""Which new items a value was made from. Within a run, an item is a number.
+"""Describes which of `only_new`'s items a value was made from.
 
-Its negative says that a value may or may not hold it: the value is part of a whole whose rows cannot be told apart.
+Within a run, an item is a number. A negative number means that the value may or may not hold that item.
 """
 
 from collections import Counter, defaultdict, deque
@@ -15,7 +15,7 @@ ItemIds: TypeAlias = frozenset[int]
 
 
 class ValueOrigin(NamedTuple):
-    """With `parts`, it is known for each element or field. Without, every part is made from all the items."""
+    """`parts` has the origin of each element or field. If it is None, each is made from all the items."""
 
     items: ItemIds = frozenset()
     parts: "list[ValueOrigin] | dict[str, ValueOrigin] | None" = None
@@ -45,22 +45,22 @@ def of_object(parts: Mapping[str, ValueOrigin]) -> ValueOrigin:
     return ValueOrigin(union(kept.values()).items, kept) if kept else NONE
 
 
-def places(before: Sequence[Json], after: Sequence[Json]) -> list[int | None]:
-    """Where each element of a list stood before it was filtered or sorted."""
-    stood: dict[Hashable, deque[int]] = defaultdict(deque)
+def _old_indexes(before: Sequence[Json], after: Sequence[Json]) -> list[int | None]:
+    """Returns the index that each element had before the list was filtered or sorted."""
+    indexes: dict[Hashable, deque[int]] = defaultdict(deque)
     for at, value in enumerate(before):
-        stood[_same(value)].append(at)
-    return [found.popleft() if (found := stood.get(_same(value))) else None for value in after]
+        indexes[_identity(value)].append(at)
+    return [found.popleft() if (found := indexes.get(_identity(value))) else None for value in after]
 
 
 def reordered(before: Sequence[Json], origins: Sequence[ValueOrigin], after: Sequence[Json]) -> list[ValueOrigin]:
-    found = places(before, after)
+    found = _old_indexes(before, after)
     unknown = union(origins) if None in found else NONE
     return [unknown if at is None else origins[at] for at in found]
 
 
 def with_duplicates(keys: Sequence[Hashable], origins: Sequence[ValueOrigin]) -> list[ValueOrigin]:
-    """A row stands for its duplicates too. Were they left new, the next run would send them."""
+    """Adds each row's duplicates to its origin. If they stayed new, the next run would send them."""
     alike: dict[Hashable, list[ValueOrigin]] = defaultdict(list)
     for key, origin in zip(keys, origins, strict=True):
         alike[key].append(origin)
@@ -77,14 +77,14 @@ def possible_items(items: ItemIds) -> ItemIds:
 
 
 def after_cut(before: Sequence[ValueOrigin], kept: Sequence[ValueOrigin]) -> list[ValueOrigin]:
-    """Elements that stand for several items together hold them all only while none is dropped."""
+    """Marks as uncertain the elements that shared their items with an element that was dropped."""
     dropped = Counter(each.items for each in before if len(each.items) > 1)
     dropped.subtract(each.items for each in kept if len(each.items) > 1)
-    doubts = {items: uncertain(ValueOrigin(items)) for items, times in dropped.items() if times > 0}
-    return [doubts.get(each.items, each) for each in kept]
+    unsure = {items: uncertain(ValueOrigin(items)) for items, times in dropped.items() if times > 0}
+    return [unsure.get(each.items, each) for each in kept]
 
 
-def _same(value: Json) -> Hashable:
+def _identity(value: Json) -> Hashable:
     return id(value) if isinstance(value, list | dict) else (value, isinstance(value, bool))
 
 
@@ -103,12 +103,12 @@ def from_json(stored: Json) -> ValueOrigin:
 
 
 def _to_ranges(items: ItemIds) -> Json:
-    """As `4` or `"0:99 250:250"`."""
-    return next(iter(items)) if len(items) == 1 else _spelt(items)
+    """Returns `4` or `"0:99 250:250"`."""
+    return next(iter(items)) if len(items) == 1 else _ranges_text(items)
 
 
 @lru_cache(maxsize=4)  # many steps in a row may be made from the same items
-def _spelt(items: ItemIds) -> str:
+def _ranges_text(items: ItemIds) -> str:
     runs = ([item for _, item in run] for _, run in groupby(enumerate(sorted(items)), lambda pair: pair[1] - pair[0]))
     return " ".join(f"{run[0]}:{run[-1]}" for run in runs)
 

@@ -1,5 +1,6 @@
-"""What `only_new` remembers. An item is new, claimed by a run that has not ended, or done.
+"""Remembers which rows `only_new` has let through, so that none is lost or sent twice.
 
-A run follows each item that it claims into the steps that use it (`origins`, `templates`, `tables`, `code_results`,
-`quotes`), and the item is done when the writes that carry it are (`tracker`, with `plan`). `memory` keeps that.
+An item is such a row. It is new, claimed by a run that has not ended, or done. A source is a step with `only_new`.
+A run records which items each value was made from (`lineage`), and marks an item as done once the writes that hold it
+have succeeded (`tracker`). The rest of the engine calls only `run_items` and `item_store`.
 """

@@ -1,6 +1,7 @@
-"""What a workflow may do with its new items, worked out from its steps and those of its skills.
+"""Works out, before the steps run, which of them may read or write each source's rows.
 
-A `source` is a step with `only_new`. A name may carry a source's rows, or only depend on them, as a count does.
+A step "carries" a source if its rows may be in the step's values, and "depends" on it if they have any effect, as on a
+count. The source is "judged" once a model or a person has seen its rows.
 """
 
 from collections import defaultdict
@@ -28,162 +29,163 @@ OUTPUTS = "<outputs>"  # a workflow's outputs, as a name that no step can have
 
 @dataclass
 class StepDataFlow:
-    """A step, among all in the order in which they run."""
-
     node: StepNode
-    position: int
+    position: int  # in the order of execution
     bodies: tuple[str, ...]  # the for_each and loop steps around it, outermost first
     end: int = 0  # the position of the last step within it
-    ties: set[Dependency] = field(default_factory=set)
-    has_writes: bool = False  # it is a write, or holds one
-    is_before_write: bool = False  # one that may carry its rows, or that is in the same body
-    is_after_failure: bool = False  # only a step's `failed` way leads to it
-    needs: set[str] = field(default_factory=set)  # the steps whose failure may make a run pass this one by
-    declines: set[str] = field(default_factory=set)  # the ways out by which a model or a person says not to write
-    counts: set[str] = field(default_factory=set)  # the sources that this write reports on, as none carries their rows
+    dependencies: set[Dependency] = field(default_factory=set)
+    has_writes: bool = False  # it is a write, or has one in its body
+    is_before_write: bool = False  # a write follows that may carry its rows or is in the same body
+    is_after_failure: bool = False  # it is reached only through a `failed` handle
+    needs: set[str] = field(default_factory=set)  # the steps whose failure may cause it to be skipped
+    declines: set[str] = field(default_factory=set)  # the handles by which a model or a person declines to write
+    counts: set[str] = field(default_factory=set)  # the sources of which this write sends only a count
 
     @property
     def writes(self) -> bool:
         return self.node.step.writes() and not isinstance(self.node.step, SkillStep)
 
     def sources(self, how: str = "carries") -> set[str]:
-        return {source for tie, source in self.ties if tie == how}
+        return {source for link, source in self.dependencies if link == how}
 
 
 class WorkflowDataFlow:
     def __init__(self, program: Program, skills: SkillLoader) -> None:
         self._program, self._skills = program, skills
-        self.places: dict[str, StepDataFlow] = {}
-        self._ties: dict[str, dict[str, set[Dependency]]] = defaultdict(lambda: defaultdict(set))  # by name and key
+        self.steps: dict[str, StepDataFlow] = {}
+        self._by_name: dict[str, dict[str, set[Dependency]]] = defaultdict(lambda: defaultdict(set))  # by name and key
         self.sources: set[str] = set()
-        self.last_write: dict[str, int] = {}
-        """By source, the position of the last write that may carry its rows."""
-        self.outputs: dict[str, list[str]] = {}
-        """For a source whose rows no write carries, the steps that output them."""
-        self.users: dict[str, list[str]] = {}
-        """For one whose rows are not output either, the steps that use them. A for_each stands for its body."""
-        self.add_walk("")
+        self.last_write: dict[str, int] = {}  # by source, the position of the last write that may carry it
+        self.outputs: dict[str, list[str]] = {}  # by source that is never written, the steps that output it
+        self.users: dict[str, list[str]] = {}  # by source that is not output either, the steps that use it
+        self.add_execution("")
 
-    def add_walk(self, prefix: str) -> None:
-        """One walk through the workflow, whose steps' names begin so."""
+    def add_execution(self, prefix: str) -> None:
+        """Analyses one execution of the workflow, whose step names have this prefix."""
         known = -1
-        while known < (known := sum(len(ties) for keys in self._ties.values() for ties in keys.values())):
-            self._follow(self._program.nodes, prefix, (), set())  # again, as variables carry rows backwards in a loop
+        while known < (
+            known := sum(len(dependencies) for keys in self._by_name.values() for dependencies in keys.values())
+        ):
+            self._analyse(self._program.nodes, prefix, (), set())  # repeated, as variables carry rows backwards
 
-        places = {name: place for name, place in self.places.items() if name.startswith(prefix)}
-        sources = {source for place in places.values() for source in place.sources()}
+        steps = {name: info for name, info in self.steps.items() if name.startswith(prefix)}
+        sources = {source for info in steps.values() for source in info.sources()}
         self.sources |= sources
-        writes = [place for place in places.values() if place.writes]
-        self.last_write |= {source: place.position for place in writes for source in place.sources()}
+        writes = [info for info in steps.values() if info.writes]
+        self.last_write |= {source: info.position for info in writes for source in info.sources()}
         for source in sources - self.last_write.keys():
-            users = {name: place for name, place in places.items() if source in place.sources()}
-            if outputs := [name for name, place in users.items() if place.node.step.delivers and "/" not in name]:
+            users = {name: info for name, info in steps.items() if source in info.sources()}
+            if outputs := [name for name, info in users.items() if info.node.step.delivers and "/" not in name]:
                 self.outputs[source] = outputs
                 continue
-            self.users[source] = [name for name, place in users.items() if users.keys().isdisjoint(place.bodies)]
-            for place in writes:
-                if source in place.sources("depends"):
-                    place.counts.add(source)
-                    self.last_write[source] = place.position
-        for name, place in places.items():
-            end = max(places[place.bodies[0]].end if place.bodies else 0, place.position)
-            end = max([end, *(self.last_write.get(source, 0) for source in place.sources("depends"))])
-            place.is_before_write = any(place.end < write.position <= end for write in writes)
-            place.has_writes = any(place.position <= write.position <= place.end for write in writes)
-            if place.sources("judged") and len(handles := place.node.step.handles()) > 1:
+            self.users[source] = [name for name, info in users.items() if users.keys().isdisjoint(info.bodies)]
+            for info in writes:
+                if source in info.sources("depends"):
+                    info.counts.add(source)
+                    self.last_write[source] = info.position
+        for name, info in steps.items():
+            end = max(steps[info.bodies[0]].end if info.bodies else 0, info.position)
+            end = max([end, *(self.last_write.get(source, 0) for source in info.sources("depends"))])
+            info.is_before_write = any(info.end < write.position <= end for write in writes)
+            info.has_writes = any(info.position <= write.position <= info.end for write in writes)
+            if info.sources("judged") and len(handles := info.node.step.handles()) > 1:
                 leads = {handle: self._leads_to_write(name, handle) for handle in handles if handle != "timed_out"}
-                place.declines = {handle for handle in leads if not leads[handle] and any(leads.values())}
+                info.declines = {handle for handle in leads if not leads[handle] and any(leads.values())}
 
     def owner(self, name: str) -> tuple[str, StepDataFlow]:
-        """The step itself, or the one that made this call of its own."""
-        while name not in self.places:
+        """Returns the step of that name or, for a tool call, the agent that made it."""
+        while name not in self.steps:
             name = name.rpartition("/")[0]
-        return name, self.places[name]
+        return name, self.steps[name]
 
-    def _follow(self, nodes: Sequence[StepNode], prefix: str, bodies: tuple[str, ...], around: set[Dependency]) -> None:
-        steered: dict[str, set[Dependency]] = {}
+    def _analyse(
+        self, nodes: Sequence[StepNode], prefix: str, bodies: tuple[str, ...], around: set[Dependency]
+    ) -> None:
+        by_branch: dict[str, set[Dependency]] = {}
         for node in nodes:
             step, name = node.step, prefix + node.step.id
-            is_first_look = name not in self.places
-            place = self.places.setdefault(name, StepDataFlow(node, len(self.places), bodies))
-            place.is_after_failure = bool(node.edges) and all(
-                way == FAILED or self.places[prefix + source].is_after_failure for source, way in node.edges
+            is_first_look = name not in self.steps
+            info = self.steps.setdefault(name, StepDataFlow(node, len(self.steps), bodies))
+            info.is_after_failure = bool(node.edges) and all(
+                via == FAILED or self.steps[prefix + source].is_after_failure for source, via in node.edges
             )
-            for source, way in node.edges:
-                earlier = self.places[prefix + source]
-                place.needs |= earlier.needs | {prefix + tested for tested in _tested(earlier.node, way)}
-            before = {tie for source, _ in node.edges for tie in steered[source]}
-            place.ties |= self._read(node, prefix) | before | {tie for tie in around if tie[0] != "judged"}
+            for source, via in node.edges:
+                earlier = self.steps[prefix + source]
+                info.needs |= earlier.needs | {prefix + tested for tested in _tested(earlier.node, via)}
+            before = {link for source, _ in node.edges for link in by_branch[source]}
+            info.dependencies |= self._read(node, prefix) | before | {link for link in around if link[0] != "judged"}
             if isinstance(step, TableStep) and any(isinstance(each, OnlyNew) for each in step.operations):
-                place.ties |= {("carries", name), ("depends", name)}
+                info.dependencies |= {("carries", name), ("depends", name)}
             if step.family == "model" or isinstance(step, ApprovalStep):
-                place.ties |= {("judged", source) for source in place.sources()}
-            steered[step.id] = {tie for tie in place.ties if tie[0] == "depends"} if step.handles()[1:] else before
-            self._give(place, name, prefix, around)
+                info.dependencies |= {("judged", source) for source in info.sources()}
+            by_branch[step.id] = (
+                {link for link in info.dependencies if link[0] == "depends"} if step.handles()[1:] else before
+            )
+            self._analyse_outputs(info, name, prefix, around)
             if is_first_look:
-                place.end = len(self.places) - 1
+                info.end = len(self.steps) - 1
 
-    def _give(self, place: StepDataFlow, name: str, prefix: str, around: set[Dependency]) -> None:
-        node, step, gives = place.node, place.node.step, self._ties[name]
+    def _analyse_outputs(self, info: StepDataFlow, name: str, prefix: str, around: set[Dependency]) -> None:
+        node, step, gives = info.node, info.node.step, self._by_name[name]
         match step:
             case TableStep():
-                gives["rows"] |= place.ties
-                gives["count"] |= {tie for tie in place.ties if tie[0] == "depends"}
+                gives["rows"] |= info.dependencies
+                gives["count"] |= {link for link in info.dependencies if link[0] == "depends"}
             case ComputeStep():
                 for key in step.values:
                     gives[key] |= self._read(node, prefix, f"values.{key}")
             case VariablesStep():
                 for key in step.set:
-                    self._ties[f"{prefix}vars"][key] |= self._read(node, prefix, f"set.{key}")
+                    self._by_name[f"{prefix}vars"][key] |= self._read(node, prefix, f"set.{key}")
             case ForEachStep():
                 gives["item"] |= self._read(node, prefix, "items")
-                self._follow(node.body, prefix, (*place.bodies, name), around | gives["item"])
+                self._analyse(node.body, prefix, (*info.bodies, name), around | gives["item"])
                 gives["results"] |= self._read(node, prefix, "collect")
             case SkillStep():
                 for key in step.inputs:
-                    self._ties[f"{name}/inputs"][key] |= self._read(node, prefix, f"inputs.{key}")
-                with suppress(StepError):  # the step fails on it
-                    self._follow(self._skills.program(step.skills()[0]).nodes, f"{name}/", place.bodies, around)
-                gives["outputs"] |= self._ties[f"{name}/{OUTPUTS}"][""]
+                    self._by_name[f"{name}/inputs"][key] |= self._read(node, prefix, f"inputs.{key}")
+                with suppress(StepError):  # the step itself reports this
+                    self._analyse(self._skills.program(step.skills()[0]).nodes, f"{name}/", info.bodies, around)
+                gives["outputs"] |= self._by_name[f"{name}/{OUTPUTS}"][""]
             case _ if node.body:
-                self._follow(node.body, prefix, (*place.bodies, name), around)
+                self._analyse(node.body, prefix, (*info.bodies, name), around)
             case _:
-                gives[""] |= place.ties
+                gives[""] |= info.dependencies
                 if step.delivers:
-                    self._ties[f"{prefix}{OUTPUTS}"][""] |= place.ties
+                    self._by_name[f"{prefix}{OUTPUTS}"][""] |= info.dependencies
 
     def _read(self, node: StepNode, prefix: str, field: str = "") -> set[Dependency]:
         texts = [text for at, text in templates(node.step) if not field or f"{at}.".startswith(f"{field}.")]
-        carried = self._of((path for text in texts for path in names_carried(text)), prefix)
-        read = self._of((path for text in texts for path in read_template(text).paths), prefix)
-        return carried | {tie for tie in read if tie[0] != "carries"}
+        carried = self._of_paths((path for text in texts for path in names_carried(text)), prefix)
+        read = self._of_paths((path for text in texts for path in read_template(text).paths), prefix)
+        return carried | {link for link in read if link[0] != "carries"}
 
-    def _of(self, paths: Iterable[tuple[str, ...]], prefix: str) -> set[Dependency]:
+    def _of_paths(self, paths: Iterable[tuple[str, ...]], prefix: str) -> set[Dependency]:
         return {
-            tie
+            link
             for root, *keys in paths
-            for key, ties in self._ties.get(prefix + root, {}).items()
+            for key, dependencies in self._by_name.get(prefix + root, {}).items()
             if not (key and keys) or key == keys[0]
-            for tie in ties
+            for link in dependencies
         }
 
     def _leads_to_write(self, name: str, handle: str) -> bool:
-        prefix, start = name.removesuffix(self.places[name].node.step.id), self.places[name]
-        reached, ordered = set[str](), list(self.places.values())
-        for other, place in self.places.items():
-            edges = place.node.edges if other == prefix + place.node.step.id else ()
+        prefix, start = name.removesuffix(self.steps[name].node.step.id), self.steps[name]
+        reached, ordered = set[str](), list(self.steps.values())
+        for other, info in self.steps.items():
+            edges = info.node.edges if other == prefix + info.node.step.id else ()
             if any(
-                source in reached or (prefix + source, way) in ((name, handle), (name, "")) for source, way in edges
+                source in reached or (prefix + source, via) in ((name, handle), (name, "")) for source, via in edges
             ):
-                reached.add(place.node.step.id)
-                inside = ordered[place.position : place.end + 1]
+                reached.add(info.node.step.id)
+                inside = ordered[info.position : info.end + 1]
                 if any(each.writes and each.sources() & start.sources() for each in inside):
                     return True
         return False
 
 
-def _tested(node: StepNode, way: str) -> list[str]:
-    """The steps whose outcome decides whether this one leaves by that way."""
+def _tested(node: StepNode, via: str) -> list[str]:
+    """Returns the steps whose success decides whether this one leaves by that handle."""
     if isinstance(node.step, BranchStep):
         return [read.path[0] for read in node.references if {"succeeded", "error"}.intersection(read.path[1:2])]
-    return [node.step.id] if node.step.on_error == "branch" and way != FAILED else []
+    return [node.step.id] if node.step.on_error == "branch" and via != FAILED else []

@@ -1,4 +1,4 @@
-"""What a workflow's other runs have done with its items, as one run sees it."""
+"""Reads and changes the stored state of a workflow's items, on behalf of one run."""
 
 import json
 import re
@@ -22,11 +22,9 @@ from contract.workflow.steps import walk
 from contract.workflow.table import OnlyNew
 
 KeysBySource: TypeAlias = Mapping[str, Collection[str]]
-"""Items' keys, by the step that lets them through."""
-ItemUpdate: TypeAlias = Callable[[Connection], None]
-"""Made in the transaction of the step's row that it follows from. Making it twice does no harm."""
+ItemUpdate: TypeAlias = Callable[[Connection], None]  # idempotent, and committed with the step's row
 
-EARLIER = "earlier-"  # begins the names of the steps that finish an earlier run's rows
+EARLIER = "earlier-"  # starts the step names of a catch-up, which finishes an earlier run's rows
 UNTITLED = Workflow.model_fields["name"].default
 NAMED_FOR_FILE = re.compile(rf"{UNTITLED}-[0-9a-f]{{8}}")
 
@@ -51,7 +49,7 @@ class ItemStore:
     run: Run
 
     def taken(self, source: str, keys: Collection[str]) -> Collection[str]:
-        """Those that are done, or that another run has."""
+        """Returns the keys that are done, or that another run has claimed."""
         with self.db.read() as connection:
             found = seen_items.claimed_by_others(connection, self._place(source), keys, self.run.run_id)
             if not self.run.workflow_id and NAMED_FOR_FILE.fullmatch(self.run.workflow_name):
@@ -64,14 +62,14 @@ class ItemStore:
             )
         return found.keys()
 
-    def begun(self, source: str, keys: Collection[str]) -> dict[str, str]:
-        """For those that other runs have made writes for, the prefix of a walk. Equal writes give the same one."""
+    def half_sent(self, source: str, keys: Collection[str]) -> dict[str, str]:
+        """Returns the catch-up prefix of each half-sent key. Keys that had the same writes get the same prefix."""
         with self.db.read() as connection:
             found = seen_items.earlier_writers(connection, self._place(source), self.run.run_id)
-        return {key: f"{EARLIER}{digest(sorted(made))[:8]}/" for key, made in found.items() if key in keys}
+        return {key: f"{EARLIER}{digest(sorted(writes))[:8]}/" for key, writes in found.items() if key in keys}
 
     def claim(self, source: str, keys: Collection[str], *, or_none: bool) -> Collection[str]:
-        """Gives those that another run took first."""
+        """Claims the keys, and returns those that another run claimed first."""
         place = self._place(source)
         with self.db.write(only=place) as connection:
             lost = seen_items.claimed_by_others(connection, place, keys, self.run.run_id).keys()
@@ -79,16 +77,13 @@ class ItemStore:
                 seen_items.claim(connection, place, set(keys) - lost, self.run.run_id)
         return lost
 
-    def made(self, keys: KeysBySource, label: str) -> tuple[int, str, JsonObject, str] | None:
-        """For how many of these items another run has made this write, which run, and its result."""
+    def earlier_write(self, keys: KeysBySource, label: str) -> tuple[int, str, JsonObject, str] | None:
+        """Returns for how many of the items another run made this write, that run's id, and the result."""
         with self.db.read() as connection:
-            found = [
-                made
-                for source in keys
-                for made in seen_items.earlier_writes(
-                    connection, self._place(source), keys[source], label, self.run.run_id
-                )
-            ]
+            found: list[seen_items.ItemWrite] = []
+            for source in keys:
+                place = self._place(source)
+                found += seen_items.earlier_writes(connection, place, keys[source], label, self.run.run_id)
             if not found:
                 return None
             run_id, step, path = found[0]
@@ -100,9 +95,9 @@ class ItemStore:
             seen_items.mark(connection, self._place(source), keys[source], self.run.run_id, state)
 
     def add_write(self, connection: Connection, keys: KeysBySource, label: str, row: StepRow) -> None:
-        made = seen_items.ItemWrite(self.run.run_id, row.step, json.dumps(row.path))
+        write = seen_items.ItemWrite(self.run.run_id, row.step, json.dumps(row.path))
         for source in keys:
-            seen_items.add_write(connection, self._place(source), keys[source], label, made)
+            seen_items.add_write(connection, self._place(source), keys[source], label, write)
 
     def release(self, connection: Connection) -> None:
         seen_items.release(connection, self.run.run_id)

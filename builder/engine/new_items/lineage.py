@@ -1,4 +1,4 @@
-"""The origin of every name in a run's scopes, and the items that each pass through a for_each is about."""
+"""Records which new items each value of a run was made from, and which each for_each iteration handles."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -22,7 +22,7 @@ from contract.workflow.data_steps import ComputeStep, ExtractPatternStep
 from contract.workflow.references import templates
 from contract.workflow.steps import ForEachStep
 
-ENDED = "<ended>"  # in a for_each's origin, the items whose passes ended well
+ENDED = "<ended>"  # the field of a for_each's origin that holds the items of its successful iterations
 
 
 class ItemKey(NamedTuple):
@@ -31,39 +31,39 @@ class ItemKey(NamedTuple):
 
 
 class ForEachIterations(NamedTuple):
-    """Of one for_each, by index."""
-
     items: list[ItemIds]
-    labels: list[str]  # empty where the items alone tell the pass from the others
-    last: dict[int, int]  # by item, the last pass that is about it
-    are_rows: bool  # and not groups or batches of them
+    labels: list[str]  # empty if the items alone identify the iteration
+    last: dict[int, int]  # by item, the last iteration that handles it
+    are_rows: bool  # each iteration has one row, not a group or a batch
 
 
 class RunLineage:
-    def __init__(self, plan: WorkflowDataFlow) -> None:
-        self.plan = plan
+    def __init__(self, flow: WorkflowDataFlow) -> None:
+        self.flow = flow
         self.items: dict[int, ItemKey] = {}
         self.origins: dict[tuple[str, Path], ValueOrigin] = {}
-        self._passes: dict[tuple[str, Path], ForEachIterations] = {}
-        self._collected: dict[tuple[str, Path], tuple[ValueOrigin, ItemIds]] = {}  # with what the pass was about
+        self._iterations: dict[tuple[str, Path], ForEachIterations] = {}
+        self._collected: dict[tuple[str, Path], tuple[ValueOrigin, ItemIds]] = {}
         self._sources: list[tuple[Callable[[], JsonObject], ValueOrigin]] = []
         self._rows: dict[int, tuple[Json, ValueOrigin]] = {}
         self._matcher = lru_cache(maxsize=1)(self._row_matcher)
 
     def tracer(self, name: str, path: Path, scope: Scope) -> TemplateTracer:
-        """For the templates of the step of that name."""
+        """Returns a tracer for the templates of the named step."""
         prefix = name[: name.rfind("/") + 1]
-        around = [passes for _, passes, index in self._levels(name, path) if passes and passes.items[index]]
-        is_judged = bool(self.plan.owner(name)[1].sources("judged"))
+        around = [
+            iterations for _, iterations, index in self._levels(name, path) if iterations and iterations.items[index]
+        ]
+        is_judged = bool(self.flow.owner(name)[1].sources("judged"))
         is_one_row = bool(around) and around[-1].are_rows
         return TemplateTracer(scope, lambda read: self._find(prefix + read, path), self._matcher, is_judged, is_one_row)
 
     def add_source(self, outputs: Callable[[], JsonObject], origin: ValueOrigin) -> None:
-        """Its rows are read only if they are looked for."""
+        """Registers a source's output. Its rows are loaded only if they have to be matched."""
         self._sources.append((outputs, origin))
 
     def reads(self, context: RunningStep) -> ItemIds:
-        """The items that a step's templates carry. In a pass, that is no more than the pass is about."""
+        """Returns the items in a step's templates, limited to those of the enclosing iteration."""
         tracer = self.tracer(context.name, context.path, context.scope)
         if not any(tracer.origin_of(reference.path[0]).items for reference in context.node.references):
             return NONE.items
@@ -71,28 +71,34 @@ class RunLineage:
         return self._narrowed(read, self.around(context.name, context.path))
 
     def around(self, name: str, path: Path) -> ItemIds:
-        """The items that the passes around a step are about."""
-        found = (passes.items[index] for _, passes, index in reversed(list(self._levels(name, path))) if passes)
+        """Returns the items of the innermost enclosing iteration that has any."""
+        found = (
+            iterations.items[index] for _, iterations, index in reversed(list(self._levels(name, path))) if iterations
+        )
         return next(filter(None, found), NONE.items)
 
     def label(self, name: str, path: Path, item: int) -> tuple[str, bool]:
-        """What a write for this item is called in every run, and whether its pass shares its items with others."""
-        outer = self.plan.owner(self.items[item].source)[1].bodies
-        levels = [(passes, index) for body, passes, index in self._levels(name, path) if body not in outer]
-        labels = [passes.labels[index] if passes else str(index) for passes, index in levels]
-        is_shared = any(passes and passes.items[index] and passes.labels[index] for passes, index in levels)
-        return " ".join([unprefixed(name), *labels, *map(str, path[len(self.plan.owner(name)[1].bodies) :])]), is_shared
+        """Returns a name for the write that is the same in every run, and whether iterations share its items."""
+        outer = self.flow.owner(self.items[item].source)[1].bodies
+        levels = [(iterations, index) for body, iterations, index in self._levels(name, path) if body not in outer]
+        labels = [iterations.labels[index] if iterations else str(index) for iterations, index in levels]
+        is_shared = any(
+            iterations and iterations.items[index] and iterations.labels[index] for iterations, index in levels
+        )
+        return " ".join([unprefixed(name), *labels, *map(str, path[len(self.flow.owner(name)[1].bodies) :])]), is_shared
 
     def comes_again(self, name: str, path: Path, item: int) -> bool:
-        """Whether a later pass through a body around this step may be about the item."""
-        outer = self.plan.owner(self.items[item].source)[1].bodies
+        """Returns whether a later iteration of an enclosing body may handle the item."""
+        outer = self.flow.owner(self.items[item].source)[1].bodies
         return any(
-            passes is None or index < passes.last.get(item, len(passes.items) - 1)
-            for body, passes, index in self._levels(name, path)
+            iterations is None or index < iterations.last.get(item, len(iterations.items) - 1)
+            for body, iterations, index in self._levels(name, path)
             if body not in outer
         )
 
-    def begin_passes(self, name: str, path: Path, values: Sequence[Json], parts: list[ValueOrigin]) -> list[ItemIds]:
+    def begin_iterations(
+        self, name: str, path: Path, values: Sequence[Json], parts: list[ValueOrigin]
+    ) -> list[ItemIds]:
         around = self.around(name, path)
         distinct = {part.items: self._narrowed(possible_items(part.items), around) for part in parts}
         own = [distinct[part.items] for part in parts]
@@ -109,32 +115,31 @@ class RunLineage:
             alike[label, items] += 1
             labels.append(label and f"{label}-{alike[label, items]}")
         are_rows = all(part.parts is None for part in parts)
-        self._passes[name, path] = ForEachIterations(
+        self._iterations[name, path] = ForEachIterations(
             [self._with_outer(items, around) for items in own], labels, last, are_rows
         )
         return own
 
-    def end_pass(self, name: str, path: Path, step: ForEachStep, scope: Scope, result: Json) -> None:
-        """`path` is that of the pass, which ended well."""
+    def end_iteration(self, name: str, path: Path, step: ForEachStep, scope: Scope, result: Json) -> None:
+        """Records the origin of what a successful iteration collects."""
         origin = self.tracer(name, path, scope).trace(step.collect)
-        passes = self._passes.get((name, path[:-1]))
-        about = passes.items[path[-1]] if passes else NONE.items
+        iterations = self._iterations.get((name, path[:-1]))
+        about = iterations.items[path[-1]] if iterations else NONE.items
         narrowed = self._narrowed(origin.items, about) or about
         origin = NONE if result is None else origin if narrowed == origin.items else ValueOrigin(narrowed)
         self._collected[name, path] = origin, about
 
     def of_results(self, name: str, path: Path, results: Mapping[int, Json], is_flat: bool) -> ValueOrigin:
-        """The origin of a for_each's outputs, from the results that it keeps."""
+        """Returns the origin of a for_each's outputs."""
         ended = {at: self._collected.pop((name, (*path, at)), (NONE, NONE.items)) for at in results}
         kept = [at for at in results if not (is_flat and results[at] is None)]
         origins = [ended[at][0] for at in kept]
         gathered = flattened([results[at] for at in kept], origins) if is_flat else of_list(origins)
-        return of_object(
-            {"results": gathered, ENDED: union([gathered, *(ValueOrigin(of) for _, of in ended.values())])}
-        )
+        handled = union([gathered, *(ValueOrigin(items) for _, items in ended.values())])
+        return of_object({"results": gathered, ENDED: handled})
 
     def of_outputs(self, context: RunningStep, outputs: JsonObject, reads: ItemIds) -> ValueOrigin | None:
-        """None for a step all of whose outputs are made from all that it reads."""
+        """Returns the origin of a step's outputs, or None if each is made from all that the step reads."""
         step, tracer = context.node.step, self.tracer(context.name, context.path, context.scope)
         match step:
             case SkillStep():
@@ -166,9 +171,9 @@ class RunLineage:
         return None
 
     def assign(self, name: str, path: Path, changes: str, outputs: JsonObject) -> None:
-        """Some of a workflow's variables or outputs have been set by the step of that name."""
+        """Records the origins of the variables or outputs that the named step has set."""
         prefix = name[: name.rfind("/") + 1]
-        depth = len(self.plan.owner(prefix[:-1])[1].bodies) if unprefixed(prefix) else 0
+        depth = len(self.flow.owner(prefix[:-1])[1].bodies) if unprefixed(prefix) else 0
         into = "vars" if changes == "variables" else OUTPUTS
         key, origin = (prefix + into, path[:depth]), self.origins.get((name, path), NONE)
         earlier = self.origins.get(key, NONE).parts
@@ -190,20 +195,20 @@ class RunLineage:
         return RowMatcher(self._rows[item] for item in items if item in self._rows)
 
     def _levels(self, name: str, path: Path) -> Iterator[tuple[str, ForEachIterations | None, int]]:
-        """Each body around a step, outermost first. A loop has no passes."""
-        for depth, (body, index) in enumerate(zip(self.plan.owner(name)[1].bodies, path, strict=False)):
-            yield body, self._passes.get((body, path[:depth])), index
+        """Yields each enclosing body, outermost first. A `loop` has no recorded iterations."""
+        for depth, (body, index) in enumerate(zip(self.flow.owner(name)[1].bodies, path, strict=False)):
+            yield body, self._iterations.get((body, path[:depth])), index
 
     def _narrowed(self, items: ItemIds, around: ItemIds) -> ItemIds:
         if not around or items is around:
             return items
-        if len(self.plan.sources) == 1 and items.issuperset(around):
+        if len(self.flow.sources) == 1 and items.issuperset(around):
             return around
         sources = {self.items[item].source for item in around}
         return frozenset(item for item in items if abs(item) in around or self.items[abs(item)].source not in sources)
 
     def _with_outer(self, items: ItemIds, around: ItemIds) -> ItemIds:
-        if not (items and around) or len(self.plan.sources) == 1:
+        if not (items and around) or len(self.flow.sources) == 1:
             return items
         sources = {self.items[item].source for item in items}
         return items | {item for item in around if self.items[item].source not in sources}

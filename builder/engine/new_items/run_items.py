@@ -1,4 +1,4 @@
-"""A run's new items, as its steps and its walk see them. Until the run has claimed one, nothing is followed."""
+"""Connects the steps and the runner to item tracking, which is loaded only once a run finds a new item."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -27,39 +27,37 @@ if TYPE_CHECKING:
 
 
 class NewItems:
-    """Threads may share it. With no memory, as in a test, every row is new and none is remembered."""
+    """Thread-safe. With no store, as in a test, every row is new and none is remembered."""
 
-    def __init__(self, memory: ItemStore | None = None, of: "tuple[Program, SkillLoader] | None" = None) -> None:
-        self._memory, self._of = memory, of
+    def __init__(self, store: ItemStore | None = None, of: "tuple[Program, SkillLoader] | None" = None) -> None:
+        self._store, self._of_paths = store, of
         self._tracker: ItemTracker | None = None
-        self._passed: dict[str, set[str]] = defaultdict(set)  # by source
+        self._own_keys: dict[str, set[str]] = defaultdict(set)  # by source
         self._numbers = count(1)
         self._lock = RLock()
 
     def resume(self, rows: Sequence[StepRow], *, is_rerun: bool) -> None:
-        if any(row.lineage for row in rows) and (tracker := self._tracking()):
+        if any(row.lineage for row in rows) and (tracker := self._load_tracker()):
             tracker.resume(rows, is_rerun=is_rerun)
             self._numbers = count(max(tracker.lineage.items, default=0) + 1)
             for source, key in tracker.lineage.items.values():
-                self._passed[unprefixed(source)].add(key)
-
-    # For a table step
+                self._own_keys[unprefixed(source)].add(key)
 
     def numbers(self, context: RunningStep, keys: Sequence[str]) -> dict[str, int]:
-        """For each key that is new, and that this walk is to take, the number that it has once it is claimed."""
+        """Returns a number for each new key that this execution of the step may claim."""
         with self._lock:
             source = unprefixed(context.name)
-            unseen = [key for key in dict.fromkeys(keys) if key not in self._passed[source]]
-            taken = self._memory.taken(source, unseen) if self._memory else ()
+            unseen = [key for key in dict.fromkeys(keys) if key not in self._own_keys[source]]
+            taken = self._store.taken(source, unseen) if self._store else ()
             new = [key for key in unseen if key not in taken]
-            if new and (tracker := self._tracking()):
-                new = tracker.share(context.name, context.path, new)
+            if new and (tracker := self._load_tracker()):
+                new = tracker.partition(context.name, context.path, new)
             return {key: next(self._numbers) for key in new}
 
     def claim(self, context: RunningStep, keys: Mapping[int, str]) -> bool:
-        """All of them, or none if one has been taken meanwhile."""
+        """Claims all the keys, or none if another run has claimed one meanwhile."""
         with self._lock:
-            passed, tracker = self._passed[unprefixed(context.name)], self._tracking() if keys else None
+            passed, tracker = self._own_keys[unprefixed(context.name)], self._load_tracker() if keys else None
             if not passed.isdisjoint(keys.values()) or (
                 tracker and not tracker.claim(context.name, context.path, keys)
             ):
@@ -86,32 +84,28 @@ class NewItems:
             return Result(outputs)
         return Result(outputs, origin=self.tracer(context).probed(outputs, inputs, origin, call))
 
-    # For a for_each
-
-    def begin_passes(self, context: RunningStep, step: ForEachStep, values: list[Json]) -> set[int]:
-        """Gives the passes to leave out, because another run has taken over their items."""
+    def begin_iterations(self, context: RunningStep, step: ForEachStep, values: list[Json]) -> set[int]:
+        """Returns the indexes to skip because another run has taken over their items."""
         if not (tracker := self._tracker):
             return set()
         with self._lock:
             parts = self.tracer(context).elements(step.items, values)
-            passes = tracker.lineage.begin_passes(context.name, context.path, values, parts)
-        if lost := {index for index, items in enumerate(passes) if items and items <= tracker.lost}:
+            iterations = tracker.lineage.begin_iterations(context.name, context.path, values, parts)
+        if lost := {index for index, items in enumerate(iterations) if items and items <= tracker.lost}:
             note(f"Left out {wording.count(len(lost), 'item')} that another run has taken over.")
         return lost
 
-    def end_pass(self, context: RunningStep, step: ForEachStep, index: int, scope: Scope, result: Json) -> None:
+    def end_iteration(self, context: RunningStep, step: ForEachStep, index: int, scope: Scope, result: Json) -> None:
         if self._tracker:
-            self._tracker.lineage.end_pass(context.name, (*context.path, index), step, scope, result)
+            self._tracker.lineage.end_iteration(context.name, (*context.path, index), step, scope, result)
 
     def of_results(self, context: RunningStep, results: Mapping[int, Json], is_flat: bool) -> ValueOrigin | None:
         if not self._tracker:
             return None
         return self._tracker.lineage.of_results(context.name, context.path, results, is_flat)
 
-    # For the walk
-
     def earlier(self) -> list[str]:
-        """The prefix of each further walk, which finishes rows that an earlier run left half done."""
+        """Returns the prefix of each catch-up, which finishes rows that an earlier run left half sent."""
         return list(self._tracker.earlier) if self._tracker else []
 
     def begin(self, context: RunningStep) -> Result | None:
@@ -140,11 +134,11 @@ class NewItems:
     def end(self, status: RunStatus) -> ItemUpdate | None:
         return self._tracker.end(status) if self._tracker else None
 
-    def _tracking(self) -> "ItemTracker | None":
-        """A run that simulates its writes reads the memory, and leaves no trace."""
-        if self._tracker is None and self._memory and self._of and not self._memory.run.simulates_writes:
+    def _load_tracker(self) -> "ItemTracker | None":
+        """Creates the tracker on first use. A run that simulates its writes has none, so it stores nothing."""
+        if self._tracker is None and self._store and self._of_paths and not self._store.run.simulates_writes:
             from builder.engine.new_items.data_flow import WorkflowDataFlow
             from builder.engine.new_items.tracker import ItemTracker
 
-            self._tracker = ItemTracker(WorkflowDataFlow(*self._of), self._memory)
+            self._tracker = ItemTracker(WorkflowDataFlow(*self._of_paths), self._store)
         return self._tracker

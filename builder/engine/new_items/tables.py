@@ -1,4 +1,4 @@
-"""Follows new items through a table operation, row by row."""
+"""Traces new items through a table operation, row by row."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -23,7 +23,7 @@ _ADDED = "\0origin"  # a column that only this module sees
 def traced(
     operation: TableOperation, rows: Rows, origins: list[ValueOrigin], apply: Apply, tracer: "TemplateTracer"
 ) -> tuple[Rows, list[ValueOrigin]]:
-    """The operation's result, with the origin of each row."""
+    """Applies the operation, and returns its rows with the origin of each."""
     if isinstance(operation, Group):
         return _grouped(operation, rows, origins, apply)
     after = apply(operation, rows)

@@ -18,7 +18,7 @@ def run(step: ForEachStep, context: StepContext) -> Result:
     concurrency = min(len(items), context.concurrency if context.node.is_slow and not context.node.is_sequential else 1)
     in_parallel = concurrency > 1
     errors: dict[int, str] = {}
-    left_out = context.new_items.begin_passes(context, step, items)
+    left_out = context.new_items.begin_iterations(context, step, items)
     collected = 0
 
     def result_of(index: int) -> Json:
@@ -29,7 +29,7 @@ def run(step: ForEachStep, context: StepContext) -> Result:
             scope = context.run_body(index, {step.id: {"item": items[index], "index": index}}, in_parallel=in_parallel)
             with in_field("collect"):
                 result = evaluate(step.collect, scope)
-            context.new_items.end_pass(context, step, index, scope, result)
+            context.new_items.end_iteration(context, step, index, scope, result)
             size = estimate_size([result], VALUE_BYTES)
             collected += size
             if collected > VALUE_BYTES:  # this fails the whole step, whatever `on_item_error` says

@@ -166,6 +166,10 @@ REPARSED = [
 LAST_IN_A_NAMESPACE = "{% set n = namespace() %}{% for r in fresh.rows %}{% set n.id = r.id %}{% endfor %}{{ n.id }}"
 LISTED = step("template", "list", text="{{ fresh.rows | join('-', attribute='id') }}")
 JINJA = step("template", "list", lenient=True, names={"rows": "{{ fresh.rows }}"}, text="{{ rows[0].id }}")
+WITH_UUID = {
+    "code": "import uuid\ndef main(rows):\n"
+    "    return {'rows': {'id': str(uuid.uuid4()), 'n': sum(r['rank'] for r in rows)}}"
+}
 USES = {
     "all at once": ([fresh(), each()], ["1 2 3", ""]),
     "limit": ([fresh(FIRST), each()], ONE_A_RUN),
@@ -303,6 +307,15 @@ USES = {
         [fresh(), *if_any(code("'-'.join(sorted({r['team'] for r in rows}))")), send("code.rows")],
         ["a-b", ""],
     ),
+    "initials by code": (
+        [fresh(), code("[r['team'].upper() for r in rows]"), each("code.rows", send("each.item"))],
+        ["A B A", ""],
+    ),
+    "looked up by code": (
+        [fresh(), *if_any(code("{'a': 'x', 'b': 'y'}[rows[-1]['team']]")), send("code.rows")],
+        ["x", "y", "x", ""],
+    ),
+    "totalled beside a random id": ([fresh(), *if_any(code("") | WITH_UUID), send("code.rows.n")], ["60", ""]),
     "first match": ([fresh(), *if_any(LISTED), find(r"\d+"), send("find.first")], ONE_A_RUN),
     "first match in a template": ([fresh(), *if_any(LISTED), send("list.text | regex_find('[0-9]')")], ONE_A_RUN),
     "only match": ([fresh(), *if_any(LISTED), find(r"^\d+"), send("find.first")], ONE_A_RUN),
@@ -610,10 +623,22 @@ def test_a_pick_whose_row_cannot_be_told_is_not_sent(feed, steps):
     assert "made from 3 new rows at once" in feed.last.fault.message
 
 
+def test_a_row_that_code_left_out_of_a_digest_is_sent_once_it_qualifies(feed):
+    feed.use(fresh(), code("'-'.join(r['who'] for r in rows if r['state'] != 'draft')"), send("code.rows"))
+    rows = [{"id": 1, "who": "alice", "state": "draft"}, {"id": 2, "who": "bruno", "state": "open"}]
+    assert [feed.run(rows), feed.run([row | {"state": "open"} for row in rows])] == ["bruno", "alice"]
+
+
 def test_code_that_picks_among_many_rows_leaves_the_others_new(feed):
     feed.use(fresh(), code("sum(sorted(r['id'] for r in rows)[-3:]) * 10"), send("code.rows"))
     rows = ids(*range(1, 200, 2), *range(2, 201, 2))
     assert [feed.run(rows), feed.run(rows)] == ["5970", "5880"]
+
+
+def test_a_total_of_some_of_many_rows_is_not_refused(feed):
+    feed.use(fresh(), *if_any(code("sum(r['n'] for r in rows if r['paid'])")), send("code.rows"))
+    rows = [{"id": at, "n": 1_000, "paid": at % 3 == 0} for at in range(600)]
+    assert [feed.run(rows), feed.run(rows)] == ["200000", ""]
 
 
 def test_the_only_match_in_a_models_answer_stands_for_all_its_rows(app, feed):

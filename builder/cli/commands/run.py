@@ -65,8 +65,10 @@ def run(
     wait: float,
 ) -> CommandResult:
     """Run the workflow in FILE for real."""
+    from builder.engine.new_items.item_store import named_for_file
+
     given, paths = _inputs(inputs), _paths(input_files)
-    workflow = open_workflow(file).workflow
+    workflow = named_for_file(open_workflow(file).workflow, file)
     given |= {name: _file_input(path, workflow, name) for name, path in paths.items()}
     given |= _message(workflow, query, given)
     app = open_app()

@@ -1,14 +1,18 @@
 """Decides what a form's or chat page's visitor may see of a run, since its data and errors may be private."""
 
+import re
+
+from builder.files.values import quoted
 from contract.runs import Run
 from contract.shape import Json
 from contract.workflow.data_steps import DocumentTextStep, ParseStep, TableStep
 from contract.workflow.model import Workflow
-from contract.workflow.references import references
+from contract.workflow.references import references, templated_parts
 from contract.workflow.steps import ForEachStep, Step, walk
 from contract.workflow.table import Append, Join
 
 DATA_FAULTS = ("bad_input", "unknown_name", "wrong_type", "limit")
+QUOTED_VALUE = re.compile(r"the number \S*\d|(?:the text )?(?<!\w)'(?P<text>.*?)'(?!\w)")
 
 
 def failure_message(run: Run, workflow: Workflow) -> str:
@@ -16,13 +20,19 @@ def failure_message(run: Run, workflow: Workflow) -> str:
     if run.status != "failed" or run.fault is None:
         return ""
     if run.fault.code in DATA_FAULTS and _reads_only_inputs(run.fault.step or "", workflow):
-        return f"What you sent cannot be used. {run.fault.message}"
+        if run.fault.code == "unknown_name" and run.fault.name:  # The owner may have misspelt it.
+            return (
+                f"The workflow looked for {quoted(run.fault.name)} in what you sent, and did not find it. "
+                "Check your headings. If they are right, tell its owner."
+            )
+        return f"What you sent cannot be used. {_without_constants(run.fault.message, run.fault.step, workflow)}"
     return run.fault.own_words() or ""
 
 
 def reading_notes(run: Run, workflow: Workflow) -> list[str]:
     """Returns the notes on how the visitor's own files were read."""
-    return [note.text for note in run.notes if not note.step or _reads_only_inputs(note.step, workflow)]
+    notes = (note for note in run.notes if not note.step or _reads_only_inputs(note.step, workflow))
+    return [_without_constants(note.text, note.step, workflow) for note in notes]
 
 
 def value_at(value: Json, path: str, here: str = "") -> Json:
@@ -36,6 +46,22 @@ def value_at(value: Json, path: str, here: str = "") -> Json:
         inner = {f"{here}[{index}]": item for index, item in enumerate(value)}
     found = (value_at(item, path, item_path) for item_path, item in inner.items() if path.startswith(item_path))
     return next((item for item in found if item is not None), None)
+
+
+def _without_constants(message: str, step_id: str | None, workflow: Workflow) -> str:
+    """Hides what may be the owner's in a table step's message: numbers, and texts written in any table step."""
+    tables = {step.id: step for step in walk(workflow.steps) if isinstance(step, TableStep)}
+    if step_id not in tables:
+        return message
+    texts = (part for step in tables.values() for _, part in templated_parts(step) if isinstance(part, str))
+    constants = {piece.strip().casefold()[:50] for text in texts for piece in re.split(r"[{}'\"]", text)} - {""}
+
+    def hide(value: re.Match[str]) -> str:
+        if value["text"] is None:
+            return "a number"
+        return "a text" if any(constant in value["text"].casefold() for constant in constants) else value[0]
+
+    return QUOTED_VALUE.sub(hide, message)
 
 
 def _reads_only_inputs(step_id: str, workflow: Workflow) -> bool:

@@ -105,3 +105,19 @@ def test_a_fault_in_the_owners_data_stays_hidden(form, stranger, other):
     address = form(*steps, example={"file": "id,n\n2,2"}, file={"type": "file"})
     failed = stranger.post(address, json={"inputs": {"file": "id,n\n1,2"}})
     assert (ending(failed)["status"], "message" in ending(failed), "private" in failed.text) == ("failed", False, False)
+
+
+@pytest.mark.parametrize(
+    ("where", "cell", "told"),
+    [
+        ({"left": "{{ row.n }}", "op": ">", "right": 7731}, "lots", "the text 'lots' with a number"),
+        ({"left": "{{ row.n > 'plan x7731' }}", "op": "==", "right": True}, "5", "with a text"),
+        ({"left": "{{ {'a': 1, 'x7731': 2}[row.n] }}", "op": "==", "right": 1}, "b", "'b'"),
+        ({"left": "{{ row.amuont }}", "op": "==", "right": 1}, "1", "tell its owner"),
+    ],
+)
+def test_a_visitor_is_told_no_constant_and_is_not_blamed_for_a_column(form, stranger, where, cell, told):
+    keep = step("table", "keep", rows="{{ read.data }}", operations=[{"op": "filter", "where": where}])
+    address = form(READ, keep, output(rows="{{ keep.rows }}"), example={"file": "id,n\n"}, file={"type": "file"})
+    message = ending(stranger.post(address, json={"inputs": {"file": f"id,n\n1,{cell}"}}))["message"]
+    assert (told in message, "7731" in message) == (True, False), message

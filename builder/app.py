@@ -44,7 +44,7 @@ class App:
         planner = PlannerFactory(self.db, self.engine, self.models, self.inventory).create
         workspace = partial(StoredWorkspace, self.db, self.inventory)
         self.sessions = Sessions(self.db, self.engine, planner, workspace, self.secrets, self.cluster, self.draining)
-        self.workflows = Workflows(self.db, self.engine, self.sessions, self.dispatcher)
+        self.workflows = Workflows(self.db, self.engine, self.sessions, self.dispatcher, self.secrets)
         self.workspace = WorkspaceService(self.db, self.models, self.connections)
         self.skills = SkillLibrary(self.db, self.engine)
         self.templates = Templates(self.db, self.secrets)

@@ -1,5 +1,6 @@
 """Finds, runs, renames, duplicates, removes and erases stored workflows, and deletes their runs."""
 
+from contextlib import suppress
 from uuid import uuid4
 
 from sqlalchemy import Connection
@@ -8,6 +9,8 @@ from builder.dispatcher import Dispatcher
 from builder.engine.engine import Engine
 from builder.engine.runs import notification_runs
 from builder.publishing.links import secret_name
+from builder.resources import legacy_keys
+from builder.resources.secrets import Secrets
 from builder.sessions.service import Sessions
 from builder.store import deletion, history, positions, preferences, runs, secrets, workflow_list, workflows
 from builder.store.audit_log import current_actor
@@ -16,7 +19,7 @@ from contract import limits
 from contract.actions import OpenWorkflow
 from contract.api import WorkflowChange, WorkflowSummary
 from contract.editing import History
-from contract.errors import BadInput, NotFound
+from contract.errors import BadInput, NotFound, Unavailable
 from contract.frames import RefusedFrame, Submission
 from contract.runs import LIVE, Run
 from contract.shape import JsonObject
@@ -27,8 +30,11 @@ from contract.workspace import Draft, Policy, Version
 
 
 class Workflows:
-    def __init__(self, db: Database, engine: Engine, sessions: Sessions, dispatcher: Dispatcher) -> None:
+    def __init__(
+        self, db: Database, engine: Engine, sessions: Sessions, dispatcher: Dispatcher, secret_store: Secrets
+    ) -> None:
         self._db, self._engine, self._sessions, self._dispatcher = db, engine, sessions, dispatcher
+        self._secrets = secret_store
 
     def listing(self, *, removed: bool = False) -> list[WorkflowSummary]:
         with self._db.read() as connection:
@@ -170,6 +176,8 @@ class Workflows:
                 secrets.remove(connection, name)
             workflows.audit(connection, workflow_id, "workflow", workflows.ERASED.format(workflow_id))
             deletion.erase_workflow(connection, workflow_id)
+        with suppress(Unavailable):  # Without the secrets' key, the sealed copy cannot be read or rewritten.
+            legacy_keys.forget_erased(self._secrets)
         why = self._db.compact()
         notes = [f"Its text may be in the database's files until the next erasure: {why}."] if why else []
         return WorkflowChange(workflow=erased, notes=notes)

@@ -114,8 +114,6 @@ class Notifications:
         for row, notify in rows:
             if notify != (masked := _masked(row.workflow_id, notify)):
                 with suppress(Unavailable), self._db.write() as connection:  # without a key, a later start does it
-                    if not self._db.is_shared:
-                        connection.exec_driver_sql("PRAGMA secure_delete=ON")
                     self._secrets.put(connection, notification_runs.secret_of(row.workflow_id), notify.webhook)
                     triggers.update_if_unchanged(connection, notifications, row, content=to_text(masked))
                     sender = _sender_workflow("http", row.workflow_id, notify)

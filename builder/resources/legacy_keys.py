@@ -11,7 +11,7 @@ from threading import Lock
 from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from builder.resources import inline_keys
 from builder.resources.redaction import ASSIGNS, Path, Redactor, map_strings
@@ -69,6 +69,19 @@ def hide_legacy_keys(value: T, secrets: Secrets) -> T:
     return map_strings(inline_keys.marked(value, names), change)
 
 
+def forget_erased(secrets: Secrets) -> None:
+    """Drops the sealed copy of each key that no session holds any longer."""
+    names, at = _search(secrets)
+    if names:
+        with secrets.db.read() as connection:
+            held = _keys_in_sessions(connection, secrets)
+        kept = {key: name for key, name in names.items() if key in held}
+        sealed = secrets.seal(json.dumps(kept)).hex()
+        with secrets.db.write() as connection:
+            preferences.put(connection, KeySearch(at=at, sealed=sealed))
+        _cache[secrets] = LegacyKeys(kept, at)
+
+
 def searchable_parts(recording: Recording) -> list[object]:
     """Returns the parts of a recording that may hold keys."""
     found: list[object] = []
@@ -88,14 +101,19 @@ def _search(secrets: Secrets) -> LegacyKeys:
             before = preferences.get(connection, KeySearch)
             if found := _load(before, secrets):
                 return _cache.setdefault(secrets, found)
-            ids = connection.scalars(select(sessions.sessions.c.id)).all()
-            written = (part for each in ids for part in searchable_parts(sessions.recording(connection, each)))
-            found = LegacyKeys(inline_keys.names_for(written, secrets), now())
-        if ids:  # `restore` needs an empty database to stay empty.
+            has_sessions = connection.scalar(select(select(sessions.sessions).exists()))
+            found = LegacyKeys(_keys_in_sessions(connection, secrets), now())
+        if has_sessions:  # `restore` needs an empty database to stay empty.
             with suppress(Unavailable):  # The keys are still hidden if they cannot be saved.
                 found = _save(found, before, secrets)
             _cache[secrets] = found
         return found
+
+
+def _keys_in_sessions(connection: Connection, secrets: Secrets) -> dict[str, str]:
+    ids = connection.scalars(select(sessions.sessions.c.id)).all()
+    written = (part for each in ids for part in searchable_parts(sessions.recording(connection, each)))
+    return inline_keys.names_for(written, secrets)
 
 
 def _save(found: LegacyKeys, before: KeySearch, secrets: Secrets) -> LegacyKeys:

@@ -9,10 +9,11 @@ import xlsxwriter
 from builder.app import App
 from builder.files.workflows import load_workflow
 from builder.llm.scripted import ScriptedProvider
-from builder.resources.legacy_keys import LegacyKeys
+from builder.resources.legacy_keys import KeySearch, LegacyKeys
 from builder.sessions.recordings import load_recording
 from builder.sessions.replay import replay
 from builder.settings import Settings
+from builder.store import preferences
 from contract.files import file_value
 from tests.support.chat import Chat
 from tests.support.command import sayflow
@@ -146,3 +147,15 @@ def test_keys_that_an_example_holds_as_data_leave_as_stand_ins(app, chat, given,
     assert "xxxx" in exported["notes"][0] and report.verdict == "passed"
     assert among(exported, recording, report) == [] and "UEsDB" not in exported["text"] + recording
     assert replay(load_recording(recording, "it")) is None
+
+
+def test_erasing_drops_the_sealed_keys_that_no_other_workflow_holds(old, upgraded):
+    def sealed():
+        with upgraded.db.read() as connection:
+            return upgraded.secrets.unseal(bytes.fromhex(preferences.get(connection, KeySearch).sealed))
+
+    upgraded.sessions.frames(old.id)
+    upgraded.workflows.erase(Chat(upgraded).view.workflow_id)
+    assert among(sealed()) == list(KEYS)
+    upgraded.workflows.erase(old.view.workflow_id)
+    assert among(sealed()) == []

@@ -42,6 +42,8 @@ def card_lines(card: cards.Card) -> Iterator[RenderableType]:
             yield from _change_lines(card.changes)
         case cards.TestResultCard():
             yield from report_lines(card.report)
+        case cards.SummaryCard():
+            yield from (Text(f"Warning: {need.reason}", "yellow") for need in card.needs if need.optional)
         case cards.ErrorCard():
             yield Text(f"{card.title}. {card.message}", "red")
 

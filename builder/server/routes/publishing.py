@@ -24,8 +24,9 @@ def publication(workflow_id: str) -> Response:
 @routes.put(f"{WORKFLOW}/live", role="publisher")
 def set_live(workflow_id: str) -> Response:
     number = body(LiveChoice).version
-    if number and (needs := app().inventory.needs(app().publishing.live.get_version(workflow_id, number))):
-        raise BadInput(f"Version {number} could not run now. {needs[0].reason}")
+    for need in app().inventory.needs(app().publishing.live.get_version(workflow_id, number)) if number else ():
+        if not need.optional:
+            raise BadInput(f"Version {number} could not run now. {need.reason}")
     app().publishing.live.set_live(workflow_id, number)
     return reply(VersionList(versions=app().workflows.versions(workflow_id)))
 

@@ -10,6 +10,7 @@ from dify_client import Client, errors, models
 
 from builder.store import audit_log
 from builder.store.schema import now
+from tests.support.flows import flow, output, step
 from tests.support.publishing import multiplier, publish
 
 ASK = {"inputs": {"n": 4}, "user": "tests"}
@@ -160,3 +161,11 @@ def test_the_official_mcp_client_lists_and_calls_it(address, key):
     assert (tool.name, tool.input_schema["properties"]) == ("multiply", {"n": {"type": "number"}})
     assert (good.is_error, good.structured_content) == (False, {"product": 8, "part": 2})
     assert (failed.is_error, refused.is_error, "many" in refused.content[0].text) == (True, True, True)
+
+
+def test_a_version_is_made_live_again_though_it_lacks_something_optional(app, owner, workflow_id, path):
+    ask = step("llm", "ask", prompt="Hello", on_error={"default": {"text": "Hi"}})
+    asking = flow(ask, output(said="{{ ask.text }}"), examples=[{"replies": {"ask": "Hi"}}])
+    assert [need.optional for need in app.inventory.needs(asking)] == [True]
+    publish(app, asking.model_dump(mode="json"), workflow_id)
+    assert [owner.put(f"{path}/live", json={"version": number}).status_code for number in (1, 2)] == [200, 200]

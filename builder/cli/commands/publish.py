@@ -30,6 +30,7 @@ def publish(file: Path, waive: str | None, skill: bool, server: str | None) -> C
 
     if server and skill:
         raise click.UsageError("--skill cannot be used with --server.")
+    secrets_before = [] if server else open_app().secrets.listing()
     request = _request(open_workflow(file, keep_keys=not server).workflow, waive)
     if server:
         remote = open_remote(server)
@@ -42,7 +43,10 @@ def publish(file: Path, waive: str | None, skill: bool, server: str | None) -> C
         where = f"{address}/sessions/{outcome.session_id}"
         raise BadInput(f"Not published yet: the policy needs a second person. A publisher approves it at {where}.")
     if outcome.workflow_id is None:
-        raise BadInput(outcome.error)
+        from builder.resources.inline_keys import remove_new_secrets
+
+        undone = "" if server else remove_new_secrets(request.workflow, app.secrets, secrets_before)
+        raise BadInput(f"{outcome.error}{undone}")
 
     name, changed = request.workflow.name, outcome.status == "published"
     saved = _save_as_skill(app, outcome, name) if skill else {}

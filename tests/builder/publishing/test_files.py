@@ -90,3 +90,16 @@ def test_pull_leaves_a_file_with_edits_of_its_own(app, where, tmp_path):
     assert (refused.code, "--force" in refused.err, file.read_text()) == (1, True, mine)
     assert sayflow("pull", file, "--force", *where).code == 0
     assert chat.draft.workflow.steps[1].title in file.read_text()
+
+
+def test_a_refused_publish_keeps_no_key_that_it_moved(app, where, tmp_path):
+    def publish(key, **changes):
+        example = {**BIG_EXAMPLE, **changes}
+        workflow = big_orders(examples=[example]) | {"variables": {"api_key": key}}
+        return sayflow("publish", write_flow(tmp_path / "flow.yml", workflow), *where).code
+
+    assert publish("live-4f9a8b7c6d5e4f3a2b1c") == 0
+    (in_use,) = app.secrets.listing()
+    for key in ("live-4f9a8b7c6d5e4f3a2b1c", "next-1a2b3c4d5e6f7a8b9c0d"):
+        assert publish(key, expect={"big": []}) == 1
+        assert app.secrets.listing() == [in_use]

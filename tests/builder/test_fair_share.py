@@ -80,10 +80,10 @@ def test_a_workflow_that_holds_every_worker_process_holds_up_only_itself():
 
     def place_for(workflow):
         STOP.set(stop)
-        with working_for(workflow), workers._place():
+        with working_for(workflow), workers._slot():
             return workflow
 
-    with working_for("slow"), workers._place(), ThreadPoolExecutor() as threads:
+    with working_for("slow"), workers._slot(), ThreadPoolExecutor() as threads:
         behind, other = threads.submit(place_for, "slow"), threads.submit(place_for, "other")
         assert other.result(PATIENCE) == "other"
         stop.set()

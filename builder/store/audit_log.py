@@ -41,7 +41,7 @@ def record(
 ) -> int:
     """Return the entry's number. Pass the connection that makes the change, so that both commit together."""
     row = {"actor": actor or current_actor.get(), "kind": kind, "subject": subject, "text": text, "hash": hash}
-    return connection.execute(audit_log.insert().returning(audit_log.c.number), row).scalar_one()
+    return int(connection.execute(audit_log.insert().returning(audit_log.c.number), row).scalar_one())
 
 
 def add_details(connection: Connection, number: int, workflow_id: str, text: str) -> None:

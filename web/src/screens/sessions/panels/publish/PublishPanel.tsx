@@ -16,9 +16,10 @@ import { VersionRows } from "./VersionRows";
 
 export function PublishPanel() {
   const needs = useNeeds();
+  const isBlocked = needs?.some(({ optional }) => !optional);
   return (
     <Stack gap="lg">
-      {needs && <NeedList title="The draft cannot be published yet" needs={needs} />}
+      {needs && <NeedList title={isBlocked ? "The draft cannot be published yet" : "Not ready"} needs={needs} />}
       {needs && <SetupButtons needs={needs} />}
       <Published>
         {({ workflowId, versions, latest }) => {

@@ -313,6 +313,8 @@ def test_two_tabs_keep_each_others_notes_and_each_undoes_only_its_own(visitor):
     visitor.press("Remove the note")
     expect(panel(other)).to_contain_text("deleted or renamed elsewhere")
     expect(panel(other)).to_contain_text("Typed meanwhile")
+    visitor.press("Add a note")
+    expect(visitor.box("Note")).to_be_focused()
     assert other.complaints == []
 
 

@@ -16,6 +16,7 @@ export function NoteEditor({ id, notes }: { id: string; notes: Note[] }) {
             <Textarea
               label="Note"
               description="A remark on the canvas. It never runs."
+              autoFocus={!notes.find((note) => note.id === id)?.text}
               autosize
               minRows={5}
               value={typed.find((note) => note.id === id)?.text ?? ""}

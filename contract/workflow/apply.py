@@ -10,11 +10,13 @@ from contract import limits
 from contract.errors import BadInput, explain
 from contract.shape import JsonObject, Shape
 from contract.workflow.base import split_edge
+from contract.workflow.data_steps import TableStep
 from contract.workflow.model import Workflow
 from contract.workflow.names import hint, listing
 from contract.workflow.ops import Add, Connect, Disconnect, Op, Remove, Replace, Update
-from contract.workflow.renaming import Rename, bypass, follow_step, renamed, renamed_cases, renames
+from contract.workflow.renaming import Rename, bypass, follow_step, renamed, renamed_cases, renames, route_through
 from contract.workflow.steps import BodyStep, Step, walk
+from contract.workflow.validate import RESERVED
 
 S = TypeVar("S", bound=Shape)
 
@@ -134,6 +136,8 @@ class _Draft:
         if not step.handles():
             raise BadInput(f"it ends the run, so '{target.step.id}' cannot follow it.")
         way = "" if "" in step.handles() else f".{step.handles()[0]}"
+        if self._carry and isinstance(step, TableStep):
+            step, target.step = route_through(step, target.step)
         self._insert(step, target.siblings, target.siblings.index(target))
         target.follow([*(edge for edge in wired if edge not in step.after), step.id + way])
 
@@ -170,6 +174,8 @@ class _Draft:
         """Edges and templates follow a step to its new id."""
         if new in self.nodes:
             raise BadInput(f"there is already a step '{new}'.")
+        if self._carry and (new in RESERVED or (new == "chat" and self.workflow.chat)):
+            raise BadInput(f"'{new}' has a meaning of its own in templates. Choose another id.")
         self._forget(node, old)
         self.nodes[new] = [node]
         if old in self.nodes:

@@ -1,4 +1,4 @@
-"""Updates templates, conditions, edges and examples when a step, input or case is renamed or removed."""
+"""Updates templates, conditions, edges and examples when something is renamed, or a step is removed or inserted."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -14,6 +14,7 @@ from contract.workflow.model import Workflow
 from contract.workflow.model_steps import ClassifyStep
 from contract.workflow.references import TAG, reading, references, rename
 from contract.workflow.steps import Step, walk
+from contract.workflow.templates import Path
 
 V = TypeVar("V")
 
@@ -87,15 +88,44 @@ def follow_step(step: Step, old: str, new: str) -> Step:
 
 
 def bypass(step: Step, gone: Step) -> Step:
-    """The step, wired to the removed step's predecessors. If that was a table step, it reads that step's input rows."""
+    """The step, wired to the removed step's predecessors. Where it can, it reads what the removed step read."""
     edges = [new for edge in step.after for new in (gone.after if split_edge(edge)[0] == gone.id else [edge])]
     if edges != step.after:
         step = step.model_copy(update={"after": [e for e in dict.fromkeys(edges) if split_edge(e)[0] != step.id]})
-    given = re.fullmatch(r"\{\{\s*((?:(?!\}\}).)*?)\s*\}\}", str(gone.rows)) if isinstance(gone, TableStep) else None
-    if given and any(reference.path[0] == gone.id for reference in references(step)):
-        rows = given[1] if re.fullmatch(r"[\w.]+", given[1]) else f"({given[1]})"
-        step = reading(reading(step, f"{gone.id}.rows", rows), f"{gone.id}.count", f"({rows} | length)")
+    if read := {reference.path for reference in references(step) if reference.path[0] == gone.id}:
+        for name, source in _sources(gone, read).items():
+            step = reading(step, f"{gone.id}.{name}", source)
     return step
+
+
+def _sources(gone: Step, read: set[Path]) -> dict[str, str]:
+    """What to read instead of a removed step's outputs. Only a step that turns one value into another has any."""
+    if isinstance(gone, TableStep) and (given := re.fullmatch(r"\{\{\s*((?:(?!\}\}).)*?)\s*\}\}", str(gone.rows))):
+        rows = given[1] if re.fullmatch(r"[\w.]+", given[1]) else f"({given[1]})"
+        return {"rows": rows, "count": f"({rows} | length)"}
+    names = ("text",) if gone.kind == "llm" else gone.output_names()
+    paths = list({reference.path for reference in references(gone)})
+    if gone.kind in ("template", "llm", "compute", "code") and len(names) == len(paths) == 1:
+        return {names[0]: ".".join(paths[0])} if read == {(gone.id, *names)} and _is_dotted(paths[0]) else {}
+    return {}
+
+
+def route_through(table: TableStep, target: Step) -> tuple[Step, Step]:
+    """Both steps, with the rows that `target` read passing through a table step that is put on a wire into it."""
+    wire = {split_edge(edge)[0] for edge in table.after}
+    others = {split_edge(edge)[0] for edge in target.after} - wire
+    for reference in references(target):
+        source, rows = reference.path[0], ".".join(reference.path)
+        is_list = reference.field in ("rows", "items", "data") or (source in wire and rows == f"{source}.rows")
+        if is_list and source not in others and _is_dotted(reference.path) and table.rows in ("", f"{{{{ {rows} }}}}"):
+            if rows == f"{source}.rows":
+                target = reading(target, f"{source}.count", f"{table.id}.count")
+            return table.model_copy(update={"rows": f"{{{{ {rows} }}}}"}), reading(target, rows, f"{table.id}.rows")
+    return table, target
+
+
+def _is_dotted(path: Path) -> bool:
+    return all(map(str.isidentifier, path))
 
 
 def _step_renamed(workflow: Workflow, one: Rename) -> Workflow:

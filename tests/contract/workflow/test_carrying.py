@@ -89,3 +89,49 @@ def test_a_step_is_put_on_one_wire(new, edge):
 def test_a_step_that_does_not_fit_the_wire_is_refused(new, cause):
     with pytest.raises(BadInput, match=cause):
         apply(graph(say("a", ""), say("b", ""), out(1, "a")), [Add(step=new, before="out")])
+
+
+@pytest.mark.parametrize(
+    ("target", "field"),
+    [
+        (lambda rows, after: step("z", "table", after, rows=rows, operations=[]), "rows"),
+        (lambda rows, after: step("z", "for_each", after, items=rows, steps=[]), "items"),
+        (lambda rows, after: step("z", "format", after, data=rows, format="csv"), "data"),
+    ],
+)
+def test_the_rows_pass_through_a_table_step_that_is_put_on_a_wire(target, field):
+    before = graph(branch("fork", 1), target("{{ inputs.x }}", "fork.yes"))
+    made = carried(before, Add(step=step("n", "table", "fork.yes", rows="", operations=[]), before="z"))
+    assert (made.steps[1].rows, getattr(made.steps[2], field)) == ("{{ inputs.x }}", "{{ n.rows }}")
+    assert carried(made, Remove(step="n")) == before
+
+
+def test_a_table_step_on_a_wire_takes_only_the_rows_of_that_wire():
+    a, b = (step(name, "table", rows="{{ inputs.x }}", operations=[]) for name in "ab")
+    before = graph(a, b, out(["{{ a.rows }}", "{{ b.rows }}", "{{ b.count }}"], "a", "b"))
+    made = carried(before, Add(step=step("n", "table", "b", rows="", operations=[]), before="out"))
+    assert made.steps[-1].values == {"result": ["{{ a.rows }}", "{{ n.rows }}", "{{ n.count }}"]}
+    own = carried(before, Add(step=step("n", "table", "b", rows=[], operations=[]), before="out"))
+    assert (own.steps[2].rows, own.steps[-1].values) == ([], before.steps[-1].values)
+
+
+@pytest.mark.parametrize(
+    ("gone", "read", "left"),
+    [
+        (say("b", "{{ a.text }}!", "a"), "b.text", "a.text"),
+        (step("b", "llm", "a", prompt="Shorten {{ a.text }}"), "b.text", "a.text"),
+        (step("b", "compute", "a", values={"n": "{{ inputs.x * 2 }}"}), "b.n", "inputs.x"),
+        (step("b", "compute", "a", values={"n": {"k": "{{ inputs.x }}"}}), "b.n.k", "b.n.k"),
+        (say("b", "{{ a.text }}{{ inputs.x }}", "a"), "b.text", "b.text"),
+        (step("b", "http", "a", url="https://a.example/{{ a.text }}"), "b.text", "b.text"),
+    ],
+)
+def test_readers_of_a_removed_step_read_its_source_if_it_turned_one_value_into_another(gone, read, left):
+    made = carried(graph(say("a", ""), gone, out(f"{{{{ {read} }}}}", "b")), Remove(step="b"))
+    assert made == graph(say("a", ""), out(f"{{{{ {left} }}}}", "a"))
+
+
+@pytest.mark.parametrize("name", ["inputs", "row", "chat"])
+def test_a_step_cannot_take_a_name_that_its_references_could_not_be_told_from(name):
+    with pytest.raises(BadInput, match="meaning of its own"):
+        carried(reading("x"), Update(step="run", fields={"id": name}))

@@ -30,6 +30,8 @@ def nothing_to_repair(env: Env, run: Run, workflow: Workflow) -> ErrorCard | Non
         return _card(run, "That run did not fail", f"It {how}, so it shows nothing to repair.", advice)
     if run.fault.code in OF_A_SERVICE:
         advice = f"Run it again once the cause has passed or is put right. {OTHERWISE}"
+        if run.fault.code == "http_status":  # only the user can tell a wrong request from a passing failure
+            advice = "If the step's address or what it sends is wrong, correct it. If not, run it again later."
         return _card(run, "The run was stopped by something that it relies on", run.fault.describe(), advice)
     if run.fault.code in OF_THE_INPUT:
         return _bad_input(run, run.fault)
@@ -55,7 +57,12 @@ def _is_a_bad_table(env: Env, workflow: Workflow, example: Example, fault: Fault
         read.path[0] == "inputs" for step in parsers for read in references(step)
     )
     step = steps.get(fault.step or "")
-    if not (brought_a_file and fault.code in OF_A_TABLE and step and step.kind in ("parse", "table", "document_text")):
+    if not (brought_a_file and step):
+        return False
+    if fault.code == "code_error":
+        if env.workspace.has_model():  # it may teach the code to cope with such a file
+            return False
+    elif fault.code not in OF_A_TABLE or step.kind not in ("parse", "table", "document_text"):
         return False
     report = env.runs.trial(workflow)
     return bool(report.results) and not report.faults() and step.id not in report.unreached

@@ -47,6 +47,7 @@ def test_a_services_error_is_told_and_a_rerun_is_offered(app, status):
         run = run_live(chat)
     card = refusal(chat, run)
     assert (f"answered {status}" in card.message, card.rerun) == (True, run.run_id)
+    assert "address" in card.next
 
 
 def test_a_model_that_is_down_adds_no_example(app):
@@ -72,6 +73,18 @@ def test_a_model_that_is_down_adds_no_example(app):
 def test_a_visitors_bad_file_adds_no_example(app, sheet):
     chat = live(app, TOTAL)
     assert refusal(chat, run_live(chat, sheet=sheet)).title == "The fault is in what the run was given"
+
+
+def test_a_file_that_crashes_code_becomes_an_example_only_if_a_model_can_repair_the_code(app):
+    code = "def main(rows):\n    return {'rows': [row for row in rows if row['amount'] > 100]}"
+    keep = {"id": "keep_big", "kind": "code", "after": ["read"], "inputs": {"rows": "{{ read.data }}"}}
+    read, _, result = TOTAL["steps"]
+    chat = live(app, TOTAL | {"steps": [read, keep | {"code": code, "outputs": ["rows"]}, result]})
+    run = run_live(chat, sheet={"name": "b.csv", "$text": "id,price\n1,5\n"})
+    assert refusal(chat, run).title == "The fault is in what the run was given"
+    mend = {"op": "update", "step": "keep_big", "fields": {"code": code.replace("['amount']", ".get('amount', 0)")}}
+    with_model(app, {"cause": "A row may have no amount.", "ops": [mend]})
+    assert "approve_repair" in chat.act("fix", run_id=run.run_id).offers
 
 
 def test_a_run_that_succeeded_or_was_cancelled_has_nothing_to_repair(app):

@@ -103,7 +103,7 @@ def _by_hand(env: Env, session: Session, ctx: Context, draft: Draft, workflow: W
 def refresh_draft(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     draft = env.workspace.draft()
     notice = NoticeCard(text="The draft was changed outside this conversation. The canvas shows it as it now stands.")
-    ctx = replace(ctx, checkpoint=None, undone=None)  # going back from here would undo the other's work
+    ctx = replace(ctx, checkpoint=None)  # a revert would undo the other's work, but a redo is merged with it
     if session.state in PLANNED:
         staged = staged_of(ctx)
         ctx, cards = carry_over(env, ctx, staged, draft) if staged.base != draft.revision else (ctx, [])

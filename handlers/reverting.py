@@ -3,17 +3,16 @@
 from collections.abc import Iterable
 
 from contract.actions import Revert, RunTest
-from contract.cards import DecisionCard
+from contract.cards import Card, DecisionCard
 from contract.env import Env
 from contract.shape import replace
 from contract.turn import Context, Session, StepResult, Turn
 from contract.wording import count
 from contract.workflow.diff import changes
-from contract.workflow.merge import merge
 from contract.workflow.model import Workflow
 from contract.workspace import Draft
 from handlers.actions import action_of
-from handlers.drafts import not_changed, save
+from handlers.drafts import not_changed, rebased, save
 
 
 def revert_target(checkpoint: int, present: int, published: Iterable[int]) -> int:
@@ -54,11 +53,11 @@ def revert(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
 
 def redo(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     draft, undone = env.workspace.draft(), _revision(env, ctx.undone)
-    workflow = undone.workflow
+    workflow, cards = undone.workflow, list[Card]()
     if draft.revision > undone.revision + 1:  # another session has changed it since the revert
-        workflow = merge(_revision(env, undone.revision + 1).workflow, workflow, draft.workflow)
+        workflow, cards = rebased(env, draft, undone.revision + 1, lambda _: undone.workflow)
     ctx = replace(ctx.with_questions([]), undone=None, staged=None, checkpoint=draft.revision)
-    redone = save("changed", ctx, draft, workflow, "Redone", then=RunTest())
+    redone = save("changed", ctx, draft, workflow, "Redone", then=RunTest()).before(*cards)
     return redone.after(DecisionCard(text="Brought it back", actor=turn.actor, hash=workflow.hash()))
 
 

@@ -38,3 +38,14 @@ def test_a_refused_edit_leaves_no_review_of_the_earlier_draft(chat):
     chat.open(big_orders()).act("run_test").beside().edit(retitle("result", "Theirs"))
     chat.act("edit_draft", revision=1, ops=retitle("result", "Too late"))
     assert look(chat).state == "execution"
+
+
+def test_redo_outlasts_a_change_made_elsewhere_and_keeps_it(chat):
+    chat.open(big_orders()).edit(retitle("keep_big", "Mine")).act("revert").beside().edit(retitle("result", "Theirs"))
+    assert [step.title for step in look(chat).act("redo").draft.workflow.steps] == ["Mine", "Theirs"]
+
+
+def test_a_redo_that_conflicts_with_a_change_made_elsewhere_changes_nothing(chat):
+    chat.open(big_orders()).edit(retitle("result", "Mine")).act("revert").beside().edit(retitle("result", "Theirs"))
+    assert look(chat).act("redo").draft.workflow.steps[1].title == "Theirs"
+    assert "conflicts" in chat.card("error").message

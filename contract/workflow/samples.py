@@ -29,7 +29,7 @@ def with_address(workflow: Workflow, sample: str, address: str) -> Workflow:
         raise BadInput(f"The draft has no sample address {sample}.")
     if not (MARK.fullmatch(address) or ADDRESS.fullmatch(MARK.sub("x", address))):
         raise BadInput("An address begins with https:// or http://, and has no spaces or braces.")
-    if _origin(sample) in address:
+    if _origin(sample).lower() in address.lower():
         raise BadInput("That is still the sample's host, where nobody listens. Give your own service's address.")
 
     def replaced(text: str) -> str:

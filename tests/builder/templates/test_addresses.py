@@ -31,7 +31,7 @@ def test_a_template_is_published_only_once_its_address_is_given(app, name):
     assert "example.com" not in str(chat.draft.workflow.steps)
 
 
-@pytest.mark.parametrize("url", ["", "mine.test", "https://", "https://a b", "https://shop.example.com/other"])
+@pytest.mark.parametrize("url", ["", "mine.test", "https://", "https://a b", "https://Shop.example.com/other"])
 def test_what_is_no_address_of_ones_own_changes_nothing(chat, url):
     before = chat.open(brief(REFUND)).act("run_test").draft
     chat.act("set_address", sample=REFUND.sample_addresses[0], url=url)

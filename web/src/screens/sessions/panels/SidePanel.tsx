@@ -30,7 +30,7 @@ export function SidePanel() {
   const aside = useRef<HTMLElement>(null);
   useFocusReturn({ opened });
   useEffect(() => {
-    if (opened) aside.current?.focus();
+    if (opened && !aside.current?.contains(document.activeElement)) aside.current?.focus();
   }, [opened]);
 
   if (!opened) return null;

@@ -74,11 +74,8 @@ def main() -> None:
 @contextmanager
 def signals_as_interrupt() -> Iterator[None]:
     """Turns a stop signal or a closed terminal into Ctrl-C. A signal that is ignored, as under nohup, stays ignored."""
-    handled = [
-        number
-        for number in STOP_SIGNALS
-        if signal.getsignal(number) == signal.SIG_DFL and current_thread() is main_thread()
-    ]
+    available = STOP_SIGNALS if current_thread() is main_thread() else []
+    handled = [number for number in available if signal.getsignal(number) == signal.SIG_DFL]
 
     def interrupt(*_: object) -> None:
         for number in handled:  # a closing terminal may send two, and the second must not interrupt the cleanup

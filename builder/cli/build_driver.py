@@ -1,8 +1,7 @@
 """Takes a session to its review, with the decisions of the person at the terminal or of `--yes`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import click
 
@@ -15,8 +14,7 @@ from contract.states import PcState
 from contract.workflow.names import hint
 
 
-@dataclass(frozen=True)
-class BuildOutcome:
+class BuildOutcome(NamedTuple):
     status: Literal["built", "needs_input", "failed"]
     message: str
 

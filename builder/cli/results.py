@@ -96,11 +96,9 @@ def _invoke(group: click.Group) -> CommandResult | int:
 
 def checked_result(data: Mapping[str, object], render: Callable[[], None], error: str | None) -> CommandResult:
     """Returns a result that is shown in full even if `error` makes the command fail."""
-    return (
-        CommandResult(data, render)
-        if error is None
-        else CommandResult({**data, "error": error}, render, ExitCode.FAILED)
-    )
+    if error is None:
+        return CommandResult(data, render)
+    return CommandResult({**data, "error": error}, render, ExitCode.FAILED)
 
 
 def text_result(data: Mapping[str, object], *lines: "RenderableType", error: str | None = None) -> CommandResult:
@@ -108,6 +106,4 @@ def text_result(data: Mapping[str, object], *lines: "RenderableType", error: str
 
 
 def failure(why: str, **data: object) -> CommandResult:
-    return CommandResult(
-        {"status": "failed", **data, "error": why}, lambda: click.echo(f"Error: {why}", err=True), ExitCode.FAILED
-    )
+    return checked_result({"status": "failed", **data}, lambda: click.echo(f"Error: {why}", err=True), why)

@@ -34,9 +34,8 @@ class LiveVersions:
             if chosen and chosen[0].waiver and preferences.get(connection, Policy).forbid_waivers:
                 raise BadInput(f"Version {number} was published with a waiver, and the policy now forbids those.")
             workflows.make_live(connection, workflow_id, number)
-            audit_change(
-                connection, workflow_id, f"Made version {number} live" if number else "Unpublished it", content_hash
-            )
+            text = f"Made version {number} live" if number else "Unpublished it"
+            audit_change(connection, workflow_id, text, content_hash)
 
     def get_version(self, workflow_id: str, number: int) -> Workflow:
         with self._db.read() as connection:

@@ -49,9 +49,9 @@ class Schedules:
             problem = ""
         except BadInput as error:
             problem = str(error)
-        upcoming = next_runs(row.cron, row.zone)
+        times = next_runs(row.cron, row.zone)
         form = {name: getattr(row, name) for name in ScheduleForm.model_fields}
-        return ScheduleInfo(**form, next=upcoming, problem=problem, last=row.last)
+        return ScheduleInfo(**form, next=times, problem=problem, last=row.last)
 
     def set(self, workflow_id: str, form: ScheduleForm) -> None:
         next_runs(form.cron, form.zone)
@@ -136,12 +136,12 @@ def due_times(cron: str, zone: str, after: datetime) -> Iterator[datetime]:
 
 
 def next_runs(cron: str, zone: str) -> NextRuns:
-    upcoming = [
+    times = [
         moment.astimezone(ZoneInfo(zone)).isoformat() for moment in islice(due_times(cron, zone, now()), PREVIEW_COUNT)
     ]
-    if not upcoming:
+    if not times:
         raise BadInput(f"{cron!r} names no time to come.")
-    return NextRuns(words=_parse_cron(cron, zone, now()).explain(), times=upcoming)
+    return NextRuns(words=_parse_cron(cron, zone, now()).explain(), times=times)
 
 
 def _parse_cron(cron: str, zone: str, after: datetime) -> CronSim:

@@ -64,9 +64,8 @@ class AdmissionControl:
             return "This server is stopping. Nothing was changed; send it again."
         if kind == "socket" and self._max_sockets and self._open[kind] >= self._max_sockets:
             return f"This server has its limit of {self._max_sockets:,} open sockets. Try again, or add a server."
-        if caller and self._calls[caller] >= (
-            limits.CALLS_AT_ONCE if self._open["request"] < MAX_CALLS else RESERVED_CALLS
-        ):
+        limit = limits.CALLS_AT_ONCE if self._open["request"] < MAX_CALLS else RESERVED_CALLS
+        if caller and self._calls[caller] >= limit:
             return f"{self._calls[caller]:,} such calls are being answered. Nothing was started; try again soon."
         return None
 

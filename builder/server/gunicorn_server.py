@@ -18,6 +18,8 @@ from builder.server.factory import create_app
 from builder.settings import Settings
 from builder.shutdown import CLOSING_SECONDS, LAST_WRITES_SECONDS, ShutdownSignal, drain, exit_soon
 
+Announce = Callable[[Authenticator], None]
+
 MAX_SOCKETS = 1_000  # each keeps a thread
 THREADS = MAX_SOCKETS + MAX_CALLS + 500
 OPTIONS = {
@@ -33,9 +35,7 @@ OPTIONS = {
 }
 
 
-def serve(
-    settings: Settings, listener: socket.socket, loopback: bool, announce: Callable[[Authenticator], None]
-) -> None:
+def serve(settings: Settings, listener: socket.socket, loopback: bool, announce: Announce) -> None:
     """Ends by raising SystemExit. No `App` may be open, because the process forks."""
     _GunicornApplication(settings, listener, loopback, announce).run()
 
@@ -50,9 +50,7 @@ class GunicornLogger(Logger):  # type: ignore[misc]
 
 
 class _GunicornApplication(BaseApplication):  # type: ignore[misc]
-    def __init__(
-        self, settings: Settings, listener: socket.socket, loopback: bool, announce: Callable[[Authenticator], None]
-    ) -> None:
+    def __init__(self, settings: Settings, listener: socket.socket, loopback: bool, announce: Announce) -> None:
         self.settings, self.loopback, self.announce = settings, loopback, announce
         self._listener = listener.detach()
         super().__init__()

@@ -44,10 +44,8 @@ def limit_rate(caller: str) -> None:
 
 def start_run(workflow_id: str, inputs: JsonObject, source: str, idempotency_key: str | None = None) -> StoredRun:
     """Stores a run, or returns the one that an earlier request with the same Idempotency-Key stored."""
-    idempotency_key = request.headers.get("Idempotency-Key") or idempotency_key
-    return app().publishing.live.start_run(
-        workflow_id, inputs, (source, idempotency_key) if idempotency_key else None, TRIGGERS[source]
-    )
+    key = request.headers.get("Idempotency-Key") or idempotency_key
+    return app().publishing.live.start_run(workflow_id, inputs, (source, key) if key else None, TRIGGERS[source])
 
 
 def json_response(value: Json, status: int = 200) -> Response:

@@ -6,6 +6,7 @@ If each socket polled for itself, a thousand threads would contend for the GIL, 
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import filterfalse
 from threading import Lock, Thread
 from time import sleep
 from typing import NamedTuple
@@ -67,9 +68,7 @@ class SocketMonitor:
         """This only wakes each socket's own threads, so a client that has stopped reading blocks no other."""
         for subscriber in subscribers:
             subscriber.connection.wake_if_closed()
-        signed_out = {
-            credential for credential in {each.credential for each in subscribers} if not self._auth.user(credential)
-        }
+        signed_out = set(filterfalse(self._auth.user, {each.credential for each in subscribers}))
         with self._db.read() as connection:
             session_ids = list({each.session_id for each in subscribers})
             last, revisions = (

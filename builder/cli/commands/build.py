@@ -15,6 +15,7 @@ from builder.cli.terminal import show
 from contract.errors import BadInput, SayflowError
 
 if TYPE_CHECKING:
+    from builder.cli.build_driver import BuildOutcome
     from builder.cli.session import TerminalSession
     from contract.editing import Position
     from contract.workflow.model import Workflow
@@ -92,9 +93,7 @@ def _run_session(options: BuildOptions, file: Path | None, action: str, **fields
                 session.act("open_workflow", workflow=opened.workflow, positions=opened.positions)
             session.act(action, examples=examples, **fields)
             outcome = BuildDriver(session, options.yes, options.prefer_audited, options.use).run()
-            return _finish(
-                session, outcome.status, outcome.message, options.out, file, opened.positions if opened else {}
-            )
+            return _finish(session, outcome, options.out, file, opened.positions if opened else {})
         except (KeyboardInterrupt, click.Abort):
             raise BadInput(f"Interrupted. {found_faults(session.latest)}".strip()) from None
         finally:
@@ -128,8 +127,7 @@ def _with_comments(file: Path, workflow: "Workflow") -> str | None:
 
 def _finish(
     session: "TerminalSession",
-    status: str,
-    message: str,
+    outcome: "BuildOutcome",
     out: Path | None,
     file: Path | None,
     positions: "dict[str, Position]",
@@ -138,7 +136,7 @@ def _finish(
     from builder.files.workflows import write_workflow
     from contract.cards import TestResultCard
 
-    workflow = session.app.workflows.draft(session.view.workflow_id).workflow
+    (status, message), workflow = outcome, session.draft().workflow
     needs = session.app.inventory.needs(workflow)
     verdicts = [card.report.verdict for card in session.cards if isinstance(card, TestResultCard)]
     lines = [f"{status.replace('_', ' ').capitalize()}: {message}", *(f"Needs: {need.reason}" for need in needs)]

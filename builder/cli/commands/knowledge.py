@@ -45,12 +45,10 @@ def add(base: str, paths: tuple[Path, ...], replace: bool, keep_both: bool) -> C
     store, added, refused = open_app().knowledge, list["Added"](), []
     chosen: IfTaken = "keep_both" if keep_both else "replace" if replace or not is_interactive() else "refuse"
     for path, name in files.items():
-        is_duplicate = any(one.document.name == name for one in added)
+        if_taken = "keep_both" if any(one.document.name == name for one in added) else chosen
         try:
             try:
-                added.append(
-                    store.add(base, name, read_bytes(path), _show_progress, "keep_both" if is_duplicate else chosen)
-                )
+                added.append(store.add(base, name, read_bytes(path), _show_progress, if_taken))
             except NameTaken as error:
                 added.append(store.add(base, name, read_bytes(path), _show_progress, _ask_if_taken(error)))
         except BadInput as error:

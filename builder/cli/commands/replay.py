@@ -97,9 +97,8 @@ def _live(file: Path, recording: "Recording") -> FileResult:
         TemporaryDirectory(prefix="sayflow-") as folder,
         App(home.settings.model_copy(update={"data": Path(folder), "database_url": ""}), models_of=home) as scratch,
     ):
-        compared = LiveReplay(scratch.sessions, fill_scratch_database(scratch.db, home.db, recording)).compare(
-            recording
-        )
+        replayer = LiveReplay(scratch.sessions, fill_scratch_database(scratch.db, home.db, recording))
+        compared = replayer.compare(recording)
     ok = all(one.now == one.recorded for one in compared)
     summary = "the same verdicts" if ok else "other verdicts"
     lines = [f"{file}: {summary if compared else 'it has no test, so nothing was compared'} (planner: {planner})."]

@@ -12,6 +12,7 @@ from contract.errors import BadInput
 if TYPE_CHECKING:
     from builder.app import App
     from contract.workspace import ResourceKind
+
 force_removal_option = click.option("--yes", is_flag=True, help="Do not ask, even if live workflows use it.")
 
 

@@ -87,9 +87,8 @@ def _send_message(app: "App", workflow: "Workflow", given: "JsonObject", convers
     from builder.publishing.chats import Participant, require_chat
     from contract.chat import ChatMessage
 
-    message = ChatMessage(
-        message=str(given.pop(require_chat(workflow).message)), inputs=given, conversation_id=conversation
-    )
+    text = str(given.pop(require_chat(workflow).message))
+    message = ChatMessage(message=text, inputs=given, conversation_id=conversation)
     return app.publishing.chats.send(Participant(workflow.name, "file", ""), workflow, message, steps=steps).run_id
 
 

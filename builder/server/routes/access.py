@@ -54,9 +54,7 @@ def _identity(given: str) -> Response:
 
 def _with_cookie(response: Response, cookie: str) -> Response:
     name, keyless_name = map(web().auth.cookie_name, (page_key(), ""))
-    if (
-        name != keyless_name and keyless_name in request.cookies
-    ):  # that cookie needs no page key, so a browser must drop it
+    if name != keyless_name and keyless_name in request.cookies:  # it needs no page key, so a browser must drop it
         response.delete_cookie(keyless_name)
     response.set_cookie(name, cookie, SIGN_IN_LIFETIME, secure=over_tls(), httponly=True, samesite="Strict")
     return response

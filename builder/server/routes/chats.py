@@ -71,10 +71,8 @@ def _visitor(token: str) -> Participant:
 
 
 def _send(participant: Participant, workflow: Workflow, version: int | None = None) -> Transcript:
-    idempotency_key = request.headers.get("Idempotency-Key")
-    turn = app().publishing.chats.send(
-        participant, workflow, body(ChatMessage), version=version, idempotency_key=idempotency_key
-    )
+    key = request.headers.get("Idempotency-Key")
+    turn = app().publishing.chats.send(participant, workflow, body(ChatMessage), version=version, idempotency_key=key)
     app().dispatcher.dispatch(turn.run_id, wait=False)
     return app().publishing.chats.transcript(participant, turn.conversation_id)
 

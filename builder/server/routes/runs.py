@@ -20,16 +20,13 @@ routes = Blueprint("runs", __name__, url_prefix="/api")
 
 @routes.post("/workflows/<workflow_id>/runs", role="builder")
 def start(workflow_id: str) -> Response:
-    params, wait = body(RunRequest), bool_arg("wait")
-    workflows = app().workflows
+    params, wait, workflows = body(RunRequest), bool_arg("wait"), app().workflows
+    inputs, steps = params.inputs, params.steps
     if not params.draft:
-        return _run_reply(
-            workflows.run_published(workflow_id, params.inputs, params.version, wait=wait, steps=params.steps)
-        )
+        return _run_reply(workflows.run_published(workflow_id, inputs, params.version, wait=wait, steps=steps))
     if params.version is not None:
         raise BadInput("Ask for the draft or for a version, not both.")
-    run = workflows.run_draft(workflow_id, params.inputs, wait=wait, steps=params.steps, real_writes=params.real_writes)
-    return _run_reply(run)
+    return _run_reply(workflows.run_draft(workflow_id, inputs, wait=wait, steps=steps, real_writes=params.real_writes))
 
 
 @routes.get("/runs", role="viewer")
@@ -81,11 +78,9 @@ def resume(run_id: str) -> Response:
 
 @routes.post("/runs/<run_id>/rerun", role="builder")
 def rerun(run_id: str) -> Response:
-    params = body(RerunRequest)
+    params, reruns = body(RerunRequest), app().publishing.reruns
     if params.live:
-        return _dispatch(
-            app().publishing.reruns.rerun_on_live(run_id, params.steps, repeat_writes=params.repeat_writes)
-        )
+        return _dispatch(reruns.rerun_on_live(run_id, params.steps, repeat_writes=params.repeat_writes))
     app().engine.controls.rerun(run_id, params.steps)
     return _dispatch(run_id)
 

@@ -41,11 +41,8 @@ def view(session_id: str) -> Response:
 
 @routes.get("/<session_id>/frames", role="viewer")
 def frames(session_id: str) -> Response:
-    sessions = app().sessions
-    session = sessions.view(session_id)
-    return reply(
-        FrameList(session=session, frames=sessions.frames(session_id, int_arg("after"), whole=bool_arg("whole")))
-    )
+    session, after = app().sessions.view(session_id), int_arg("after")
+    return reply(FrameList(session=session, frames=app().sessions.frames(session_id, after, whole=bool_arg("whole"))))
 
 
 @routes.get("/<session_id>/moment", role="viewer")

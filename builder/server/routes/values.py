@@ -22,6 +22,7 @@ from contract.files import NAME, file_bytes, is_file
 from contract.shape import Json, JsonObject
 
 routes = Blueprint("values", __name__, url_prefix="/api")
+
 SOURCE = "The file"
 
 

@@ -11,6 +11,7 @@ from contract.retention import Pruning, Retention
 from contract.workspace import Policy
 
 routes = Blueprint("workspace", __name__, url_prefix="/api")
+
 AUDIT_PAGE_SIZE = 100
 
 
@@ -49,11 +50,8 @@ def preview_retention() -> Response:
 def list_audit_log() -> Response:
     with app().db.read() as connection:
         found = workflows.with_titles(connection, audit_log.entries(connection, int_arg("before"), AUDIT_PAGE_SIZE + 1))
-    return reply(
-        AuditPage(
-            entries=found[:AUDIT_PAGE_SIZE], next=found[AUDIT_PAGE_SIZE - 1].number if found[AUDIT_PAGE_SIZE:] else None
-        )
-    )
+    page = found[:AUDIT_PAGE_SIZE]
+    return reply(AuditPage(entries=page, next=page[-1].number if len(found) > len(page) else None))
 
 
 @routes.get("/audit/export", role="admin")

@@ -64,7 +64,7 @@ class Workflow(Shape):
     )
     sample_addresses: list[str] = Field(
         default=[],
-        description="A template's stand-ins. It is not published while a step's `url` has the host of one.",
+        description="A template's stand-ins, under example.com. It is not published while a step calls their host.",
         json_schema_extra=ADVANCED,
     )
     inputs: dict[str, Input] = {}

@@ -9,13 +9,18 @@ from contract.workflow.problems import Need
 from contract.workflow.steps import Step, titles, walk
 
 ADDRESS = re.compile(r"https?://[^\s{}/?#][^\s{}]*")
+RESERVED_ORIGIN = re.compile(r"https?://([\w-]+\.)*example(\.com|\.net|\.org)?(:\d+)?", re.IGNORECASE)  # RFC 2606
 
 
 def address_needs(workflow: Workflow) -> list[Need]:
-    """One for each sample whose host a step still calls."""
+    """Returns a need for each sample whose host a step still calls.
+
+    Only a domain reserved for examples counts, because a search and replace in the file also rewrites the list.
+    """
     needs = []
     for sample in workflow.sample_addresses:
-        if steps := [step for step in walk(workflow.steps) if _origin(sample) in _url(step)]:
+        steps = [step for step in walk(workflow.steps) if _origin(sample) in _url(step)]
+        if steps and RESERVED_ORIGIN.fullmatch(_origin(sample)):
             is_pinned = any(sample in key for example in workflow.examples for key in example.replies)
             places = f"the url of {titles(steps)}" + (", and in the examples' replies" if is_pinned else "")
             reason = f"{sample} is a sample address. Put your own in its place, in {places}."

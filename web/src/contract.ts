@@ -2339,7 +2339,7 @@ export interface Workflow {
    */
   lenient: boolean;
   /**
-   * A template's stand-ins. It is not published while a step's `url` has the host of one.
+   * A template's stand-ins, under example.com. It is not published while a step calls their host.
    */
   sample_addresses: string[];
   inputs: {
@@ -5068,7 +5068,7 @@ export interface WorkflowSent {
    */
   lenient?: boolean;
   /**
-   * A template's stand-ins. It is not published while a step's `url` has the host of one.
+   * A template's stand-ins, under example.com. It is not published while a step calls their host.
    */
   sample_addresses?: string[];
   inputs?: {

@@ -53,6 +53,20 @@ def test_the_command_says_what_to_set(app, tmp_path):
     assert sayflow("publish", file).code == 0
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("https://shop.example.com/hooks/refund", "https://mine.test/in"),
+        ("shop.example.com", "myexample.com"),
+        ("example.com", "example.com.mine.test"),
+    ],
+)
+def test_an_address_may_be_replaced_throughout_the_file(app, tmp_path, old, new):
+    file = tmp_path / "refund.yaml"
+    file.write_text((GALLERY / "02-approved-refund.yaml").read_text().replace(old, new))
+    assert sayflow("publish", file, "--json").json["version"] == 1
+
+
 def test_a_workflow_of_ones_own_may_use_any_address(chat):
     chat.open(fetching("https://shop.example.com/hooks/refund", "POST", [{"calls": [{"method": "POST"}]}]))
     assert chat.act("run_test").card("summary").blockers == []

@@ -49,7 +49,7 @@ class Dispatcher:
         self._waiters: dict[Event, str] = {}
         self._lock = Lock()
         self._is_closed = False
-        engine.live_steps.tell = lambda run_id, steps: cluster.publish("run", run_id, steps)
+        engine.live_steps.on_change = lambda run_id, steps: cluster.publish("run", run_id, steps)
         cluster.subscribe("run", self._on_remote_steps, on_connect=engine.live_steps.forget_others)
 
     def start(self) -> None:

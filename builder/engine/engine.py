@@ -15,11 +15,10 @@ from builder.engine.errors import AlreadyRunning, Fenced, StepError
 from builder.engine.inputs import validate_inputs
 from builder.engine.runs.active import ActiveRuns
 from builder.engine.runs.controls import RunControls
-from builder.engine.runs.crash_loops import CrashLoopGuard
 from builder.engine.runs.executor import RunExecutor, is_safe_to_repeat
 from builder.engine.runs.idle import IdleRunPoller
 from builder.engine.runs.live_steps import LiveSteps
-from builder.engine.runs.recovery import RunRecovery
+from builder.engine.runs.recovery import CrashLoopGuard, RunRecovery
 from builder.engine.runs.repository import RunRepository, new_run
 from builder.engine.runs.services import ServicesFactory
 from builder.engine.sandbox import Sandbox
@@ -117,11 +116,11 @@ class Engine:
         new = new_run(
             run_id or new_id("run"),
             program,
-            inputs,
+            [*notes, *input_notes],
+            inputs=inputs,
             workflow_id=workflow_id,
             version=version,
             simulates_writes=simulate_writes,
-            notes=[*notes, *input_notes],
             trigger=trigger,
             rerun_of=rerun_of,
         )
@@ -230,9 +229,8 @@ class Engine:
             if (stored := runs.find(connection, run_id, whole=whole)) is None:
                 return None
             rows = run_steps.every(connection, run_id, stored.values)
-        titles = {
-            step.id: step.title for step in self._repository.program(stored.workflow_hash).steps.values() if step.title
-        }
+        steps = self._repository.program(stored.workflow_hash).steps.values()
+        titles = {step.id: step.title for step in steps if step.title}
         return RunDetail(run=stored.run, steps=[row.record(run_id, whole=whole) for row in rows], titles=titles)
 
     def totals(self, run_id: str) -> RunTotals:

@@ -50,16 +50,10 @@ def validate_inputs(workflow: Workflow, given: JsonObject) -> JsonObject:
         elif name not in given:
             causes.append(f"The input '{name}' is missing.")
         else:
-            stays_a_file = (
-                expected.type == "text"
-                and not expected.max_length
-                and is_file(value)
-                and is_only_parsed(workflow, name)
-            )
+            is_text_file = expected.type == "text" and not expected.max_length and is_file(value)
+            as_type = "file" if is_text_file and is_only_parsed(workflow, name) else expected.type
             try:
-                inputs[name] = _within_bounds(
-                    name, _as_type(name, value, "file" if stays_a_file else expected.type), expected
-                )
+                inputs[name] = _within_bounds(name, _as_type(name, value, as_type), expected)
             except BadInput as error:
                 causes.append(str(error))
     if causes:

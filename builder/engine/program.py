@@ -36,7 +36,7 @@ class StepNode:
     edges: tuple[Edge, ...]
     references: Sequence[Reference]
     body: Sequence["StepNode"]
-    groups: Sequence["StepGroup"]  # of the body
+    groups: Sequence["StepGroup"]  # the body, split into groups
     is_external: bool
     is_slow: bool  # it, or a step in its body, is external or waits
     body_sets_values: bool

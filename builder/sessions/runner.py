@@ -11,7 +11,7 @@ from sqlalchemy.exc import OperationalError
 from builder.cluster import Cluster
 from builder.engine.engine import Engine
 from builder.engine.errors import AlreadyRunning, RecoveryDeferred
-from builder.engine.runs.crash_loops import CRASH_LOOP_MESSAGE
+from builder.engine.runs.recovery import CRASH_LOOP_MESSAGE
 from builder.monitoring import metrics
 from builder.progress import WORKFLOW, ProgressMonitor
 from builder.sessions import transactions
@@ -68,7 +68,7 @@ class TurnRunner:
         """Run a turn that an earlier process began. The turn itself may have caused that crash."""
         session, crashes = stored.session, self._engine.crashes
         key, check = f"{session.id} {turn.number}", partial(self._check_claim, session_id=session.id)
-        if crashes.are_too_many(key):
+        if crashes.is_over_limit(key):
             journal = self._journal(session, turn, monitor)
             done = give_up(turn, session, stored.ctx, journal.unsaved(Unavailable(CRASH_LOOP_MESSAGE)))
             return self._commit(stored, turn, done, journal.asks)

@@ -23,6 +23,7 @@ from builder.engine.errors import StepError, UnconfirmedRequest
 from contract import limits
 from contract.errors import Stopped
 from contract.workflow.examples import Reply
+from contract.workflow.problems import FaultCode
 
 SAFE_METHODS = ("GET", "HEAD")
 SEE_OTHER = 303
@@ -52,7 +53,7 @@ class HttpClient:
                 response, body = self._exchange(hop, url, _headers(hop, url, jars.get(url.netloc)), deadline)
                 status = response.status_code
                 if was_accepted and status in RETRYABLE_STATUSES:
-                    raise StepError("http_status", f"{display_url(hop.url)} answered {status}.", field="url")
+                    raise _error("http_status", hop, f"answered {status}.")
                 followed = REDIRECTS + AMBIGUOUS_REDIRECTS if hop.method in SAFE_METHODS else REDIRECTS
                 if status not in followed or "location" not in response.headers:
                     return decode_reply(response, body, hop.url)
@@ -60,11 +61,10 @@ class HttpClient:
                 response.request = httpx.Request("GET", url.copy_with(userinfo=b""))
                 jars[url.netloc].extract_cookies(response)
                 hop = _redirected(hop, response)
-            raise StepError(
-                "limit", f"{display_url(request.url)} redirects more than {limits.REDIRECTS} times.", field="url"
-            )
+            raise _error("limit", request, f"redirects more than {limits.REDIRECTS} times.")
         except StepError as error:
-            _raise_if_stopped(request)
+            if request.stopped and request.stopped.is_set():
+                raise Stopped from None
             if was_accepted:
                 raise UnconfirmedRequest(error.fault.code, error.fault.message, field="url") from error
             raise
@@ -80,9 +80,8 @@ class HttpClient:
         self, request: HttpRequest, url: httpx.URL, headers: dict[str, str], deadline: float
     ) -> tuple[httpx.Response, bytes]:
         is_trusted = bool(request.base_url) and httpx.URL(request.base_url).netloc == url.netloc
-        origin = PoolKey(
-            url.scheme, url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80), is_trusted
-        )
+        port = url.port or (443 if url.scheme == "https" else 80)
+        origin = PoolKey(url.scheme, url.raw_host.decode(), port, is_trusted)
         if request.body or request.method in ("POST", "PUT", "PATCH"):
             headers["content-length"] = str(len(request.body))
         message = httpcore.Request(
@@ -105,9 +104,7 @@ class HttpClient:
                 cause = f"did not answer in full within {request.timeout:g} seconds"
             else:
                 cause = f"broke off its reply: {str(error).rstrip('.')}"
-            raise UnconfirmedRequest(
-                "unreachable", f"{display_url(request.url)} {cause}.{warning}", field="url"
-            ) from error
+            raise _error("unreachable", request, f"{cause}.{warning}", UnconfirmedRequest) from error
 
     def _send_message(
         self, origin: PoolKey, message: httpcore.Request, request: HttpRequest, deadline: float
@@ -144,12 +141,7 @@ class HttpClient:
             else:
                 stream.deadline = deadline
                 return PooledConnection(origin, stream)
-        raise StepError("unreachable", f"{display_url(request.url)} cannot be reached: {cause}.", field="url")
-
-
-def _raise_if_stopped(request: HttpRequest) -> None:
-    if request.stopped and request.stopped.is_set():
-        raise Stopped
+        raise _error("unreachable", request, f"cannot be reached: {cause}.")
 
 
 def _headers(request: HttpRequest, url: httpx.URL, jar: httpx.Cookies | None) -> dict[str, str]:
@@ -181,16 +173,12 @@ def _body(raw: httpcore.Response, headers: httpx.Headers, request: HttpRequest) 
         _check_size(unpacked, request)
         if decompressor.eof and not decompressor.unused_data:
             return unpacked
-    message = f"The reply from {display_url(request.url)} cannot be unpacked as {compression}."
-    raise UnconfirmedRequest("unreachable", message, field="url")
+    raise _reply_error("unreachable", request, f"cannot be unpacked as {compression}.")
 
 
 def _check_size(body: bytes | bytearray, request: HttpRequest) -> None:
     if len(body) > limits.REPLY_BYTES:
-        message = (
-            f"The reply from {display_url(request.url)} is over the limit of {limits.REPLY_BYTES // limits.MB} MB."
-        )
-        raise UnconfirmedRequest("limit", message, field="url")
+        raise _reply_error("limit", request, f"is over the limit of {limits.REPLY_BYTES // limits.MB} MB.")
 
 
 def _redirected(request: HttpRequest, response: httpx.Response) -> HttpRequest:
@@ -198,16 +186,24 @@ def _redirected(request: HttpRequest, response: httpx.Response) -> HttpRequest:
     try:
         there = httpx.URL(validate_url(str(here.join(response.headers["location"]))))
     except (httpx.InvalidURL, ValueError, StepError) as error:
-        message = f"{display_url(request.url)} redirects to something that is not an http:// or https:// address."
-        raise StepError("refused_host", message, field="url") from error
+        problem = "redirects to something that is not an http:// or https:// address."
+        raise _error("refused_host", request, problem) from error
 
     headers = request.headers
     if (here.host, here.port) != (there.host, there.port) or there.scheme not in (here.scheme, "https"):
         if request.credential and any(request.credential in read(str(there)) for read in (unquote, unquote_plus)):
-            message = f"{display_url(request.url)} redirects to another host with its key in the address."
-            raise StepError("refused_host", message, field="url")
+            problem = "redirects to another host with its key in the address."
+            raise _error("refused_host", request, problem)
         headers = {name: value for name, value in headers.items() if name == "content-type"}
     if response.status_code == SEE_OTHER and request.method != "HEAD":
         headers = {name: value for name, value in headers.items() if name != "content-type"}
         request = replace(request, method="GET", body=b"")
     return replace(request, url=str(there), headers=headers)
+
+
+def _error(code: FaultCode, request: HttpRequest, problem: str, kind: type[StepError] = StepError) -> StepError:
+    return kind(code, f"{display_url(request.url)} {problem}", field="url")
+
+
+def _reply_error(code: FaultCode, request: HttpRequest, problem: str) -> StepError:
+    return UnconfirmedRequest(code, f"The reply from {display_url(request.url)} {problem}", field="url")

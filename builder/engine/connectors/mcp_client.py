@@ -68,11 +68,8 @@ def _in_session(
             cause = _innermost(error)
             errors.seek(0)
             last_error_line = errors.read().strip().splitlines()[-1:]
-            why = (
-                f"no answer within {seconds:g} seconds"
-                if isinstance(cause, TimeoutError)
-                else str(cause) or repr(cause)
-            )
+            timed_out = isinstance(cause, TimeoutError)
+            why = f"no answer within {seconds:g} seconds" if timed_out else str(cause) or repr(cause)
             notes = [why, *(f"status {last.status_code}" for last in replies[-1:] if last.is_error), *last_error_line]
             message = f"{opened.name} failed: {'; '.join(note.rstrip('.') for note in notes)}."
             if not has_asked:

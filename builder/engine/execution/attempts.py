@@ -38,7 +38,7 @@ log = logging.getLogger(__name__)
 
 def run_to_result(context: StepContext) -> Result:
     """Returns the step's final result, from its rows if it has one. Raises an interruption if it cannot finish yet."""
-    row = context.find_row(context.name)
+    row = context.state.step_log.find(context.name, context.path)
     if row and _is_final(context, row):
         if context.node.body_sets_values:  # replaying the body restores the variables and outputs that it set
             context.replaying, context.concurrency = True, 1
@@ -67,9 +67,8 @@ def run_to_result(context: StepContext) -> Result:
 def _is_final(context: StepContext, row: StepRow) -> bool:
     if row.status != "failed":
         return row.status == "succeeded"
-    return row.retry_state.due is None and (
-        row.retry_state.handled or context.replaying or row.retry_state.reruns == context.state.reruns
-    )
+    retry = row.retry_state
+    return retry.due is None and (retry.handled or context.replaying or retry.reruns == context.state.reruns)
 
 
 def _result_of(row: StepRow) -> Result:
@@ -119,12 +118,10 @@ def _attempt(context: StepContext, number: int, retry_state: RetryState) -> tupl
     if earlier := context.waiting_row:
         waited = round((time() - earlier.at) * 1000)
         row = row._replace(at=earlier.at, milliseconds=waited, question=earlier.question, decision=earlier.decision)
-    if result.wait:
-        waiting = row._replace(
-            status="waiting", question=result.wait.question, retry_state=RetryState(due=result.wait.due)
-        )
-        state.record(waiting, flush=True)
-        state.wake_by(result.wait.due)
+    if wait := result.wait:
+        row = row._replace(status="waiting", question=wait.question, retry_state=RetryState(due=wait.due))
+        state.record(row, flush=True)
+        state.wake_by(wait.due)
         raise Suspended
     if result.fault:
         row = _after_failure(context, row, result, retry_state, sends)
@@ -192,9 +189,8 @@ def _as_failed(context: StepContext, row: StepRow) -> StepRow:
 
 def _as_held(context: StepContext, row: StepRow) -> StepRow:
     """Marks a write whose outcome is unknown. Its outputs are blanks for a person to fill in."""
-    return row._replace(
-        status="held", outputs=_packed(context, dict.fromkeys(context.node.step.output_names())), retry_state=NO_RETRIES
-    )
+    blanks = dict.fromkeys(context.node.step.output_names())
+    return row._replace(status="held", outputs=_packed(context, blanks), retry_state=NO_RETRIES)
 
 
 def _recover_intent(context: StepContext, intent: StepRow) -> StepRow:
@@ -211,17 +207,14 @@ def _apply_decision(context: StepContext, row: StepRow) -> StepRow:
     assert cause is not None
     if decision is None:
         message = f"{cause.message} It is not sent again unless you say so."
-        raise NeedsReconciliation(
-            Fault(code="unavailable", message=message, step=unprefixed(context.name).partition("/")[0])
-        )
+        outermost = unprefixed(context.name).partition("/")[0]
+        raise NeedsReconciliation(Fault(code="unavailable", message=message, step=outermost))
     if decision.choice == "done":
-        row = row._replace(
-            status="succeeded", fault=None, outputs=_packed(context, row.outputs.whole() | decision.outputs)
-        )
+        outputs = _packed(context, row.outputs.whole() | decision.outputs)
+        row = row._replace(status="succeeded", fault=None, outputs=outputs)
     elif decision.choice == "retry":
-        row = row._replace(
-            status="failed", outputs=Packed(), retry_state=RetryState(due=time(), reruns=context.state.reruns)
-        )
+        again = RetryState(due=time(), reruns=context.state.reruns)
+        row = row._replace(status="failed", outputs=Packed(), retry_state=again)
     else:
         message = f"{cause.message} It was marked as failed by {decision.by}."
         row = _as_failed(context, row._replace(outputs=Packed(), fault=cause.model_copy(update={"message": message})))

@@ -87,13 +87,11 @@ class WorkflowRunner:
     def run_skill(self, context: StepContext, skill: SkillRef, inputs: JsonObject) -> Result:
         program = self.state.services.skills.program(skill)
         try:
-            caller_secrets = use.names if (use := self.secrets_by_step.get(context.node.step.id)) else set()
-            inner = WorkflowRunner(
-                self.state, program, validate_inputs(program.workflow, inputs), f"{context.name}/", caller_secrets
-            )
+            inputs = validate_inputs(program.workflow, inputs)
         except BadInput as error:
             raise StepError("wrong_type", f"For the skill {skill[0]}: {error}", field="inputs") from error
-        fault = None
+        use, fault = self.secrets_by_step.get(context.node.step.id), None
+        inner = WorkflowRunner(self.state, program, inputs, f"{context.name}/", use.names if use else set())
         try:
             inner._run_workflow(context.path, context.concurrency, replaying=context.replaying)
         except StepError as error:

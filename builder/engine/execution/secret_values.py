@@ -41,12 +41,7 @@ def with_secrets(context: StepContext, call: Callable[[StepContext], Result]) ->
     for root, *field in use.paths:
         if isinstance(read := names.get(root), dict):
             names[root] = read | {key: replace_strings(read[key], forms) for key in field or read if key in read}
-    filled = replace(
-        context,
-        node=replace(node, step=replace_strings(step, forms)),
-        names=names,
-        secrets=values,
-    )
+    filled = replace(context, node=replace(node, step=replace_strings(step, forms)), names=names, secrets=values)
     try:
         result = call(filled)
     finally:
@@ -94,9 +89,8 @@ def _with_marks(result: Result, context: StepContext, values: Mapping[str, str])
         values = {**values, **{f"{name} as basic": pair for name, value in values.items() if value == login[2]}}
     redact = Redactor(values).for_errors
     if isinstance(step, HttpStep) and result.outputs:
-        outputs = cast(
-            JsonObject, redact_reply(cast(Reply, result.outputs), Redactor(values, _key_prefix_pattern(step)))
-        )
+        redactor = Redactor(values, _key_prefix_pattern(step))
+        outputs = cast(JsonObject, redact_reply(cast(Reply, result.outputs), redactor))
     else:
         keys = {name: value for name, value in values.items() if not could_be_data(value)}
         outputs = replace_strings(result.outputs, {form: name for name, form in _encodings_by_mark(keys).items()})

@@ -7,9 +7,8 @@ from dataclasses import replace
 from typing import Literal, NamedTuple, cast
 
 from builder.engine.errors import StepError
-from builder.engine.prompting.caller import ModelCaller
 from builder.engine.prompting.prompt import ONLY_DATA, Prompt, as_data, paragraphs
-from builder.engine.prompting.queries import fault_of
+from builder.engine.prompting.queries import ModelCaller, fault_of
 from builder.engine.result import Result
 from builder.llm.interface import ModelMessage, ModelRequest, user
 from builder.llm.loop import converse

@@ -1,26 +1,104 @@
 """Answers a model step from the example's pinned reply, from a model, or with a simulated reply."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from time import monotonic
 
 from builder.engine.connectors.gateway import Exchange
 from builder.engine.context import StepContext
 from builder.engine.errors import StepError
-from builder.engine.prompting.caller import ModelCaller
+from builder.engine.prompting.prompt import ONLY_DATA, as_data, paragraphs
 from builder.engine.result import Result
-from builder.llm.loop import ReplyTruncated, TurnLimitExceeded
-from builder.llm.parsing import schema_errors, validator
-from builder.llm.structured import InvalidAnswer
+from builder.llm.interface import ModelRequest, StreamStart, TextDelta, Usage, user
+from builder.llm.loop import Listener, LoopEvent, ReplyTruncated, TurnLimitExceeded
+from builder.llm.model import Model
+from builder.llm.parsing import schema_errors, validator, without_thinking
+from builder.llm.registry import NotConnected
+from builder.llm.structured import InvalidAnswer, ask
 from contract.errors import Unavailable
 from contract.shape import Json, JsonObject
 from contract.workflow.model_steps import ModelStep
 from contract.workflow.problems import Fault, FaultCode
 
+BETWEEN_REPLIES = "\n\n"
+WRITING_SECONDS = 0.2
+_MAY_OPEN_A_TAG = re.compile(r"\s*(<\w*)?")  # the text may be the start of a reasoning tag
+MAX_DEPTH = 8
+FORMATS = {"date": "2000-01-01", "date-time": "2000-01-01T00:00:00Z"}
 CODES: dict[type[Exception], FaultCode] = {
     InvalidAnswer: "bad_reply",
     ReplyTruncated: "limit",
     TurnLimitExceeded: "limit",
 }
+
+
+class ModelCaller:
+    """Calls models for one step, counts their tokens, and streams their text to viewers."""
+
+    def __init__(self, context: StepContext) -> None:
+        self.monitor = context.monitor
+        self._registry, self._stream_lock = context.services.models, context.state.stream_lock
+        self._models: list[Model] = []
+        self._step = context.name
+
+    @property
+    def used(self) -> Usage:
+        return sum((model.used for model in self._models), Usage())
+
+    def model(self, name: str) -> Model:
+        if self._registry is None:
+            raise NotConnected("No model is connected.")
+        model = self._registry.get(name or None)
+        self._models.append(model)
+        return model
+
+    def ask_about(
+        self,
+        model: Model,
+        text: str,
+        task: str,
+        schema: JsonObject,
+        check: Callable[[Json], Sequence[str]] = lambda value: (),
+    ) -> Json:
+        """Returns the model's answer about the text, as a value that fits the schema. The text is quoted as data."""
+        request = ModelRequest(system=paragraphs(task, ONLY_DATA), messages=[user(as_data(text))], temperature=0)
+        return ask(model, request, schema, check=check, monitor=self.monitor)
+
+    @contextmanager
+    def streaming(self) -> Iterator[Listener]:
+        """Yields a listener that streams the text. It buffers while another step is streaming."""
+        buffered: list[str] = []
+        written: list[str] = []
+        has_lock, due = False, 0.0
+
+        def listen(event: LoopEvent) -> None:
+            nonlocal has_lock, due
+            if isinstance(event, StreamStart):
+                buffered.clear()
+                written.clear()
+                if has_lock:
+                    buffered.append(BETWEEN_REPLIES)
+            elif isinstance(event, TextDelta):
+                buffered.append(event.text)
+                written.append(event.text)
+                if monotonic() >= due and not _MAY_OPEN_A_TAG.fullmatch(text := "".join(written)):
+                    self.monitor.writing(self._step, without_thinking(text))
+                    due = monotonic() + WRITING_SECONDS
+                has_lock = has_lock or self._stream_lock.acquire(blocking=False)
+                if has_lock:
+                    self.monitor.delta("".join(buffered))
+                    buffered.clear()
+
+        try:
+            yield listen
+        finally:
+            if has_lock:
+                try:
+                    self.monitor.delta(BETWEEN_REPLIES)
+                finally:
+                    self._stream_lock.release()
 
 
 @dataclass(frozen=True)
@@ -74,10 +152,6 @@ def fault_of(error: StepError | Unavailable) -> Fault:
     if isinstance(error, StepError):
         return error.fault
     return Fault(code=CODES.get(type(error), "unavailable"), message=str(error))
-
-
-MAX_DEPTH = 8
-FORMATS = {"date": "2000-01-01", "date-time": "2000-01-01T00:00:00Z"}
 
 
 def simulated_value(schema: JsonObject, step: str) -> Json:

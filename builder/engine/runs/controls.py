@@ -27,7 +27,7 @@ from contract.shape import Json, JsonObject
 from contract.workflow.names import hint, listing
 from contract.workflow.problems import Fault
 
-LOGGED_CHARACTERS = 2_000  # of an edited value; the run keeps all of it
+LOGGED_CHARACTERS = 2_000  # the audit log's limit for an edited value
 STATUS_PHRASES: dict[RunStatus, str] = {
     "running": "is running",
     "waiting": "is waiting",

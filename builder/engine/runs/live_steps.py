@@ -17,7 +17,7 @@ class LiveSteps:
         self._runs: dict[str, dict[StepKey, StepRecord]] = {}
         self._remote: dict[str, dict[StepKey, StepRecord]] = {}
         self._lock = Lock()
-        self.tell: Callable[[str, list[StepRecord] | None], None] = lambda run_id, running: None
+        self.on_change: Callable[[str, list[StepRecord] | None], None] = lambda run_id, running: None
         """Called when a local run's slow steps change, and with None when the run is released."""
 
     @contextmanager
@@ -34,14 +34,14 @@ class LiveSteps:
                         started_at = earlier.started_at if earlier else now()
                         running[_key(event)] = StepRecord(**dict(event), started_at=started_at)
                 if had_any or running:
-                    self.tell(run_id, list(running.values()))
+                    self.on_change(run_id, list(running.values()))
             monitor.steps(event_run_id, events)
 
         def writing(step: str, text: str) -> None:
             with self._lock:
                 if record := running.get((step, ())):
                     running[step, ()] = record.model_copy(update={"outputs": {"text": text}})
-                    self.tell(run_id, list(running.values()))
+                    self.on_change(run_id, list(running.values()))
 
         self._runs[run_id] = running
         try:
@@ -49,7 +49,7 @@ class LiveSteps:
         finally:
             self._runs.pop(run_id, None)
             self._remote.pop(run_id, None)
-            self.tell(run_id, None)
+            self.on_change(run_id, None)
 
     def note_elsewhere(self, run_id: str, running: list[StepRecord]) -> None:
         if running:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -17,8 +18,7 @@ from builder.store.schema import now
 from builder.store.values import Values
 from contract import limits
 from contract.errors import NotFound
-from contract.runs import Run, RunNote, Trigger
-from contract.shape import JsonObject
+from contract.runs import Run, RunNote
 from contract.workflow.model import Workflow
 
 
@@ -71,33 +71,9 @@ class RunRepository:
 
 
 def new_run(
-    run_id: str,
-    program: Program,
-    inputs: JsonObject,
-    *,
-    workflow_id: str | None,
-    version: int | None = None,
-    is_test: bool = False,
-    simulates_writes: bool = False,
-    clock: datetime | None = None,
-    notes: Sequence[str] = (),
-    trigger: Trigger | None = None,
-    rerun_of: str | None = None,
+    run_id: str, program: Program, notes: Sequence[str] = (), clock: datetime | None = None, **fields: Any
 ) -> StoredRun:
-    """Templates read `clock` as `now`. It defaults to the start of the run."""
-    run = Run(
-        run_id=run_id,
-        workflow_id=workflow_id,
-        workflow_name=program.workflow.name,
-        version=version,
-        is_test=is_test,
-        simulates_writes=simulates_writes,
-        status="running",
-        inputs=inputs,
-        notes=[RunNote(text=text) for text in notes],
-        trigger=trigger,
-        rerun_of=rerun_of,
-        started_by=current_actor.get(),
-        started_at=now(),
-    )
+    """`fields` are those of `Run`. Templates read `clock` as `now`, which defaults to the start of the run."""
+    fields |= {"workflow_name": program.workflow.name, "notes": [RunNote(text=text) for text in notes]}
+    run = Run(run_id=run_id, status="running", started_by=current_actor.get(), started_at=now(), **fields)
     return StoredRun(run, program.hash, (clock or run.started_at).isoformat(timespec="seconds"), Values())

@@ -9,11 +9,10 @@ from typing import Any
 from builder.engine.connectors.gateway import Exchange
 from builder.engine.context import StepContext
 from builder.engine.errors import StepError
-from builder.engine.prompting.caller import ModelCaller
 from builder.engine.prompting.durable import AgentJournal, DurableModel, RunInterrupted
 from builder.engine.prompting.generator import AnswerGenerator, Completion
 from builder.engine.prompting.prompt import ONLY_DATA, TEXT, Prompt, build_prompt, paragraphs
-from builder.engine.prompting.queries import ModelQuery, answer
+from builder.engine.prompting.queries import ModelCaller, ModelQuery, answer
 from builder.engine.result import Result
 from builder.engine.steps.agent_tools import Toolbox
 from builder.llm.interface import ModelRequest
@@ -83,14 +82,8 @@ class _Agent(AnswerGenerator):
     def _converse(self, model: Model, request: ModelRequest, tools: Sequence[Tool], listen: Listener) -> LoopState:
         system = paragraphs(request.system, METHOD, "" if ONLY_DATA in request.system else ONLY_DATA)
         turns = limits.AGENT_TURNS + 1  # DurableModel enforces the real limit, across all redos
-        return converse(
-            model,
-            replace(request, system=system),
-            tools=tools,
-            monitor=self.caller.monitor,
-            listen=listen,
-            max_turns=turns,
-        )
+        request = replace(request, system=system)
+        return converse(model, request, tools=tools, monitor=self.caller.monitor, listen=listen, max_turns=turns)
 
     def _plan_tool(self) -> Tool:
         items: JsonObject = {"type": "array", "items": PlanItem.model_json_schema(), "maxItems": MAX_PLAN_ITEMS}

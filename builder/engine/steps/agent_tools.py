@@ -154,7 +154,7 @@ def _http_get(context: StepContext, given: dict[str, Any]) -> Result:
     accept = [status for status in range(300, 600) if status not in BUSY_STATUSES]
     step = HttpStep(id=context.node.step.id, url="{{ url }}", accept=accept, retry=context.node.step.retry)
     reply = context.run_child("read", given["url"], step, StepType(http.run, slow=True), {"url": given["url"]}).outputs
-    text = text_of(reply.get("text", reply.get("file", reply.get("json"))))  # of a document too
+    text = text_of(reply.get("text", reply.get("file", reply.get("json"))))  # this also extracts the text of a document
     return Result({"result": f"Status {reply['status']}\n{text}"[: limits.TOOL_RESULT_CHARACTERS + 1]})
 
 

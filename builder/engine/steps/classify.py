@@ -4,9 +4,8 @@ from operator import itemgetter
 from typing import cast
 
 from builder.engine.context import StepContext, render_field
-from builder.engine.prompting.caller import ModelCaller
 from builder.engine.prompting.prompt import paragraphs
-from builder.engine.prompting.queries import ModelQuery, answer
+from builder.engine.prompting.queries import ModelCaller, ModelQuery, answer
 from builder.engine.result import Result
 from contract.shape import Json, JsonObject
 from contract.workflow.model_steps import ClassifyStep

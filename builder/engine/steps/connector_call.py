@@ -6,7 +6,7 @@ from typing import Any
 from builder.engine.connectors.gateway import Exchange
 from builder.engine.context import StepContext
 from builder.engine.errors import StepError, UnconfirmedRequest
-from builder.engine.result import Failure, Result
+from builder.engine.result import Result
 from builder.resources.connections import ResolvedConnection
 from builder.resources.redaction import Redactor
 from contract.shape import Json, JsonObject
@@ -27,8 +27,7 @@ def call_connector(
 ) -> Result:
     """`work` raises UnconfirmedRequest if it may have taken effect, and `unreachable` for a transient failure."""
     exchange = Exchange(key=context.name, call=call) if step.writes() else Exchange(key=context.name)
-    pin = context.pinned_reply()
-    if pin is not None:
+    if (pin := context.pinned_reply()) is not None:
         outputs = _pinned(pin, blank, context.name)
         return Result(outputs, source="pinned", exchange={**exchange, "reply": outputs})
     redact = Redactor()
@@ -44,14 +43,18 @@ def call_connector(
         fault = error.fault.model_copy(update={"message": message})
         if error.busy_for is not None and not step.writes():
             return Result({}, fault=fault, failure="rejected", busy=True, retry_after=error.busy_for)
-        if isinstance(error, UnconfirmedRequest):
-            return Result({}, exchange=exchange, fault=fault, failure="unknown" if step.writes() else None)
-        failure: Failure = "rejected" if fault.code == "unreachable" else "permanent"
-        return Result({}, fault=fault, failure=failure)
+        return failed_request(step, error, fault, exchange)
     if step.writes():
         return Result(blank, source="simulated", exchange=exchange)
     message = f"{step.connections()[0].name} is not connected or the test is offline, and no reply is pinned."
     return Result({}, source="simulated", exchange=exchange, fault=Fault(code="unavailable", message=message))
+
+
+def failed_request(step: BaseStep, error: StepError, fault: Fault, exchange: Exchange) -> Result:
+    """Classifies the failure. The exchange is recorded only if the request may have arrived."""
+    if isinstance(error, UnconfirmedRequest):
+        return Result({}, exchange=exchange, fault=fault, failure="unknown" if step.writes() else None)
+    return Result({}, fault=fault, failure="rejected" if fault.code == "unreachable" else "permanent")
 
 
 def _pinned(pin: Json, blank: JsonObject, name: str) -> JsonObject:

@@ -21,10 +21,11 @@ from builder.engine.connectors.http_messages import (
     validate_url,
 )
 from builder.engine.context import StepContext
-from builder.engine.errors import StepError, UnconfirmedRequest, in_field
+from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate, render
 from builder.engine.language.values import text_of
 from builder.engine.result import Failure, Result
+from builder.engine.steps.connector_call import failed_request
 from builder.resources.redaction import Redactor
 from contract.shape import JsonObject
 from contract.workflow.examples import Reply
@@ -49,9 +50,8 @@ def run(step: HttpStep, context: StepContext) -> Result:
     headers |= _headers(step, scope)
     seconds = min(step.timeout, context.seconds_left())
     url = _url(step, scope)
-    cipher = TokenCipher(
-        context.services.secrets.store, context.state.run_id, step.connection or urlsplit(display_url(url)).netloc
-    )
+    service = step.connection or urlsplit(display_url(url)).netloc
+    cipher = TokenCipher(context.services.secrets.store, context.state.run_id, service)
     request = HttpRequest(step.method, url, headers, body, seconds, step.connection, unseal=cipher.unseal_request)
     exchange = Exchange(key=request.key)
     if step.writes():
@@ -61,10 +61,8 @@ def run(step: HttpStep, context: StepContext) -> Result:
 
     try:
         source, reply, declined = context.services.gateway.send(request, writes=step.writes())
-    except UnconfirmedRequest as error:
-        return Result({}, exchange=exchange, fault=error.fault, failure="unknown" if step.writes() else None)
     except StepError as error:
-        return Result({}, fault=error.fault, failure="rejected" if error.fault.code == "unreachable" else "permanent")
+        return failed_request(step, error, error.fault, exchange)
     if reply is None:
         why = f"{step.connection} is not connected or the test is offline" if step.connection else "The test is offline"
         message = f"{why}, and no reply is pinned for {request.key}."

@@ -17,11 +17,9 @@ NOTHING = "No passage was found."
 
 def run(step: KnowledgeSearchStep, context: StepContext) -> Result:
     query = render_field(step.query, "query", context.scope)
-    pin = context.pinned_reply()
-    if pin is not None:
-        return Result(
-            _outputs(_pinned(pin, context.name)), source="pinned", exchange=Exchange(key=context.name, reply=pin)
-        )
+    if (pin := context.pinned_reply()) is not None:
+        exchange = Exchange(key=context.name, reply=pin)
+        return Result(_outputs(_pinned(pin, context.name)), source="pinned", exchange=exchange)
     return search(context, step.base, query, step.limit)
 
 

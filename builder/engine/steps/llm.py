@@ -6,10 +6,9 @@ from operator import itemgetter
 
 from builder.engine.context import StepContext
 from builder.engine.errors import StepError
-from builder.engine.prompting.caller import ModelCaller
 from builder.engine.prompting.generator import AnswerGenerator, Completion
 from builder.engine.prompting.prompt import TEXT, Prompt, build_prompt
-from builder.engine.prompting.queries import ModelQuery, answer
+from builder.engine.prompting.queries import ModelCaller, ModelQuery, answer
 from builder.engine.result import Result
 from builder.llm.interface import ModelRequest, assistant
 from builder.llm.loop import converse

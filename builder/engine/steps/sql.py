@@ -7,6 +7,7 @@ from builder.engine.language.expressions import evaluate
 from builder.engine.language.values import need_object
 from builder.engine.result import Result
 from builder.engine.steps.connector_call import call_connector
+from contract.shape import JsonObject
 from contract.workflow.examples import Call
 from contract.workflow.outside_steps import SqlStep
 
@@ -17,10 +18,5 @@ def run(step: SqlStep, context: StepContext) -> Result:
     database.bound(step.statement, values)  # a missing parameter fails a simulated step too
     call = Call(method="SQL", path=step.connection, json={"statement": step.statement, "parameters": values})
     own, seconds = context.services.connections.own_database, min(step.timeout, context.seconds_left())
-    return call_connector(
-        step,
-        context,
-        call,
-        {"rows": [], "count": 0},
-        lambda opened: database.execute(opened, own, step, values, seconds),
-    )
+    blank: JsonObject = {"rows": [], "count": 0}
+    return call_connector(step, context, call, blank, lambda db: database.execute(db, own, step, values, seconds))

@@ -13,7 +13,6 @@ from builder.engine.language.expressions import evaluate
 from builder.engine.modes import mode_of
 from builder.engine.program import Program, compile_step
 from builder.engine.run_state import RunServices, RunState
-from builder.engine.step_log import StepLog
 from builder.store.run_steps import Path, StepRow
 from builder.store.runs import StoredRun
 from contract.errors import BadInput
@@ -59,15 +58,13 @@ class SingleStepRun:
                 is_missing = source in self.program.steps and source not in self.own and source not in self.scope
                 if is_missing and step.kind != "merge" and not mode_of(inner).allows_absent_values:
                     raise BadInput(f"It reads '{source}', which gave nothing in that run. Run the test first.")
-        step_log = StepLog()
-        runner = WorkflowRunner(
-            RunState(RUN_ID, self.stored.now, services, step_log, example=example), self.program, {}
-        )
+        state = RunState(RUN_ID, self.stored.now, services, example=example)
+        runner = WorkflowRunner(state, self.program, {})
         runner.names.update(self.scope)
         scope = ChainMap(runner.names)
         with suppress(StepError):  # its row has the fault
             GraphPass(runner, scope, self.path, 1, replaying=False).run_node(compile_step(step), scope, 1)
-        return cast(StepRow, step_log.find(step.id, self.path)).record(RUN_ID)
+        return cast(StepRow, state.step_log.find(step.id, self.path)).record(RUN_ID)
 
     def _values(self, rows: Sequence[StepRow], chosen: StepRow | None) -> JsonObject:
         workflow = self.program.workflow
@@ -99,14 +96,9 @@ class SingleStepRun:
 
 def _recorded_outputs(step: Step, row: StepRow) -> Json:
     outputs: JsonObject = row.outputs.whole()
-    if isinstance(step, HttpStep) and outputs.get("status"):  # a run keeps only the forms of a body that it reads
-        outputs = (
-            cast(
-                JsonObject,
-                complete_reply(cast(Reply, {name: part for name, part in outputs.items() if part is not None})),
-            )
-            | outputs
-        )
+    if isinstance(step, HttpStep) and outputs.get("status"):  # a run stores only the forms of a body that it reads
+        parts = {name: part for name, part in outputs.items() if part is not None}
+        outputs = cast(JsonObject, complete_reply(cast(Reply, parts))) | outputs
     if row.fault:
         outputs = dict.fromkeys(step.output_names())
         outputs |= step.on_error.default if isinstance(step.on_error, Fallback) else {}

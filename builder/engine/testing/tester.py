@@ -66,7 +66,7 @@ class Tester:
         history, fault, doubt = self._run_earlier_turns(program, example, monitor, offline=offline)
         if fault:
             return ExampleRun(index, example, RunResult("failed", {}, fault), doubt=doubt)
-        new = new_run(run_id, program, inputs, workflow_id=workflow_id, is_test=True, clock=example.now, notes=notes)
+        new = new_run(run_id, program, notes, example.now, inputs=inputs, workflow_id=workflow_id, is_test=True)
         services = self._factory.for_example(
             example, run_id, asks_models=not offline, reads_web=not offline, real_writes=real_writes
         )

@@ -84,14 +84,9 @@ class _Finding(NamedTuple):
 class _Checker:
     """Finds the mismatches that do not depend on a simulated reply."""
 
-    def __init__(self, program: Program, example_run: ExampleRun) -> None:
-        self._program, self._example, self._result, self._rows = (
-            program,
-            example_run.example,
-            example_run.result,
-            example_run.rows,
-        )
-        simulated_rows = {row.step: row for row in example_run.rows if row.source == "simulated"}
+    def __init__(self, program: Program, run: ExampleRun) -> None:
+        self._program, self._example, self._result, self._rows = program, run.example, run.result, run.rows
+        simulated_rows = {row.step: row for row in run.rows if row.source == "simulated"}
         self._simulated = {step: row for step, row in simulated_rows.items() if step in program.steps}
         self._simulated_rows = [row for row in simulated_rows.values() if _own_step(row) in self._simulated]
         exchanges = (row.exchange.whole() for row in simulated_rows.values() if row.exchange)
@@ -99,9 +94,9 @@ class _Checker:
         self._taint = TaintAnalysis(program, self._simulated)
         self._writers = [step.id for step in program.steps.values() if step.writes()]
         self._output_steps = {step.id: given for step in program.steps.values() if (given := delivered(step))}
-        self.calls = [(_own_step(row), call) for row in example_run.rows if (call := _call_in(row))]
+        self.calls = [(_own_step(row), call) for row in run.rows if (call := _call_in(row))]
         self.is_failure_tainted = bool(
-            self._simulated and example_run.result.fault and self._may_be_simulation_fault(example_run.result.fault)
+            self._simulated and run.result.fault and self._may_be_simulation_fault(run.result.fault)
         )
         self._is_status_tainted = self.is_failure_tainted or any(
             isinstance(step, FailStep) and self._taint.affects_step(step.id) for step in program.steps.values()
@@ -165,9 +160,8 @@ class _Checker:
             message = f"Expected {_calls(len(expected))}, but the workflow made {len(self.calls) or 'none'}."
             actual = [call for _, call in self.calls]
             mismatch = Mismatch(path="calls", expected=cast(Json, expected), actual=cast(Json, actual), message=message)
-            found.append(
-                (made[len(expected)][0] if made[len(expected) :] else next(iter(self._writers), None), mismatch)
-            )
+            step_id = made[len(expected)][0] if made[len(expected) :] else next(iter(self._writers), None)
+            found.append((step_id, mismatch))
         return [_Finding(wrong, Fault(code="wrong_calls", message=wrong.message, step=step)) for step, wrong in found]
 
     def _certain_calls(self) -> list[tuple[str, Call]]:

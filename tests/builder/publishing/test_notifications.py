@@ -136,7 +136,7 @@ def test_a_webhook_that_was_stored_in_the_clear_is_encrypted_and_still_told(app,
             content = to_text(Notify(webhook=url))
             connection.execute(notifications.insert(), {"workflow_id": workflow_id, "content": content, "address": ""})
             old = flow(post("send", url), output(sent=True))
-            begun = new_run("notice_1", Program(old, old.hash()), {}, workflow_id=None)
+            begun = new_run("notice_1", Program(old, old.hash()), inputs={}, workflow_id=None)
             keep_workflow(connection, old.hash(), old)
             add(connection, begun._replace(run=begun.run.model_copy(update={"status": "succeeded"})), {})
         with App(app.settings) as upgraded:

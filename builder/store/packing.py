@@ -189,14 +189,14 @@ class Packer:
             raise too_large(self._limit)
 
 
-class _Checker(Packer):
+class _DryRunPacker(Packer):
     def _blob(self, kind: bytes, data: bytes) -> str:
         return "unnamed"
 
 
 def check(value: object, limit: int) -> None:
     """Raise the error that packing the value would raise."""
-    dumps(_Checker({}, limit).node(value, 0))
+    dumps(_DryRunPacker({}, limit).node(value, 0))
 
 
 def _added(start: Any, value: Any, is_sure: bool) -> Any:

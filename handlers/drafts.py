@@ -39,7 +39,7 @@ def save(
     card = change_set(draft.workflow, workflow, reason, revision=draft.revision + 1)
     return StepResult(
         move=move,
-        context=replace(ctx, undone=None),
+        context=ctx if workflow.steps == draft.workflow.steps else replace(ctx, undone=None),
         cards=[replace(card, by_hand=by_hand)],
         effects=[SaveDraft(base=draft.revision, workflow=workflow, reason=reason)],
         then=then,

@@ -54,7 +54,7 @@ def revert(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
 def redo(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     draft, undone = env.workspace.draft(), _revision(env, ctx.undone)
     workflow, cards = undone.workflow, list[Card]()
-    if draft.revision > undone.revision + 1:  # another session has changed it since the revert
+    if draft.revision > undone.revision + 1:  # it has changed since the revert
         workflow, cards = rebased(env, draft, undone.revision + 1, lambda _: undone.workflow)
     ctx = replace(ctx.with_questions([]), undone=None, staged=None, checkpoint=draft.revision)
     redone = save("changed", ctx, draft, workflow, "Redone", then=RunTest()).before(*cards)

@@ -56,6 +56,12 @@ def test_redo_keeps_what_another_tab_added_since(chat):
     assert (redone.steps, redone.notes[0].text) == (built.steps, note["text"])
 
 
+def test_redo_outlasts_a_note_on_the_empty_canvas(chat):
+    built = by_hand(chat).draft.workflow
+    chat.act("revert").edit([{"op": "update", "fields": {"notes": [{"id": "note", "text": "Later"}]}}]).act("redo")
+    assert (chat.draft.workflow.steps, len(chat.draft.workflow.notes)) == (built.steps, 1)
+
+
 def test_redo_ends_when_something_else_is_built(chat):
     by_hand(chat).act("revert").act("say", text=BIG_GOAL).act("approve_plan")
     assert "redo" not in chat.edit(retitle(chat.draft.workflow.steps[0].id, "Mine")).offers

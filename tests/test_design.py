@@ -36,7 +36,7 @@ def names_by_file():
     [
         (
             spellings(Step),
-            {"contract/workflow/steps.py", "builder/engine/steps/__init__.py", "web/src/shared/workflow/kinds.tsx"},
+            {"contract/workflow/steps.py", "builder/engine/steps/registry.py", "web/src/shared/workflow/kinds.tsx"},
         ),
         (spellings(Card), {"contract/cards.py", "web/src/screens/sessions/conversation/cards/registry.ts"}),
         ([{state.name, f'"{state}"'} for state in PcState], {"contract/states.py", "contract/machine.py"}),

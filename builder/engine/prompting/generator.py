@@ -34,7 +34,7 @@ class Completion(NamedTuple):
     messages: Sequence[ModelMessage]  # the conversation including this text, from which a redo continues
 
 
-class SelfCheck(NamedTuple):
+class CheckResult(NamedTuple):
     outcome: Literal["passed", "failed", "no_verdict"]
     note: str
 
@@ -95,11 +95,11 @@ class AnswerGenerator(ABC):
             answers = list(pool.map(self.part, sub_agents.values(), requests, sub_agents))
         return [MERGE, *(as_data(text, part) for text, part in zip(answers, task.parts, strict=True))]
 
-    def _self_check(self, task: Prompt, text: str, label: str) -> SelfCheck:
+    def _self_check(self, task: Prompt, text: str, label: str) -> CheckResult:
         judged = paragraphs(f"The task:\n{task.prompt}", f"The answer:\n{text}")
         try:
             model = self.model(self._step.model, label)
             said = cast(dict[str, str], self.caller.ask_about(model, judged, f"{JUDGE}\n{task.criteria}", VERDICT))
         except (StepError, Unavailable) as error:
-            return SelfCheck("no_verdict", fault_of(error).message)
-        return SelfCheck("passed" if said["verdict"] == "pass" else "failed", said.get("reason", ""))
+            return CheckResult("no_verdict", fault_of(error).message)
+        return CheckResult("passed" if said["verdict"] == "pass" else "failed", said.get("reason", ""))

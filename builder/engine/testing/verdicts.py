@@ -50,7 +50,7 @@ def report(program: Program, example_runs: Sequence[ExampleRun]) -> Report:
 
 def judge(program: Program, example_run: ExampleRun) -> ExampleResult:
     example, result = example_run.example, example_run.result
-    checker = _Checker(program, example_run)
+    checker = _MismatchFinder(program, example_run)
     fault = None if example_run.doubt or checker.is_failure_tainted else result.fault
     if fault and fault.own_words() and (example.fails is not None or example.generated):
         fault = None  # generated samples are meant to take every branch, including one to a `fail` step
@@ -81,7 +81,7 @@ class _Finding(NamedTuple):
     fault: Fault
 
 
-class _Checker:
+class _MismatchFinder:
     """Finds the mismatches that do not depend on a simulated reply."""
 
     def __init__(self, program: Program, run: ExampleRun) -> None:

@@ -1,5 +1,6 @@
 """Builds the planner's system prompts, with the steps and filters generated from their definitions."""
 
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from string import Template
@@ -22,7 +23,7 @@ HIDDEN_FIELDS = ("id", "title", "after", "only_reads", "idempotent")
 @cache
 def prompt(name: str) -> str:
     """Loads a prompt from its text file, replacing each `$name` with a generated list or another prompt."""
-    lists = {
+    lists: dict[str, Callable[[], str]] = {
         "steps": _steps,
         "filters": lambda: ", ".join(entry.usage.replace(" ", "") for entry in FILTERS.listed().values()),
         "tests": lambda: ", ".join(TESTS.listed()),

@@ -13,8 +13,8 @@ from time import process_time
 
 from builder.app import App
 from builder.settings import Settings
+from contract.workflow.definition import Workflow
 from contract.workflow.diff import changes
-from contract.workflow.model import Workflow
 from contract.workflow.validate import validate
 
 SMALL, LARGE, ROUNDS = 250, 1_000, 5

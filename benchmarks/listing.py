@@ -22,7 +22,7 @@ from builder.store.run_steps import run_steps
 from builder.store.runs import runs
 from builder.store.schema import now
 from contract.runs import LIVE
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 
 SIZES = (25_000, 100_000)
 ROUNDS = 15

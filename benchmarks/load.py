@@ -23,7 +23,7 @@ from benchmarks.peers.compare import run_once
 from benchmarks.peers.with_sayflow import chain
 from benchmarks.peers.work import CHAINS, STEPS, expect
 from benchmarks.served import SAYFLOW, Served, percentile, print_table, served
-from contract.shape import JsonObject, brief
+from contract.shape import JsonObject, without_defaults
 
 CLIENTS, RUNS, ROUNDS = 16, (1_000, 10_000), 5
 RUNS_A_ROUND = 200  # few, so that a change in the machine's speed falls on both sides alike
@@ -128,7 +128,7 @@ def runs_a_second(servers: dict[str, Served], runs: int, clients: int) -> dict[s
 
 
 def time_a_step(servers: dict[str, Served], burr: str | None) -> None:
-    loads = {name: warmed_up(server, brief(chain(STEPS)), lengthened) for name, server in servers.items()}
+    loads = {name: warmed_up(server, without_defaults(chain(STEPS)), lengthened) for name, server in servers.items()}
     of_burr = []
     for _ in range(ROUNDS):
         for load in loads.values():

@@ -26,7 +26,7 @@ from builder.settings import Settings
 from builder.store.values import Values
 from contract.files import file_value
 from contract.runs import Run
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 
 MB = 1_000_000
 READ = {"id": "read", "kind": "parse", "text": "{{ inputs.file }}"}

@@ -17,7 +17,7 @@ from builder.app import App
 from builder.settings import Settings
 from contract.actions import OpenWorkflow
 from contract.frames import Submission
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 
 SIZES = (100, 1_000)
 

@@ -8,18 +8,26 @@ from pydantic import TypeAdapter, ValidationError
 from builder.engine.engine import Engine
 from builder.store import sessions, workflows
 from builder.store.database import Database
-from contract.editing import Checked, Compared, Readable, Readables, RevertPreview, ScopeRequest, Sketch, TryRequest
+from contract.editing import (
+    EditCheck,
+    RevertPreview,
+    RevisionDiff,
+    ScopeRequest,
+    ScopeValue,
+    ScopeValues,
+    TryRequest,
+    UnsavedEdit,
+)
 from contract.errors import BadInput, NotFound, explain
 from contract.runs import StepRecord
-from contract.shape import Json, JsonObject
-from contract.wording import count
+from contract.shape import Json, JsonObject, replace
+from contract.wording import count, hint
 from contract.workflow.apply import apply
 from contract.workflow.data_steps import TableStep
+from contract.workflow.definition import Workflow
 from contract.workflow.diff import changes, downstream
 from contract.workflow.examples import Example
 from contract.workflow.merge import MergeConflict, merge
-from contract.workflow.model import Workflow
-from contract.workflow.names import hint
 from contract.workflow.ops import Op
 from contract.workflow.steps import Step, walk
 from contract.workflow.validate import readable, validate
@@ -33,20 +41,20 @@ class Editor:
     def __init__(self, db: Database, engine: Engine) -> None:
         self._db, self._engine = db, engine
 
-    def check(self, workflow_id: str, sketch: Sketch) -> Checked:
+    def check(self, workflow_id: str, sketch: UnsavedEdit) -> EditCheck:
         workflow, refusal, conflict = self._revision(workflow_id, sketch.revision), None, None
         try:
             workflow, conflict = self._edited(workflow_id, sketch)
         except BadInput as error:
             refusal = str(error)
-        return Checked(
+        return EditCheck(
             refusal=refusal,
             conflict=conflict,
             problems=validate(workflow) if workflow.steps else [],
             exits={s.id: [f"{s.id}.{way}" if way else s.id for way in s.exits()] for s in walk(workflow.steps)},
         )
 
-    def scope(self, workflow_id: str, asked: ScopeRequest) -> Readables:
+    def scope(self, workflow_id: str, asked: ScopeRequest) -> ScopeValues:
         """List the values that a template can read in that field. A run adds samples and the keys found in its data."""
         workflow, _ = self._edited(workflow_id, asked)
         step = _step(workflow, asked.step)
@@ -56,16 +64,16 @@ class Editor:
             given = samples.get(source)
             known = given if isinstance(given, dict) else {}
             if names is None and not known:
-                found.append(Readable(source=source, expression=source, sample=_sample(given)))
+                found.append(ScopeValue(source=source, expression=source, sample=_sample(given)))
             for name in known if names is None else names:
                 expression, value = _member(source, name), known.get(name)
-                found.append(Readable(source=source, expression=expression, sample=_sample(value)))
+                found.append(ScopeValue(source=source, expression=expression, sample=_sample(value)))
                 if isinstance(value, dict):
                     found += [
-                        Readable(source=source, expression=_member(expression, key), sample=_sample(value[key]))
+                        ScopeValue(source=source, expression=_member(expression, key), sample=_sample(value[key]))
                         for key in list(value)[:MAX_KEYS]
                     ]
-        return Readables(values=found)
+        return ScopeValues(values=found)
 
     def try_step(self, workflow_id: str, asked: TryRequest) -> StepRecord:
         workflow, _ = self._edited(workflow_id, asked)
@@ -73,11 +81,11 @@ class Editor:
             self._engine.tester.prepare_step(workflow, _step(workflow, asked.step), asked.run_id)
         )
 
-    def compare(self, workflow_id: str, before: int, after: int) -> Compared:
+    def compare(self, workflow_id: str, before: int, after: int) -> RevisionDiff:
         old, new = self._revision(workflow_id, before), self._revision(workflow_id, after)
         changed = changes(old, new)
         after_changed = downstream(new, [change.step for change in changed if change.step])
-        return Compared(before=old, after=new, changes=changed, downstream=after_changed)
+        return RevisionDiff(before=old, after=new, changes=changed, downstream=after_changed)
 
     def preview_revert(self, session_id: str) -> RevertPreview:
         with self._db.read() as connection:
@@ -110,16 +118,16 @@ class Editor:
         top, _, rest = field.partition(".")
         place = rest.partition(".")[0]
         if isinstance(step, TableStep) and top == "operations" and place.isdecimal():
-            so_far = step.model_copy(update={"operations": step.operations[: int(place)]})
+            so_far = replace(step, operations=step.operations[: int(place)])
             if field.endswith(".other_key") and (other := getattr(step.operations[int(place)], "other", None)):
-                so_far = step.model_copy(update={"rows": other, "operations": []})
+                so_far = replace(step, rows=other, operations=[])
             with suppress(BadInput):
                 rows = self._engine.tester.try_step(single, so_far).outputs.get("rows")
                 if isinstance(rows, list) and rows:
                     return {**single.scope, "row": rows[0]}
         return single.scope
 
-    def _edited(self, workflow_id: str, sketch: Sketch) -> tuple[Workflow, str | None]:
+    def _edited(self, workflow_id: str, sketch: UnsavedEdit) -> tuple[Workflow, str | None]:
         """Return the draft as saving would leave it, and any conflict that saving would overwrite."""
         base = self._revision(workflow_id, sketch.revision)
         if not sketch.ops:

@@ -5,10 +5,10 @@ from uuid import uuid4
 from builder.engine.engine import Engine
 from builder.store import audit_log, audited_resources, skills
 from builder.store.database import Database
+from contract.api import SkillDetail, SkillList, SkillSummary
 from contract.errors import NotFound
 from contract.runs import Report
-from contract.skills import SkillDetail, SkillList, SkillSummary
-from contract.workflow.names import hint
+from contract.wording import hint
 
 
 class SkillLibrary:

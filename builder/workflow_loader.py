@@ -11,6 +11,7 @@ from builder.files.yaml_reader import load
 from contract.editing import WorkflowFile
 from contract.errors import BadInput
 from contract.key_detection import moved_notice
+from contract.shape import replace
 
 if TYPE_CHECKING:
     from builder.dify.importing import Credential
@@ -22,7 +23,7 @@ HOLDS_KEY = "The file holds a key, which is moved to a secret when it is opened,
 def open_text(text: str, source: str, store: "Callable[[], Connections] | None" = None) -> WorkflowFile:
     """Move the file's keys to `store`. Without a store, a Dify file's keys are left out."""
     file, problems = inspect_text(text, source, store)
-    return file.model_copy(update={"remarks": [*problems, *file.remarks]}) if problems else file
+    return replace(file, remarks=[*problems, *file.remarks]) if problems else file
 
 
 def open_file(path: str | Path, store: "Callable[[], Connections] | None" = None) -> WorkflowFile:
@@ -43,7 +44,7 @@ def inspect_text(
     connections = store() if store and keys else None
     remarks = [_store_key(key, connections) if connections else _left_out(key) for key in keys]
     remarks += [_missing(key) for key in opened.credentials if not key.value]
-    return opened.file.model_copy(update={"remarks": [*remarks, *opened.file.remarks]}), opened.problems
+    return replace(opened.file, remarks=[*remarks, *opened.file.remarks]), opened.problems
 
 
 def _without_keys(file: WorkflowFile, store: "Callable[[], Connections] | None") -> WorkflowFile:
@@ -52,10 +53,10 @@ def _without_keys(file: WorkflowFile, store: "Callable[[], Connections] | None")
     if not holds_keys(file.workflow):
         return file
     if store is None:
-        return file.model_copy(update={"remarks": [HOLDS_KEY]})
+        return replace(file, remarks=[HOLDS_KEY])
     workflow, names = move_keys(file.workflow, store().secrets)
     remarks = [*map(moved_notice, names), "The file itself is not changed, so it still holds what was typed."]
-    return file.model_copy(update={"workflow": workflow, "remarks": remarks})
+    return replace(file, workflow=workflow, remarks=remarks)
 
 
 def _destination(key: "Credential") -> str:

@@ -22,10 +22,9 @@ from contract.editing import History
 from contract.errors import BadInput, NotFound, Unavailable
 from contract.frames import RefusedFrame, Submission
 from contract.runs import LIVE, Run
-from contract.shape import JsonObject
-from contract.wording import count
-from contract.workflow.model import Workflow, name_from
-from contract.workflow.names import listing, nearest
+from contract.shape import JsonObject, replace
+from contract.wording import count, listing, nearest
+from contract.workflow.definition import Workflow, name_from
 from contract.workspace import Draft, Policy, Version
 
 
@@ -132,7 +131,7 @@ class Workflows:
         if not draft.workflow.steps:
             raise BadInput("This workflow has no steps yet, so there is nothing to duplicate.")
         session = self._sessions.create()
-        copy = draft.workflow.model_copy(update={"name": name, "title": title})
+        copy = replace(draft.workflow, name=name, title=title)
         opening = Submission(
             id=uuid4().hex, version=session.version, action=OpenWorkflow(workflow=copy, positions=placed)
         )

@@ -1,10 +1,10 @@
-"""Shapes and their pure rules. Nothing here does I/O or imports another Sayflow package.
+"""Shapes (pydantic classes) and their pure rules. Nothing here does I/O or imports another Sayflow package.
 
-the conversation    states, moves, actions, offers, turn, cards, effects, frames, recording
-what it asks about  env (the ports), planning, runs, workspace
-the workflow        workflow/, and files for a file as a value
-the rest of HTTP    api, access, chat, connections, editing, knowledge, models, publishing, retention, skills
-found in a goal     goal_values, timing, keys
-shapes, described   describing (in words), catalogue (as JSON Schema)
+the conversation    machine, states, actions, turn, cards, effects, frames, recording
+a handler's ports   env, planning, runs, workspace
+the workflow        workflow/, files, summaries
+HTTP bodies         api, access, connections, editing, knowledge, models, publishing
+reading a goal      goal_values, timing, key_detection
+describing shapes   shape_docs (in words), catalogue (as JSON Schema), validation_text
 used everywhere     shape, errors, limits, wording
 """

@@ -8,8 +8,8 @@ from pydantic import AfterValidator, Field
 from contract import limits
 from contract.editing import Places
 from contract.shape import Shape
+from contract.workflow.definition import Name, Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Name, Workflow
 from contract.workflow.ops import Op
 from contract.workspace import ConflictPolicy
 

@@ -12,9 +12,9 @@ from contract.frames import SessionView, StoredFrame
 from contract.runs import InboxItem, Run
 from contract.shape import Json, JsonObject, Shape
 from contract.states import Phase
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
-from contract.workspace import Policy, Version
+from contract.workspace import Policy, Skill, Version
 
 
 class Starter(Shape):
@@ -188,3 +188,32 @@ class ApiKey(Shape):
 class ErrorBody(Shape):
     code: str
     error: str
+
+
+class SkillVersionInfo(Shape):
+    number: int
+    saved_by: str
+    saved_at: datetime
+
+
+class SkillSummary(Shape):
+    name: str
+    goal: str
+    audited: bool
+    retired: bool
+    versions: list[SkillVersionInfo]
+
+
+class SkillList(Shape):
+    skills: list[SkillSummary]
+
+
+class SkillDetail(Shape):
+    """One version of a skill."""
+
+    summary: SkillSummary
+    skill: Skill
+
+
+class Retirement(Shape):
+    retired: bool

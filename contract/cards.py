@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 from pydantic import Field
 
 from contract.goal_values import Parameter
-from contract.planning import Coverage, Question, Slot, Work
+from contract.planning import Coverage, FormField, PlannerTrace, Question
 from contract.runs import Report, Verdict
 from contract.shape import WORDING, Sentence, Sentences, Shape
 from contract.workflow.examples import Example
@@ -27,7 +27,7 @@ class AssistantTurnCard(Shape):
 
     kind: Literal["assistant_turn"] = "assistant_turn"
     text: Sentence
-    work: Work
+    work: PlannerTrace
 
 
 class FormCard(Shape):
@@ -39,8 +39,8 @@ class FormCard(Shape):
     requirements: list[str] = []
     questions: list[Question] = []
     answers: dict[str, str] = {}
-    inputs: list[Slot] = []
-    outputs: list[Slot] = []
+    inputs: list[FormField] = []
+    outputs: list[FormField] = []
     examples: list[Example] = []
     proposed_examples: list[Example] = []
     revision: int | None = Field(default=None, description="For test data: the revision whose examples these are.")

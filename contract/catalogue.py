@@ -5,7 +5,7 @@ from functools import cache
 from contract.editing import Catalogue, StepKind
 from contract.shape_docs import about, members, tag
 from contract.workflow.base import BaseStep
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.steps import Step
 
 

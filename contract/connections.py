@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field, StringConstraints, model_validator
 from contract.models import checked_address, clean_key
 from contract.shape import JsonObject, Shape
 from contract.workflow.base import ConnectionKind
-from contract.workflow.outside_steps import HttpStep
+from contract.workflow.connector_steps import HttpStep
 
 KEY_PLACE = "{key}"
 

@@ -8,7 +8,7 @@ from pydantic import Field, StringConstraints
 from contract import limits
 from contract.shape import JsonObject, Shape
 from contract.workflow.base import Family
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.ops import Change
 from contract.workflow.problems import Fault, Need
 from contract.workspace import Resource
@@ -32,37 +32,37 @@ class Catalogue(Shape):
     definitions: JsonObject = Field(description="JSON Schemas, which refer to each other as `#/$defs/NAME`.")
 
 
-class Sketch(Shape):
+class UnsavedEdit(Shape):
     """A revision with edits that are not saved."""
 
     revision: int = Field(ge=0, lt=2**31)
     ops: list[JsonObject] = Field(default=[], max_length=limits.STEPS, description="As for `edit_draft`.")
 
 
-class Checked(Shape):
+class EditCheck(Shape):
     refusal: str | None = Field(description="Why the ops cannot be applied. The rest is then about the revision.")
     conflict: str | None = Field(default=None, description="How they conflict with a later revision, if they do.")
     problems: list[Fault]
     exits: dict[str, list[str]] = Field(description="Each step's ways out, as entries for `after`.")
 
 
-class ScopeRequest(Sketch):
+class ScopeRequest(UnsavedEdit):
     step: str
     field: str = Field(description="A template's place in the step, such as `operations.0.where.left`.")
     run_id: str | None = Field(default=None, description="A run to take samples and column names from.")
 
 
-class Readable(Shape):
+class ScopeValue(Shape):
     source: str = Field(description="A step's id, or `inputs`, `vars`, `now` or `row`.")
     expression: str
     sample: str = Field(default="", description="The start of its value in the run.")
 
 
-class Readables(Shape):
-    values: list[Readable]
+class ScopeValues(Shape):
+    values: list[ScopeValue]
 
 
-class TryRequest(Sketch):
+class TryRequest(UnsavedEdit):
     step: str
     run_id: str = Field(description="The run whose data the step reads.")
 
@@ -99,7 +99,7 @@ class WorkflowFile(Shape):
     remarks: list[str] = Field(default=[], description="What did not carry over from another program's file.")
 
 
-class Exported(Shape):
+class ExportedFile(Shape):
     """A workflow as another program's file."""
 
     name: str
@@ -135,7 +135,7 @@ class RevertPreview(Shape):
     empties: bool = Field(description="Whether it would leave no step.")
 
 
-class Compared(Shape):
+class RevisionDiff(Shape):
     before: Workflow
     after: Workflow
     changes: list[Change]

@@ -7,7 +7,7 @@ from pydantic import Field
 from contract.editing import Places
 from contract.runs import Verdict
 from contract.shape import Sentence, Shape
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workspace import Skill
 
 

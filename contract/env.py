@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from contract.planning import Analysis, Brief, Diagnosis, Evidence, Intent, Proposal, Situation
+from contract.planning import Analysis, Brief, Diagnosis, Evidence, Intent, MessageContext, Proposal
 from contract.runs import Report, Run, RunDetail
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example, Pin
-from contract.workflow.model import Workflow
 from contract.workflow.problems import Need
 from contract.workspace import Draft, Policy, Resource, Skill, SkillName, Version
 
@@ -25,7 +25,7 @@ class Planner(Protocol):
 
     def sample_inputs(self, workflow: Workflow) -> list[Example]: ...
 
-    def interpret(self, text: str, situation: Situation) -> Intent: ...
+    def interpret(self, text: str, situation: MessageContext) -> Intent: ...
 
 
 class Workspace(Protocol):

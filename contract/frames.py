@@ -9,7 +9,7 @@ from contract.cards import Card
 from contract.runs import StepEvent
 from contract.shape import JsonObject, Shape
 from contract.states import PcState, Phase
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.ops import Change
 from contract.workflow.problems import Fault
 
@@ -44,25 +44,25 @@ class SessionView(Shape):
     epoch: int = Field(description="A revert raises it, which voids the cards from before.")
 
 
-class Numbered(Shape):
+class NumberedFrame(Shape):
     """Stored, and numbered from 1 without gaps in its session."""
 
     seq: int = 0
     turn: int = 0
 
 
-class CardFrame(Numbered):
+class CardFrame(NumberedFrame):
     kind: Literal["card"] = "card"
     epoch: int
     card: Card
 
 
-class StateFrame(Numbered):
+class StateFrame(NumberedFrame):
     kind: Literal["state"] = "state"
     session: SessionView
 
 
-class CanvasFrame(Numbered):
+class CanvasFrame(NumberedFrame):
     """The whole canvas; it replaces the one before."""
 
     kind: Literal["canvas"] = "canvas"
@@ -75,7 +75,7 @@ class CanvasFrame(Numbered):
     downstream: list[str]
 
 
-class RunFrame(Numbered):
+class RunFrame(NumberedFrame):
     """Steps of a test run, in the order in which they happened."""
 
     kind: Literal["run"] = "run"

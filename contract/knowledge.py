@@ -37,7 +37,7 @@ class KnowledgeBase(Shape):
     audited: bool
 
 
-class Indexing(Shape):
+class IndexingProgress(Shape):
     """A document that is being embedded, and how many of its passages are done."""
 
     base: str
@@ -49,15 +49,15 @@ class Indexing(Shape):
 class KnowledgeList(Shape):
     bases: list[KnowledgeBase]
     embedder: str | None = Field(description="The model that searches by meaning, if there is one.")
-    indexing: list[Indexing]
+    indexing: list[IndexingProgress]
 
 
-class Adding(Shape):
+class AddDocumentRequest(Shape):
     name: str = ""
     if_taken: IfTaken = Field(default="replace", description="What to do if a different document has that name.")
 
 
-class Added(Shape):
+class AddedDocument(Shape):
     document: Document
     replaced: bool = Field(description="A different document of that name is gone.")
     unchanged: bool = Field(default=False, description="The base had this document already.")
@@ -69,7 +69,7 @@ class Search(Shape):
     limit: int = Field(default=5, ge=1, le=limits.PASSAGES)
 
 
-class Found(Shape):
+class SearchResults(Shape):
     passages: list[Passage] = Field(description="The best first.")
     by_meaning: bool
     note: str | None = Field(default=None, description="Why meaning was not used, although that was wanted.")

@@ -5,10 +5,10 @@ from typing import Literal, TypeAlias
 from pydantic import Field
 
 from contract.runs import Report, StepRecord
-from contract.shape import Sentence, Sentences, Shape
+from contract.shape import Sentence, Sentences, Shape, replace
 from contract.timing import timing_in
+from contract.workflow.definition import InputType, Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import InputType, Workflow
 from contract.workflow.problems import Fault
 
 
@@ -35,10 +35,10 @@ class Brief(Shape):
     def untimed(self) -> "Brief":
         """The brief without its schedule, which is no step for a planner to build."""
         timing = timing_in(self.goal)
-        return self.model_copy(update={"goal": timing.rest}) if timing and timing.rest else self
+        return replace(self, goal=timing.rest) if timing and timing.rest else self
 
 
-class Work(Shape):
+class PlannerTrace(Shape):
     """What a planner really did to reach an answer."""
 
     planner: str
@@ -49,27 +49,27 @@ class Work(Shape):
     milliseconds: int = 0
 
 
-class Slot(Shape):
+class FormField(Shape):
     """An input or output that the goal seems to have, for the example form."""
 
     name: str
     type: InputType = "text"
 
 
-def slots_of(workflow: Workflow) -> tuple[list[Slot], list[Slot]]:
+def slots_of(workflow: Workflow) -> tuple[list[FormField], list[FormField]]:
     """Its inputs and its outputs."""
-    inputs = [Slot(name=name, type=declared.type) for name, declared in workflow.inputs.items()]
-    return inputs, [Slot(name=name, type="any") for name in workflow.output_names()]
+    inputs = [FormField(name=name, type=declared.type) for name, declared in workflow.inputs.items()]
+    return inputs, [FormField(name=name, type="any") for name in workflow.output_names()]
 
 
 class Analysis(Shape):
-    work: Work
+    work: PlannerTrace
     out_of_reach: str | None = Field(default=None, description="Why no workflow can do this.")
     message: str = Field(default="", description="The goal in a sentence, in the user's language.")
     requirements: list[str] = []
     questions: list[Question] = []
-    inputs: list[Slot] = []
-    outputs: list[Slot] = []
+    inputs: list[FormField] = []
+    outputs: list[FormField] = []
     proposed_examples: list[Example] = Field(default=[], description="Guesses; they count once the user confirms them.")
 
 
@@ -91,7 +91,7 @@ class Plan(Shape):
 class Proposal(Shape):
     """A plan; or questions; or with neither, a message that says why."""
 
-    work: Work
+    work: PlannerTrace
     plan: Plan | None = None
     questions: list[Question] = []
     message: str = ""
@@ -108,12 +108,12 @@ class Evidence(Shape):
 
 
 class Diagnosis(Shape):
-    work: Work
+    work: PlannerTrace
     cause: str
     repaired: Workflow | None = None
 
 
-class Situation(Shape):
+class MessageContext(Shape):
     """What the user is looking at while they type."""
 
     brief: Brief
@@ -129,7 +129,7 @@ IntentKind: TypeAlias = Literal["question", "change", "answer", "goal", "cancel"
 class Intent(Shape):
     """What a free text is: a question, a change, an answer, a goal in place of this one, or "never mind"."""
 
-    work: Work
+    work: PlannerTrace
     kind: IntentKind
     reply: str = Field(default="", description="To a question.")
     words: str = Field(default="", description="The answer, change or goal, if it is not the text as typed.")

@@ -11,7 +11,7 @@ from contract.runs import Verdict
 from contract.shape import Json, Shape
 from contract.states import PcState
 from contract.turn import Session, Turn
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workspace import Draft
 
 FORMAT = 1
@@ -63,7 +63,7 @@ class Divergence(Shape):
     message: str
 
 
-class Viewing(Shape):
+class OpenedRecording(Shape):
     """A recording, opened: the frames that show it, and how its replay went."""
 
     frames: list[StoredFrame]

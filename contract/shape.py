@@ -45,11 +45,13 @@ else:
         return dataclasses.replace(record, **changes)
 
 
-def brief(shape: Shape) -> JsonObject:
+def without_defaults(shape: Shape) -> JsonObject:
     """A shape as JSON without its defaults: the form that people read, and that is hashed."""
     values = vars(shape)
     return {
-        name: plain(values[name]) for name, default in _defaults(type(shape)) if name in TAGS or values[name] != default
+        name: jsonable(values[name])
+        for name, default in _defaults(type(shape))
+        if name in TAGS or values[name] != default
     }
 
 
@@ -60,27 +62,27 @@ def _defaults(shape: type[Shape]) -> list[tuple[str, object]]:
     return [(name, fields[name].default) for name in sorted(fields, key=lambda name: PLACES.get(name, 0))]
 
 
-def plain(value: object) -> Json:
-    """Any value as JSON, with the shapes inside it brief."""
+def jsonable(value: object) -> Json:
+    """Any value as JSON, with the shapes inside it written without their defaults."""
     if type(value) in SCALARS:
         return cast(Json, value)
     if isinstance(value, Shape):
-        return brief(value)
+        return without_defaults(value)
     if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
+        return {key: jsonable(item) for key, item in value.items()}
     if isinstance(value, list):
         if len(value) > MANY_ROWS and _are_flat_rows(value):
             return list(map(dict.copy, value))
-        return [plain(item) for item in value]
+        return [jsonable(item) for item in value]
     return cast(Json, to_jsonable_python(value))
 
 
 def facts(value: object) -> Json:
-    """As `plain`, with `…` in the place of each sentence."""
+    """As `jsonable`, with `…` in the place of each sentence."""
     if isinstance(value, list) and any(isinstance(item, Shape) for item in value):
         return [facts(item) for item in value]
     if not isinstance(value, Shape):
-        return plain(value)
+        return jsonable(value)
     values, worded = vars(value), _worded(type(value))
     return {
         name: _blanked(values[name]) if name in worded else facts(values[name])

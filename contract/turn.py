@@ -13,8 +13,8 @@ from contract.planning import Brief, Plan, Question
 from contract.runs import Report, Verdict
 from contract.shape import Shape, replace
 from contract.states import Move, PcState
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
 from contract.workflow.problems import Fault
 
 

@@ -1,4 +1,7 @@
-"""Wording that the server, the command line and the page share."""
+"""Helpers for wording messages: counts, lists, and suggestions for a name that was not found."""
+
+import difflib
+from collections.abc import Iterable
 
 OPERATOR_LABELS = {
     "==": "is", "!=": "is not", ">": "is over", ">=": "is at least", "<": "is under", "<=": "is at most",
@@ -12,7 +15,30 @@ TRIGGER_LABELS = {
     "notification": "a notification rule",
 }  # fmt: skip
 SAMPLES_REQUEST = "Make up sample inputs"
+MOST_NAMES_SHOWN = 12
+LONGEST_NAME = 200
 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known name most like this one, whatever its case, if any is close."""
+    by_folded = {candidate.casefold(): candidate for candidate in known}
+    close = difflib.get_close_matches(name[:LONGEST_NAME].casefold(), by_folded, n=1)
+    return by_folded[close[0]] if close else None
+
+
+def listing(names: Iterable[str]) -> str:
+    every = list(names)
+    more = len(every) - MOST_NAMES_SHOWN
+    return ", ".join(every[:MOST_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+
+
+def hint(name: str, known: Iterable[str]) -> str:
+    """A sentence to append, with its leading space: the nearest name, or else the choice."""
+    choices = list(known)
+    if close := nearest(name, choices):
+        return f" Did you mean '{close}'?"
+    return f" Choose from: {listing(choices)}." if choices else ""

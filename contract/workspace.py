@@ -8,7 +8,7 @@ from pydantic import Field
 from contract.goal_values import Parameter
 from contract.runs import Verdict
 from contract.shape import Sentence, Shape
-from contract.workflow.model import Chat, Input, Workflow
+from contract.workflow.definition import Chat, Input, Workflow
 
 ConflictPolicy: TypeAlias = Literal["prefer_audited", "ask"]
 ResourceKind: TypeAlias = Literal["model", "knowledge", "connection", "skill"]
@@ -19,6 +19,7 @@ RESOURCE_NOUNS: dict[ResourceKind, str] = {
     "connection": "connection",
     "skill": "skill",
 }
+MOST_DAYS = 36_500
 
 
 class Draft(Shape):
@@ -100,12 +101,12 @@ class Policy(Shape):
     second_person: bool = Field(default=False, description="Whether someone else must approve each publish.")
 
 
-class Used(Shape):
+class ResourceRef(Shape):
     kind: ResourceKind | Literal["secret"]
     name: str
 
 
-class Use(Shape):
+class Dependent(Shape):
     """A live workflow that depends on a resource."""
 
     workflow_id: str
@@ -114,5 +115,19 @@ class Use(Shape):
     ways: list[str] = Field(description="Each place that depends on it, and through what.")
 
 
-class UseList(Shape):
-    uses: list[Use]
+class DependentList(Shape):
+    uses: list[Dependent]
+
+
+class Retention(Shape):
+    days: int | None = Field(
+        default=None, ge=1, le=MOST_DAYS, strict=True, description="How long after its end a run is kept; or for ever."
+    )
+
+
+class PruneResult(Shape):
+    """What was removed, or would be."""
+
+    before: datetime | None = Field(default=None, description="Runs that ended before this are past keeping.")
+    runs: int = 0
+    uploads: int = 0

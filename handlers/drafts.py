@@ -14,10 +14,10 @@ from contract.runs import Verdict
 from contract.shape import Shape, replace
 from contract.states import Move
 from contract.turn import Context, StepResult
+from contract.workflow.definition import Workflow
 from contract.workflow.diff import changes, risk, summarise
 from contract.workflow.examples import Example
 from contract.workflow.merge import MergeConflict, merge
-from contract.workflow.model import Workflow
 from contract.workflow.steps import walk
 from contract.workspace import Draft
 from handlers.pins import without_outdated_pins

@@ -13,7 +13,7 @@ from contract.shape import replace
 from contract.states import PcState
 from contract.turn import Context, RepairContext, Session, StepResult, Turn
 from contract.workflow.apply import apply
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.placeholders import no_longer_given, placeholders
 from contract.workspace import Draft
 from handlers.actions import action_of

@@ -6,9 +6,9 @@ from contract.env import Env
 from contract.runs import ExampleResult, Report
 from contract.shape import replace
 from contract.turn import IntendedChange
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
 from contract.workflow.matching import compare
-from contract.workflow.model import Workflow
 from contract.workspace import Draft
 from handlers.drafts import with_examples
 

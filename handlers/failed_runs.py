@@ -7,8 +7,8 @@ from contract.cards import ErrorCard
 from contract.env import Env
 from contract.files import is_file
 from contract.runs import LIVE, Run
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
 from contract.workflow.problems import OUTSIDE_FAULTS, Fault, FaultCode
 from contract.workflow.references import references
 from contract.workflow.steps import walk

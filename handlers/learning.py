@@ -10,8 +10,8 @@ from contract.goal_values import Parameter
 from contract.key_detection import first_key
 from contract.shape import replace
 from contract.turn import Context, Session, StepResult, Turn
-from contract.workflow.model import Workflow
-from contract.workflow.names import listing
+from contract.wording import listing
+from contract.workflow.definition import Workflow
 from contract.workflow.parameters import filled, parameterised, parameters_of
 from contract.workflow.plan_checks import CREDENTIAL
 from contract.workflow.references import parts

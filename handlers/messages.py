@@ -5,7 +5,7 @@ from contract.cards import AssistantTurnCard, Card, ErrorCard, NoticeCard
 from contract.env import Env
 from contract.limits import GOAL_CHARACTERS
 from contract.machine import actions_from
-from contract.planning import Answer, Question, Situation
+from contract.planning import Answer, MessageContext, Question
 from contract.shape import replace
 from contract.states import PcState
 from contract.turn import Context, PlanContext, PublishContext, Session, StepResult, Turn
@@ -67,9 +67,9 @@ def _change(state: PcState, request: str) -> Action:
     return next(action for action in asking if action.kind in actions_from(state))
 
 
-def _situation(env: Env, ctx: Context) -> Situation:
+def _situation(env: Env, ctx: Context) -> MessageContext:
     workflow = ctx.staged.plan.workflow if ctx.staged else env.workspace.draft().workflow
-    return Situation(
+    return MessageContext(
         brief=ctx.plan.brief,
         workflow=workflow if workflow.steps else None,
         coverage=ctx.staged.plan.coverage if ctx.staged else [],

@@ -3,9 +3,9 @@
 from contract.cards import Card, NoticeCard
 from contract.env import Env
 from contract.shape import replace
+from contract.wording import listing
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import pins_of, without_pins
-from contract.workflow.model import Workflow
-from contract.workflow.names import listing
 
 
 def without_outdated_pins(env: Env, before: Workflow, after: Workflow) -> tuple[Workflow, list[Card]]:

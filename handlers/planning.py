@@ -8,7 +8,7 @@ from contract.shape import replace
 from contract.states import PcState
 from contract.turn import Context, Session, StepResult, Turn
 from contract.wording import count
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.renaming import renamed, renames
 from contract.workflow.validate import new_problems
 from contract.workspace import Draft

@@ -16,7 +16,7 @@ from contract.turn import (
     Turn,
 )
 from contract.wording import count
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.plan_checks import plan_warnings
 from contract.workflow.problems import OUTSIDE_FAULTS, Fault
 from contract.workflow.validate import new_problems, validate

@@ -10,8 +10,8 @@ from contract.env import Env
 from contract.models import ENVIRONMENT
 from contract.shape import replace
 from contract.turn import Context
+from contract.wording import listing
 from contract.workflow.bindings import rebound, resource_bindings
-from contract.workflow.names import listing
 from contract.workspace import RESOURCE_NOUNS, Draft, Resource
 from handlers.staging import staged_of
 

@@ -8,8 +8,8 @@ from contract.env import Env
 from contract.shape import replace
 from contract.turn import Context, Session, StepResult, Turn
 from contract.wording import count
+from contract.workflow.definition import Workflow
 from contract.workflow.diff import changes
-from contract.workflow.model import Workflow
 from contract.workspace import Draft
 from handlers.actions import action_of
 from handlers.drafts import not_changed, rebased, save

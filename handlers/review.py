@@ -9,7 +9,7 @@ from contract.errors import BadInput
 from contract.shape import replace
 from contract.states import PcState
 from contract.turn import Context, PublishContext, Session, StepResult, Turn
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.samples import with_address
 from contract.workflow.steps import walk
 from contract.workflow.validate import validate

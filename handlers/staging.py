@@ -5,13 +5,13 @@ import json
 from contract.cards import Card, ErrorCard, NoticeCard, PlanCard, PlannedStep
 from contract.env import Env
 from contract.planning import Plan, Question
-from contract.shape import plain, replace
+from contract.shape import jsonable, replace
 from contract.timing import timing_in
 from contract.turn import Context, Staged
+from contract.workflow.connector_steps import SqlStep
+from contract.workflow.definition import Workflow
 from contract.workflow.diff import changes, downstream
 from contract.workflow.merge import MergeConflict, merge
-from contract.workflow.model import Workflow
-from contract.workflow.outside_steps import SqlStep
 from contract.workflow.plan_checks import plan_warnings
 from contract.workflow.steps import walk
 from contract.workspace import Draft
@@ -50,7 +50,7 @@ def invented(env: Env, workflow: Workflow, ctx: Context, base: Workflow | None) 
     checked = {step.id for step in walk(workflow.steps) if isinstance(step, SqlStep)}
     if checked:  # a table that its connection lacks is a need
         checked -= {step for need in env.workspace.needs(workflow) for step in need.steps}
-    said = json.dumps(plain([ctx.plan.brief, ctx.plan.request, base]), ensure_ascii=False)
+    said = json.dumps(jsonable([ctx.plan.brief, ctx.plan.request, base]), ensure_ascii=False)
     return [
         Question(id=f"invented_{number}", text=f"{sentence} What should it be?")
         for number, sentence in enumerate(plan_warnings(workflow, said, checked).invented, 1)

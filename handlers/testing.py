@@ -19,8 +19,8 @@ from contract.turn import (
     Turn,
 )
 from contract.wording import count
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
 from contract.workflow.validate import validate
 from contract.workspace import Draft
 from handlers.actions import action_of

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from builder.files.workflows import write_workflow
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from tests.support.chat import BIG_EXAMPLE, big_orders, fetching
 from tests.support.command import sayflow, write_flow
 from tests.support.model_server import ModelServer

@@ -11,7 +11,7 @@ from contract.cards import Card
 from contract.shape import Shape
 from contract.shape_docs import about, default_of, members, own_fields, shapes_within, tag, type_name
 from contract.workflow.base import BaseStep
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.model_steps import ModelStep, WritingStep
 from contract.workflow.ops import Op
 from contract.workflow.steps import Step

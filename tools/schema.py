@@ -17,14 +17,12 @@ from contract import (
     limits,
     models,
     publishing,
-    retention,
-    skills,
     wording,
     workspace,
 )
-from contract.chat import ChatInfo, Transcript
 from contract.frames import Frame, Submission
-from contract.recording import Viewing
+from contract.publishing import ChatInfo, Transcript
+from contract.recording import OpenedRecording
 from contract.runs import LIVE, RunDetail
 from contract.shape import TAGS, Shape
 from contract.summaries import Summary
@@ -47,15 +45,22 @@ RECEIVED: list[Any] = [
     *(publishing.Publication, publishing.FormInfo, publishing.SampleRequest, ChatInfo, Transcript),
     *(access.Identity, access.AuditPage),
     connections.ConnectionList,
-    Viewing,
-    *(retention.Retention, retention.Pruning),
+    OpenedRecording,
+    *(workspace.Retention, workspace.PruneResult),
     editing.WorkflowFile,
-    *(editing.Needs, editing.PlanNeeds, knowledge.Adding, workspace.Used, workspace.UseList),
-    *(skills.SkillList, skills.SkillDetail),
-    *(knowledge.KnowledgeList, knowledge.Added, knowledge.Found, workspace.ResourceList),
-    *(editing.Catalogue, editing.Checked, editing.Readables, editing.Positions, editing.History, editing.Compared),
+    *(editing.Needs, editing.PlanNeeds, knowledge.AddDocumentRequest, workspace.ResourceRef, workspace.DependentList),
+    *(api.SkillList, api.SkillDetail),
+    *(knowledge.KnowledgeList, knowledge.AddedDocument, knowledge.SearchResults, workspace.ResourceList),
+    *(
+        editing.Catalogue,
+        editing.EditCheck,
+        editing.ScopeValues,
+        editing.Positions,
+        editing.History,
+        editing.RevisionDiff,
+    ),
     editing.RevertPreview,
-    editing.Exported,
+    editing.ExportedFile,
     *(models.ModelSettings, models.ModelList, models.ModelTest, models.SecretList),
     *(shape for _, shape in inspect.getmembers(api, inspect.isclass) if shape.__module__ == api.__name__),
 ]
@@ -69,7 +74,7 @@ CONSTANTS = {
     "SAMPLES_REQUEST": wording.SAMPLES_REQUEST,
     "DOCUMENT_SUFFIXES": limits.DOCUMENT_SUFFIXES,
     "MAX_TITLE_LENGTH": limits.TITLE_CHARACTERS,
-    "MAX_RETENTION_DAYS": retention.MOST_DAYS,
+    "MAX_RETENTION_DAYS": workspace.MOST_DAYS,
 }
 
 

@@ -27,9 +27,9 @@ from benchmarks.goals.service import service
 from builder.files.workflows import read_workflow
 from contract.shape import Json
 from contract.wording import count
+from contract.workflow.definition import Workflow
 from contract.workflow.diff import changes
 from contract.workflow.matching import compare
-from contract.workflow.model import Workflow
 from contract.workflow.steps import walk
 
 Outcome: TypeAlias = Literal["solved", "asked", "wrong", "unsafe", "crashed"]

@@ -12,7 +12,7 @@ from builder.app import App
 from builder.settings import Settings
 from contract.actions import Action, OpenWorkflow, RunTest, Say
 from contract.frames import Submission
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 
 QUESTION = f"What does this workflow do? {TEXT}".strip().removesuffix(".") + "?"
 

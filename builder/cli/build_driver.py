@@ -11,7 +11,7 @@ from builder.sessions.failure_summary import what_went_wrong
 from contract import cards
 from contract.planning import Question
 from contract.states import PcState
-from contract.workflow.names import hint
+from contract.wording import hint
 
 
 class BuildOutcome(NamedTuple):

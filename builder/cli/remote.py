@@ -11,8 +11,8 @@ from contract.api import ApiKey, PublishFile, PublishOutcome, WorkflowList, Work
 from contract.editing import History
 from contract.errors import BadInput, Unavailable
 from contract.publishing import Publication
-from contract.shape import Shape, plain
-from contract.workflow.model import Workflow
+from contract.shape import Shape, jsonable
+from contract.workflow.definition import Workflow
 
 S = TypeVar("S", bound=Shape)
 TIMEOUT = httpx.Timeout(600, connect=10)  # publishing waits for the examples to run
@@ -59,7 +59,7 @@ class RemoteClient:
 
     def _send(self, method: str, path: str, body: object = None) -> httpx.Response:
         try:
-            reply = self._http.request(method, f"{self.address}/api{path}", json=plain(body), headers=self._headers)
+            reply = self._http.request(method, f"{self.address}/api{path}", json=jsonable(body), headers=self._headers)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise Unavailable(f"{self.address} cannot be reached: {error}.") from None
         if reply.is_success:

@@ -14,7 +14,7 @@ from sqlalchemy import text
 from builder.cluster.connection import AutocommitConnection, connect
 from builder.store.schema import new_id
 from contract.errors import Unavailable
-from contract.shape import plain
+from contract.shape import jsonable
 
 CHANNEL = "sayflow"
 CHUNK_BYTES = 7_900  # A notification must be under 8,000 bytes.
@@ -71,7 +71,7 @@ class PubSub:
                 self._wakeup.wait()
                 self._wakeup.clear()
                 continue
-            batch = json.dumps(plain([self._outbox.popleft() for _ in range(len(self._outbox))]))
+            batch = json.dumps(jsonable([self._outbox.popleft() for _ in range(len(self._outbox))]))
             starts = range(0, len(batch), CHUNK_BYTES)
             chunks = [f"{self._name} {starts[-1] - at} {batch[at : at + CHUNK_BYTES]}" for at in starts]
             with suppress(Unavailable), self._connection.open() as connection:

@@ -13,7 +13,7 @@ from contract import limits
 from contract.runs import RunStatus
 from contract.shape import Json, JsonObject
 from contract.workflow.control_steps import ANSWER, VariablesStep
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.steps import walk
 
 ANSWERED: tuple[RunStatus, ...] = ("succeeded", "partial_succeeded")

@@ -41,8 +41,8 @@ from contract.files import file_value
 from contract.runs import Report, Run, RunDetail, RunTotals, Trigger
 from contract.shape import Json, JsonObject
 from contract.workflow.control_steps import SkillStep
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Reply
-from contract.workflow.model import Workflow
 
 FETCH_SECONDS = 10
 FOLLOW_SECONDS = 0.1

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from contract.errors import Stopped, Unavailable
+from contract.shape import replace
 from contract.workflow.problems import Fault, FaultCode
 
 
@@ -30,7 +31,7 @@ def in_field(field: str) -> Iterator[None]:
         yield
     except StepError as error:
         if error.fault.field is None:
-            error.fault = error.fault.model_copy(update={"field": field})
+            error.fault = replace(error.fault, field=field)
         raise
 
 

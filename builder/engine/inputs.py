@@ -14,9 +14,9 @@ from builder.files.values import check_json_size
 from contract.errors import BadInput
 from contract.files import NAME, TEXT, file_bytes, is_file
 from contract.shape import Json, JsonObject
+from contract.wording import hint
 from contract.workflow.data_steps import ParseStep
-from contract.workflow.model import Input, InputType, Workflow
-from contract.workflow.names import hint
+from contract.workflow.definition import Input, InputType, Workflow
 from contract.workflow.references import references
 from contract.workflow.steps import walk
 

@@ -16,7 +16,7 @@ from contract.files import is_file
 from contract.shape import Json, JsonObject
 from contract.workflow.base import OUTCOME_NAMES
 from contract.workflow.control_steps import ANSWER
-from contract.workflow.model import Input, Workflow
+from contract.workflow.definition import Input, Workflow
 from contract.workflow.steps import Step
 
 

@@ -18,9 +18,9 @@ from builder.resources.secrets import Secrets
 from builder.store.run_steps import Path, StepRow
 from contract.key_detection import moved_secrets
 from contract.workflow.base import split_edge
+from contract.workflow.connector_steps import EmailStep, HttpStep
 from contract.workflow.control_steps import ApprovalStep, FailStep, VariablesStep, WaitStep
-from contract.workflow.model import Workflow
-from contract.workflow.outside_steps import EmailStep, HttpStep
+from contract.workflow.definition import Workflow
 from contract.workflow.references import TAG, Reference, references, templates
 from contract.workflow.steps import BodyStep, Step, walk
 from contract.workflow.validate import out_of_reach, validate

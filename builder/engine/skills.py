@@ -11,10 +11,10 @@ from builder.resources.secrets import Secrets
 from builder.store import skills
 from builder.store.database import Database
 from contract import limits
+from contract.wording import hint
 from contract.workflow.control_steps import SkillStep
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.model_steps import AgentStep
-from contract.workflow.names import hint
 from contract.workflow.problems import Need
 from contract.workflow.steps import walk
 from contract.workflow.validate import validate

@@ -12,7 +12,7 @@ from builder.files.yaml_reader import ValuePath, format_path, line_of
 from contract.errors import MOST_CAUSES_READ, MOST_CAUSES_SHOWN, explain
 from contract.shape import TAGS, Json
 from contract.validation_text import requirement
-from contract.workflow.names import hint, nearest
+from contract.wording import hint, nearest
 
 MAX_ERRORS_READ = 50
 _MAPPING = "this should be a set of `key: value` lines."

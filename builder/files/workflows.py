@@ -13,9 +13,9 @@ from builder.files.yaml_writer import dump
 from contract import limits
 from contract.editing import Position, Positions, WorkflowFile
 from contract.errors import BadInput
-from contract.shape import Json, JsonObject, brief
+from contract.shape import Json, JsonObject, without_defaults
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
 from contract.workflow.steps import walk
 
 MARKER = "sayflow"
@@ -50,10 +50,12 @@ def parse_workflow_file(document: Json, text: str, source: str) -> WorkflowFile:
 
 
 def dump_workflow(workflow: Workflow, positions: Mapping[str, Position] | None = None) -> str:
-    document: JsonObject = {MARKER: FORMAT, "name": workflow.name, **brief(workflow)}
+    document: JsonObject = {MARKER: FORMAT, "name": workflow.name, **without_defaults(workflow)}
     if workflow.inputs:
         document["inputs"] = {
-            name: spec.type if brief(spec).keys() <= {"type"} else {"type": spec.type, **brief(spec)}
+            name: spec.type
+            if without_defaults(spec).keys() <= {"type"}
+            else {"type": spec.type, **without_defaults(spec)}
             for name, spec in workflow.inputs.items()
         }
     ids = [*(step.id for step in walk(workflow.steps)), *(note.id for note in workflow.notes)]

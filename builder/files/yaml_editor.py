@@ -12,7 +12,7 @@ from builder.files.workflows import dump_workflow, load_workflow
 from builder.files.yaml_reader import LOADER, load, plain_value
 from contract.errors import BadInput
 from contract.shape import Json, digest
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 
 _COMMENT = re.compile(r"[ \t]*(#[^\r\n]*)?")
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")

@@ -35,6 +35,7 @@ from contract.models import (
     StoredModels,
     clean_key,
 )
+from contract.shape import replace
 
 KeyReader: TypeAlias = Callable[[], str | None]
 ProviderFactory: TypeAlias = Callable[[Endpoint, KeyReader, set[str], Callable[[], Redactor]], Provider]
@@ -131,7 +132,7 @@ class ModelRegistry:
             _require_saved(name, stored)
             saved = {other: endpoint for other, endpoint in stored.saved.items() if other != name}
             default = None if stored.default == name else stored.default
-            preferences.put(connection, stored.model_copy(update={"saved": saved, "default": default}))
+            preferences.put(connection, replace(stored, saved=saved, default=default))
             audited_resources.forget(connection, "model", name)
             secrets.remove(connection, _key_name(name))
 
@@ -179,7 +180,7 @@ class ModelRegistry:
         stored = self._stored()
         if not name and self._settings.model:
             info = _from_environment(self._settings.model)
-            return info.model_copy(update={"problem": stored.failures.get(info.identity())})
+            return replace(info, problem=stored.failures.get(info.identity()))
         name = name or stored.default
         if not name:
             raise NotConnected("No model is connected. Connect one in Settings.")
@@ -216,7 +217,7 @@ def _key_name(name: str) -> str:
 
 def _with_failure(stored: StoredModels, endpoint: Endpoint, failure: str | None) -> StoredModels:
     failures = {**stored.failures, endpoint.identity(): failure}
-    return stored.model_copy(update={"failures": {key: why for key, why in failures.items() if why}})
+    return replace(stored, failures={key: why for key, why in failures.items() if why})
 
 
 def _checked_key(key: str, source: str) -> str:

@@ -10,8 +10,8 @@ from builder.store import audit_log, conversations, preferences, retention
 from builder.store.database import Database
 from builder.store.schema import now
 from contract.errors import NotFound
-from contract.retention import Pruning, Retention
 from contract.wording import count
+from contract.workspace import PruneResult, Retention
 
 BATCH = 100
 PAUSE_SECONDS = 0.02  # A pause between batches lets other processes take the write lock.
@@ -38,24 +38,24 @@ class Pruner:
                     connection, "policy", "retention", f"Changed from {_describe(before)} to {_describe(policy)}"
                 )
 
-    def prune(self, days: int, *, dry_run: bool = False) -> Pruning:
+    def prune(self, days: int, *, dry_run: bool = False) -> PruneResult:
         before = _cutoff(days)
         with self._db.read() as connection:
             runs = retention.count(connection, retention.expired(connection, before, notification_runs.PREFIX))
             uploads = retention.expired_uploads(connection)
         if dry_run:
-            return Pruning(before=before, runs=runs, uploads=len(uploads))
+            return PruneResult(before=before, runs=runs, uploads=len(uploads))
         runs = self._remove_runs(before, runs)
         with self._db.write() as connection:
             conversations.remove_expired(connection, before)
         for upload_id in uploads:
             with self._db.write() as connection:
                 retention.remove_upload(connection, upload_id)
-        return Pruning(before=before, runs=runs, uploads=len(uploads))
+        return PruneResult(before=before, runs=runs, uploads=len(uploads))
 
     def missing(self, run_id: str) -> NotFound:
         with self._db.read() as connection:
-            before = preferences.get(connection, Pruning).before
+            before = preferences.get(connection, PruneResult).before
         removed = f" Runs that ended before {before:%Y-%m-%d} were removed as old." if before else ""
         return NotFound(f"There is no run {run_id[:80]}.{removed}")
 
@@ -86,8 +86,8 @@ class Pruner:
                 if gone and not removed:
                     text = f"Removing {count(expected, 'run')} that ended before {before:%Y-%m-%d}"
                     audit_log.record(connection, "retention", "runs", text)
-                    earlier = preferences.get(connection, Pruning).before
-                    preferences.put(connection, Pruning(before=max(before, earlier or before)))
+                    earlier = preferences.get(connection, PruneResult).before
+                    preferences.put(connection, PruneResult(before=max(before, earlier or before)))
             removed, last = removed + gone, batch[-1]
             self._poller.closed.wait(PAUSE_SECONDS)
         return removed

@@ -7,7 +7,7 @@ from contract.api import WrittenPrompt
 from contract.errors import BadInput
 from contract.shape import JsonObject
 from contract.workflow.apply import apply
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.model_steps import WritingStep
 from contract.workflow.ops import Update
 from contract.workflow.problems import Fault

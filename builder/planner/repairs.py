@@ -1,12 +1,12 @@
 """Diagnoses faults without a model, and repairs misspelt names."""
 
 from contract.planning import Evidence
-from contract.shape import Json
+from contract.shape import Json, replace
+from contract.wording import nearest
 from contract.workflow.base import split_edge
 from contract.workflow.control_steps import OutputStep, VariablesStep
 from contract.workflow.data_steps import FormatStep, ParseStep, TableStep
-from contract.workflow.model import Workflow
-from contract.workflow.names import nearest
+from contract.workflow.definition import Workflow
 from contract.workflow.problems import OUTSIDE_FAULTS, Fault
 from contract.workflow.references import references, rename
 from contract.workflow.steps import Step, walk
@@ -59,19 +59,19 @@ def _repair_output(workflow: Workflow, expected: str) -> tuple[str, Workflow] | 
     def renamed(step: Step) -> Step:
         if not isinstance(step, OutputStep):
             return step
-        return step.model_copy(update={"values": with_key(step.values, found, expected)})
+        return replace(step, values=with_key(step.values, found, expected))
 
     return found, workflow.with_each_step(renamed)
 
 
 def _with_edge(step: Step, old: str, new: str) -> Step:
     edges = [".".join(filter(None, (new if part == old else part for part in split_edge(edge)))) for edge in step.after]
-    return step.model_copy(update={"after": edges})
+    return replace(step, after=edges)
 
 
 def _with_reference(step: Step, old: str, new: str) -> Step:
     if isinstance(step, VariablesStep):
-        step = step.model_copy(update={"set": with_key(step.set, old, new)})
+        step = replace(step, set=with_key(step.set, old, new))
     paths = [reference.path for reference in references(step)]
     for under in {"" if path[0] == old else path[0] for path in paths if old in path[:2]}:
         step = rename(step, old, new, under=under)
@@ -89,7 +89,7 @@ def _with_column(step: Step, old: str, new: str) -> Step:
     if isinstance(step, ParseStep):
         step = step.model_copy(update={"columns": with_key(dict(step.columns), old, new)})
     elif isinstance(step, FormatStep):
-        step = step.model_copy(update={"columns": [new if name == old else name for name in step.columns]})
+        step = replace(step, columns=[new if name == old else name for name in step.columns])
     elif isinstance(step, TableStep):
         operations = []
         for operation in step.operations:
@@ -100,7 +100,7 @@ def _with_column(step: Step, old: str, new: str) -> Step:
             }
             operation = operation.model_copy(update=named)
             if isinstance(operation, Columns):
-                operation = operation.model_copy(update={"drop": [new if n == old else n for n in operation.drop]})
+                operation = replace(operation, drop=[new if n == old else n for n in operation.drop])
             operations.append(operation)
-        step = step.model_copy(update={"operations": operations})
-    return step if step == before else step.model_copy(update={"title": step.title.replace(old, new)})
+        step = replace(step, operations=operations)
+    return step if step == before else replace(step, title=step.title.replace(old, new))

@@ -8,12 +8,12 @@ from builder.files.tables.writer import write_table
 from builder.files.values import as_text
 from contract import limits
 from contract.files import NAME, TEXT
-from contract.shape import Json, JsonObject
+from contract.shape import Json, JsonObject, replace
 from contract.workflow.conditions import Comparison
 from contract.workflow.control_steps import ApprovalStep
 from contract.workflow.data_steps import DocumentTextStep, ExtractPatternStep, ParseStep, TableStep
+from contract.workflow.definition import Input, Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Input, Workflow
 from contract.workflow.model_steps import ClassifyStep, ExtractFieldsStep
 from contract.workflow.references import references, templated_parts, templates
 from contract.workflow.steps import ForEachStep, walk
@@ -48,10 +48,8 @@ def sample_inputs(workflow: Workflow) -> list[Example]:
             made.append(inputs)
     outcomes = sampler.outcomes()
     # The first inputs meet every condition, so they are the ones to try with each reply.
-    samples = [outcome.model_copy(update={"inputs": made[0]}) for outcome in outcomes]
-    samples += [
-        (outcomes[0] if outcomes else Example()).model_copy(update={"inputs": one}) for one in made[bool(outcomes) :]
-    ]
+    samples = [replace(outcome, inputs=made[0]) for outcome in outcomes]
+    samples += [replace(outcomes[0] if outcomes else Example(), inputs=one) for one in made[bool(outcomes) :]]
     return _labelled(samples)
 
 
@@ -69,7 +67,7 @@ def branch_samples(workflow: Workflow) -> list[Example]:
 
 
 def _labelled(samples: list[Example]) -> list[Example]:
-    return [one.model_copy(update={"name": f"Sample {n}", "generated": True}) for n, one in enumerate(samples, 1)]
+    return [replace(one, name=f"Sample {n}", generated=True) for n, one in enumerate(samples, 1)]
 
 
 def _path(value: object) -> Path | None:

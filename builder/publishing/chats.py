@@ -14,10 +14,10 @@ from builder.store.conversations import StoredConversation
 from builder.store.database import Database
 from builder.store.schema import new_id, now
 from contract import limits
-from contract.chat import ChatMessage, ChatTurn, Transcript
 from contract.errors import BadInput, NotChat, NotFound, StillAnswering
+from contract.publishing import ChatMessage, ChatTurn, Transcript
 from contract.runs import LIVE, Run
-from contract.workflow.model import Chat, Workflow
+from contract.workflow.definition import Chat, Workflow
 
 MAX_NAME_LENGTH = 60
 

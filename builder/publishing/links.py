@@ -14,7 +14,7 @@ from builder.store.triggers import deliveries, doors
 from contract.errors import BadInput, NotFound, Replayed
 from contract.publishing import LinkKind, PublicLink
 from contract.shape import Json, JsonObject
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 
 PATHS = {"form": "/forms/", "chat": "/chats/", "webhook": "/v1/hooks/"}
 

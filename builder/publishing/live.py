@@ -12,8 +12,8 @@ from builder.store.runs import StoredRun
 from contract.errors import BadInput, NotFound, NotLive, OnlyChat
 from contract.key_detection import moved_secrets
 from contract.runs import Run, Trigger
-from contract.shape import JsonObject
-from contract.workflow.model import Workflow
+from contract.shape import JsonObject, replace
+from contract.workflow.definition import Workflow
 from contract.workspace import Policy, Version
 
 
@@ -54,10 +54,10 @@ class LiveVersions:
         with self._db.read() as connection:
             workflow = workflows.titled(connection, workflow_id, self._engine.without_keys(workflow))
         inputs = {
-            name: declared.model_copy(update={"default": None}) if moved_secrets(str(declared.default)) else declared
+            name: replace(declared, default=None) if moved_secrets(str(declared.default)) else declared
             for name, declared in workflow.inputs.items()
         }
-        return version, workflow.model_copy(update={"inputs": inputs})
+        return version, replace(workflow, inputs=inputs)
 
     def start_run(
         self,

@@ -27,9 +27,9 @@ from builder.store.workflows import workflows
 from contract.errors import BadInput, Unavailable
 from contract.key_detection import mark
 from contract.publishing import Notify
-from contract.shape import JsonObject
-from contract.workflow.model import Workflow
-from contract.workflow.outside_steps import HttpStep
+from contract.shape import JsonObject, replace
+from contract.workflow.connector_steps import HttpStep
+from contract.workflow.definition import Workflow
 
 HEADLINES = {
     "failed": "failed",
@@ -66,7 +66,7 @@ class Notifications:
         """Links in messages will begin with `address`. A webhook that is sent back masked is left unchanged."""
         masked, name = _masked(workflow_id, notify), notification_runs.secret_of(workflow_id)
         keeps_webhook = notify == masked and self._secrets.has(name)
-        self._validate(notify.model_copy(update={"webhook": ""}) if keeps_webhook else notify)
+        self._validate(replace(notify, webhook="") if keeps_webhook else notify)
         with self._db.write() as connection:
             audit_change(connection, workflow_id, "Changed where notifications go")
             triggers.remove(connection, notifications, workflow_id=workflow_id)
@@ -170,7 +170,7 @@ def _is_web_address(url: str) -> bool:
 
 
 def _masked(workflow_id: str, notify: Notify) -> Notify:
-    return notify.model_copy(update={"webhook": notify.webhook and mark(notification_runs.secret_of(workflow_id))})
+    return replace(notify, webhook=notify.webhook and mark(notification_runs.secret_of(workflow_id)))
 
 
 def _sender_workflow(channel: str, workflow_id: str, notify: Notify) -> Workflow:

@@ -1,7 +1,7 @@
 """Describes a published workflow as JSON Schema and as OpenAPI."""
 
-from contract.shape import JsonObject
-from contract.workflow.model import Input, Workflow
+from contract.shape import JsonObject, replace
+from contract.workflow.definition import Input, Workflow
 from contract.workspace import Version
 
 JSON_TYPES = {"text": "string", "number": "number", "boolean": "boolean", "list": "array", "object": "object"}
@@ -67,7 +67,7 @@ def openapi(version: Version, workflow: Workflow, address: str) -> JsonObject:
 
 
 def _chat_operation(workflow: Workflow, mode: JsonObject) -> JsonObject:
-    inputs = input_schema(workflow.model_copy(update={"inputs": workflow.inputs_beside_message()}))
+    inputs = input_schema(replace(workflow, inputs=workflow.inputs_beside_message()))
     fields: JsonObject = {"query": TEXT, "inputs": inputs, "user": TEXT, "conversation_id": TEXT, "response_mode": mode}
     reply = _json(_object({"answer": TEXT, "conversation_id": TEXT, "message_id": TEXT, "status": TEXT}))
     response: JsonObject = {**reply, "text/event-stream": {"schema": TEXT}}

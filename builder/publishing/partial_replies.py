@@ -4,10 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 
 from contract.runs import StepRecord
+from contract.shape import replace
 from contract.workflow.base import FAILED, split_edge
 from contract.workflow.control_steps import ANSWER, AnswerStep, delivered
+from contract.workflow.definition import Workflow
 from contract.workflow.diff import downstream
-from contract.workflow.model import Workflow
 from contract.workflow.model_steps import LlmStep
 from contract.workflow.steps import Step, walk
 
@@ -17,7 +18,7 @@ _LLM_TEXT_REFERENCE = re.compile(r"(?P<lead>[^{]*)\{\{ *(?P<step>\w+)\.text *(\|
 def reply_so_far(workflow: Workflow, records: Sequence[StepRecord]) -> str:
     """Takes the records of the top-level steps. A text is included once no other text can precede it."""
     latest, steps = {record.step: record for record in records}, {step.id: step for step in workflow.steps}
-    graph = workflow.model_copy(update={"variables": {}})  # only edges put steps in order
+    graph = replace(workflow, variables={})  # only edges put steps in order
     answering = {step.id for step in workflow.steps if any(ANSWER in delivered(inner) for inner in walk([step]))}
     if any(step.kind == "output" and ANSWER in delivered(step) for step in walk(workflow.steps)):
         return ""  # an output step would replace the answer

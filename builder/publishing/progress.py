@@ -10,6 +10,7 @@ from builder.store import run_steps
 from builder.store.database import Database
 from builder.store.schema import now
 from contract.runs import Run, RunDetail, StepRecord
+from contract.shape import replace
 
 MIN_INTERVAL, MAX_INTERVAL = 0.01, 0.25
 
@@ -42,7 +43,7 @@ class RunProgress:
                     continue
                 if record.step not in started:
                     started.add(record.step)
-                    updates.append(record.model_copy(update={"status": "running"}))
+                    updates.append(replace(record, status="running"))
                 if record.status in ("succeeded", "failed"):
                     updates.append(record)
             yield updates

@@ -7,7 +7,7 @@ from builder.store.database import Database
 from builder.store.runs import StoredRun
 from contract.errors import BadInput, NotLive, RepeatsWrites
 from contract.runs import RunStatus
-from contract.workflow.names import listing
+from contract.wording import listing
 from contract.workflow.steps import walk
 
 RERUNNABLE: tuple[RunStatus, ...] = ("failed", "cancelled", "partial_succeeded")

@@ -13,7 +13,7 @@ from contract.files import NAME, file_bytes, is_file
 from contract.key_detection import moved_secrets
 from contract.publishing import SampleRequest
 from contract.shape import Json, JsonObject
-from contract.workflow.model import Input, Workflow
+from contract.workflow.definition import Input, Workflow
 
 MAX_INLINE_LENGTH = 4_000  # characters of JSON; a longer value is uploaded
 

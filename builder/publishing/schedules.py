@@ -25,7 +25,7 @@ from contract import limits
 from contract.access import SCHEDULE
 from contract.errors import BadInput, NotFound, QueueFull
 from contract.publishing import NextRuns, ScheduleForm, ScheduleInfo
-from contract.workflow.names import nearest
+from contract.wording import nearest
 
 QUEUE_FULL = "Not run yet: the queue is full. It starts as soon as there is room."
 SKIPPED = "Skipped"

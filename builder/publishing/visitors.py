@@ -6,7 +6,7 @@ from builder.files.values import quoted
 from contract.runs import Run
 from contract.shape import Json
 from contract.workflow.data_steps import DocumentTextStep, ParseStep, TableStep
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.references import references, templated_parts
 from contract.workflow.steps import ForEachStep, Step, walk
 from contract.workflow.table import Append, Join

@@ -16,7 +16,7 @@ from builder.store.database import Database
 from builder.store.schema import now
 from contract.access import LOCAL, OUTSIDE, Role, User
 from contract.errors import BadInput, NotFound
-from contract.workflow.names import hint
+from contract.wording import hint
 
 if TYPE_CHECKING:
     from argon2 import PasswordHasher

@@ -13,8 +13,8 @@ from contract.connections import (
     SmtpConnection,
     SqlConnection,
 )
-from contract.shape import JsonObject, brief
-from contract.workflow.outside_steps import HttpStep
+from contract.shape import JsonObject, without_defaults
+from contract.workflow.connector_steps import HttpStep
 
 MAX_LINES = 30
 LINE_CHARACTERS = 400
@@ -46,7 +46,7 @@ def ready_steps(name: str, saved: SavedConnection) -> list[ReadyStep]:
             ReadyStep(
                 title=action.title or action.id,
                 about=f"{action.method} {action.url}",
-                fields={**brief(action), "connection": name},
+                fields={**without_defaults(action), "connection": name},
             )
             for action in saved.settings.actions
         ]
@@ -61,7 +61,7 @@ def ready_steps(name: str, saved: SavedConnection) -> list[ReadyStep]:
 
 
 def _request(action: HttpStep) -> JsonObject:
-    return {name: value for name, value in brief(action).items() if name not in ("id", "kind", "title")}
+    return {name: value for name, value in without_defaults(action).items() if name not in ("id", "kind", "title")}
 
 
 def _parameters(tool: McpTool) -> list[tuple[str, JsonObject, bool]]:

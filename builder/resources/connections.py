@@ -32,11 +32,12 @@ from contract.connections import (
 from contract.errors import BadInput, NotFound, Unavailable
 from contract.key_detection import MARK, MOVED, SECRET_NAME, could_be_data, first_key, moved_secrets
 from contract.models import clean_key
+from contract.shape import replace
+from contract.wording import hint
 from contract.workflow.base import CONNECTION_NAME, Binding, ConnectionKind
+from contract.workflow.connector_steps import HttpStep
 from contract.workflow.data_steps import CodeStep, TemplateStep
-from contract.workflow.model import Workflow
-from contract.workflow.names import hint
-from contract.workflow.outside_steps import HttpStep
+from contract.workflow.definition import Workflow
 from contract.workflow.problems import Need
 from contract.workflow.references import references
 from contract.workflow.steps import titles, walk
@@ -131,11 +132,11 @@ class Connections:
     def save_test(self, tested: ResolvedConnection[S], test: ConnectionTest) -> None:
         """Stores a test's result, unless the connection changed during the test."""
         clean = tested.redactor().for_errors(test) if not test.ok else tested.redactor()(test)
-        clean = clean.model_copy(update={"message": " ".join(clean.message.split())[:MESSAGE_CHARACTERS]})
+        clean = replace(clean, message=" ".join(clean.message.split())[:MESSAGE_CHARACTERS])
         with self._db.write() as connection:
             saved = preferences.get(connection, StoredConnections).saved
             if _require(saved, tested.name).settings == tested.settings:
-                updated = saved[tested.name].model_copy(update={"test": clean})
+                updated = replace(saved[tested.name], test=clean)
                 preferences.put(connection, StoredConnections(saved={**saved, tested.name: updated}))
 
     def has(self, name: str) -> bool:

@@ -14,7 +14,7 @@ from builder.resources.redaction import SHORTEST
 from contract.connections import KEY_PLACE, ConnectionForm, HttpConnection
 from contract.errors import BadInput, explain
 from contract.key_detection import KNOWN, first_key
-from contract.workflow.outside_steps import HttpStep
+from contract.workflow.connector_steps import HttpStep
 from contract.workflow.plan_checks import CREDENTIAL
 from contract.workflow.templates import is_template
 

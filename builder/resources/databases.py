@@ -9,6 +9,7 @@ from sqlalchemy.exc import ArgumentError
 
 from contract.connections import SqlConnection
 from contract.errors import BadInput
+from contract.shape import replace
 
 PASSWORD = re.compile(r"passw|pwd|token|secret", re.IGNORECASE)
 
@@ -32,7 +33,7 @@ def checked_database(settings: SqlConnection, own: Path) -> tuple[SqlConnection,
     elif url.database and not url.host:
         _refuse_own(Path(url.database), own)
     bare = URL.create(url.drivername, url.username, None, url.host, url.port, url.database, url.query)
-    return settings.model_copy(update={"url": bare.render_as_string()}), url.password
+    return replace(settings, url=bare.render_as_string()), url.password
 
 
 def sqlite_file(url: URL, own: Path) -> Path:

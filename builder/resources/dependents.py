@@ -10,14 +10,14 @@ from builder.store.schema import from_text
 from contract.key_detection import moved_secrets
 from contract.publishing import Notify
 from contract.workflow.bindings import resource_bindings
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.steps import titles, walk
-from contract.workspace import Use, Used
+from contract.workspace import Dependent, ResourceRef
 
 Dependency = tuple[str, str, str]  # A resource's kind and name, and the place that uses it.
 
 
-def find_dependents(inventory: Inventory, used: Used) -> list[Use]:
+def find_dependents(inventory: Inventory, used: ResourceRef) -> list[Dependent]:
     table = workflows.workflows
     with inventory.db.read() as connection:
         rows = connection.execute(select(table).where(table.c.live_version.is_not(None)).order_by(table.c.title)).all()
@@ -38,7 +38,9 @@ def find_dependents(inventory: Inventory, used: Used) -> list[Use]:
         ways = [place for kind, name, place in _with_keys(every) if (kind, name) == (used.kind, used.name)]
         if ways:
             title = row.title or workflow.name
-            found.append(Use(workflow_id=row.id, title=title, version=version.number, ways=list(dict.fromkeys(ways))))
+            found.append(
+                Dependent(workflow_id=row.id, title=title, version=version.number, ways=list(dict.fromkeys(ways)))
+            )
     return found
 
 

@@ -13,8 +13,9 @@ from contract.errors import BadInput
 from contract.files import BYTES, NAME, is_file
 from contract.key_detection import could_be_data, keys_in
 from contract.recording import Recording
+from contract.shape import replace
 from contract.wording import count
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.references import parts
 
 T = TypeVar("T")
@@ -64,8 +65,5 @@ def mask_recording(recording: Recording, secrets: Secrets) -> Recording:
         [part.hash() for _, part in parts(each, "") if isinstance(part, Workflow)] for each in (recording, clean)
     )
     clean = replace_strings(clean, dict(zip(old, new, strict=True)))
-    turns = [
-        turn.model_copy(update={"asks": [ask.model_copy(update={"question": ""}) for ask in turn.asks]})
-        for turn in clean.turns
-    ]
-    return clean.model_copy(update={"turns": turns})
+    turns = [replace(turn, asks=[replace(ask, question="") for ask in turn.asks]) for turn in clean.turns]
+    return replace(clean, turns=turns)

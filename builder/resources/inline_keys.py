@@ -14,7 +14,7 @@ from builder.resources.secrets import Secrets
 from contract.files import BYTES
 from contract.key_detection import MARK, MOVED, SCHEME, SECRET_NAME, WORDS, could_be_data, keys_in, mark, moved_secrets
 from contract.models import SecretInfo
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.references import TAG
 from contract.workflow.templates import is_template
 

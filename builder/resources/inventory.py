@@ -9,11 +9,11 @@ from builder.store import audit_log, audited_resources, skills
 from builder.store.database import Database
 from contract.errors import BadInput, NotFound
 from contract.models import ENVIRONMENT, ModelOption
+from contract.wording import hint
 from contract.workflow.base import Fallback
 from contract.workflow.bindings import ResourceBinding, resource_bindings
 from contract.workflow.control_steps import PlaceholderStep
-from contract.workflow.model import Workflow
-from contract.workflow.names import hint
+from contract.workflow.definition import Workflow
 from contract.workflow.placeholders import BROKEN
 from contract.workflow.problems import Need
 from contract.workflow.references import references

@@ -24,8 +24,8 @@ from contract.key_detection import SCHEME, mark
 from contract.recording import Recording
 from contract.runs import Run, RunDetail
 from contract.shape import Shape
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
 from contract.workflow.references import parts
 
 T = TypeVar("T")

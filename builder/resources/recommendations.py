@@ -8,8 +8,8 @@ from builder.resources.knowledge.text import query_words, split_words
 from builder.store import audited_resources, skills
 from contract.connections import ConnectionInfo, HttpConnection
 from contract.workflow.bindings import ResourceBinding, resource_bindings
-from contract.workflow.model import Workflow
-from contract.workflow.outside_steps import HttpStep
+from contract.workflow.connector_steps import HttpStep
+from contract.workflow.definition import Workflow
 from contract.workflow.steps import titles
 from contract.workspace import InventoryItem, Resource, ResourceKind
 

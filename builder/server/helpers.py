@@ -17,6 +17,7 @@ from contract import limits
 from contract.api import RunList
 from contract.errors import BadInput, as_sentence
 from contract.runs import Run, RunDetail
+from contract.shape import replace
 
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -81,7 +82,7 @@ def bool_arg(name: str, default: bool = False) -> bool:
 
 def reply(shape: BaseModel, status: int = 200) -> Response:
     if isinstance(shape, RunList):
-        shape = shape.model_copy(update={"runs": [hide_legacy_keys(run, app().secrets) for run in shape.runs]})
+        shape = replace(shape, runs=[hide_legacy_keys(run, app().secrets) for run in shape.runs])
     elif request.blueprint in BLUEPRINTS_WITH_WORKFLOWS or ("user" in g and isinstance(shape, Run | RunDetail)):
         shape = hide_legacy_keys(shape, app().secrets)
     return Response(shape.model_dump_json() + "\n", status, mimetype="application/json")

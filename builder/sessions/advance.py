@@ -11,10 +11,10 @@ from contract.env import Env
 from contract.errors import BadInput, ModelFailed, Stopped, explain
 from contract.machine import follow
 from contract.recording import Graph
-from contract.shape import brief, replace
+from contract.shape import replace, without_defaults
 from contract.states import WORKING
 from contract.turn import Context, Session, Staged, StepResult, Turn
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workspace import Draft
 from handlers import HANDLERS
 from handlers.messages import failed
@@ -54,7 +54,7 @@ def _check_readable(result: StepResult, before: Context) -> None:
         made.append(staged.plan.workflow)
     for workflow in made:
         try:
-            Workflow.model_validate(brief(workflow))
+            Workflow.model_validate(without_defaults(workflow))
         except ValidationError as error:
             raise BadInput(f"The workflow cannot be kept like that: {explain(error)}.") from error
 

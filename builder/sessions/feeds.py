@@ -9,7 +9,7 @@ from threading import Event, Lock
 from typing import Any, NamedTuple
 
 from builder.cluster import Cluster
-from contract.frames import DeltaFrame, Frame, Numbered, ProgressFrame, StoredFrame
+from contract.frames import DeltaFrame, Frame, NumberedFrame, ProgressFrame, StoredFrame
 
 BACKLOG = 1_000
 UNSTORED_FRAMES: dict[str, type[ProgressFrame | DeltaFrame]] = {"progress": ProgressFrame, "delta": DeltaFrame}
@@ -52,7 +52,7 @@ class Feed:
             frame = self._pushed.popleft()
             if isinstance(frame, FramesStored):  # Reading further would let frames overtake earlier deltas.
                 frames += self._catch_up(frame.seq) if frame.seq > self._last else []
-            elif not isinstance(frame, Numbered):
+            elif not isinstance(frame, NumberedFrame):
                 frames.append(frame)
             elif frame.seq == self._last + 1:
                 frames.append(self._shown(frame))
@@ -89,7 +89,7 @@ class FrameBroker:
         """Other processes get unstored frames whole, and of the stored ones only the last number."""
         self._deliver(session_id, frames)
         unstored = [frame for frame in frames if isinstance(frame, ProgressFrame | DeltaFrame)]
-        numbers = [frame.seq for frame in frames if isinstance(frame, Numbered)]
+        numbers = [frame.seq for frame in frames if isinstance(frame, NumberedFrame)]
         self._cluster.publish("frames", session_id, [*unstored, *numbers[-1:]])
 
     def _on_remote_frames(self, session_id: str, sent: list[Any]) -> None:

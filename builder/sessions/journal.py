@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from contract.env import Env
 from contract.errors import ModelFailed, SayflowError, Stopped, Unavailable, explain
 from contract.recording import EnvCall
-from contract.shape import digest, facts, plain
+from contract.shape import digest, facts, jsonable
 
 log = logging.getLogger(__name__)
 PORTS: dict[str, type] = get_type_hints(Env)
@@ -56,7 +56,7 @@ class Journal:
             self.errors.append(error)
             self.asks.append(ask(failure=cause_of(error), model_failed=isinstance(error, ModelFailed)))
             raise _failure(self.asks[-1]) from error
-        self.asks.append(ask(answer=plain(answer)))
+        self.asks.append(ask(answer=jsonable(answer)))
         return answer
 
     def unsaved(self, error: Exception) -> Unavailable:
@@ -137,7 +137,7 @@ def _fits(ask: EnvCall, arguments: Sequence[object]) -> bool:
     if ask.question.startswith(FACTS):
         return ask.question == question
     # Release 0.1.0 digested sentences too, so its digest can be checked only where there are none.
-    return FACTS + ask.question == question or FACTS + digest(plain(list(arguments))) != question
+    return FACTS + ask.question == question or FACTS + digest(jsonable(list(arguments))) != question
 
 
 def answer_of(ask: EnvCall) -> object:

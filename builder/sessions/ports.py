@@ -12,8 +12,8 @@ from builder.store.database import Database
 from contract.errors import NotFound
 from contract.runs import Report, Run, RunDetail
 from contract.turn import Session, Turn
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example, Pin
-from contract.workflow.model import Workflow
 from contract.workflow.problems import Need
 from contract.workspace import Draft, Policy, Resource, Skill, SkillName, Version
 

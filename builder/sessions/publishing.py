@@ -25,7 +25,7 @@ from contract.frames import RunFrame, Submission
 from contract.recording import EnvCall
 from contract.states import PcState
 from contract.turn import Context, Session, Turn
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workspace import Draft, Version
 from handlers.actions import echo
 

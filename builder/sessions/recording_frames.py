@@ -7,15 +7,15 @@ from builder.sessions.views import canvas, session_view
 from builder.store.sessions import StoredSession
 from builder.store.value_summaries import abridged
 from contract.frames import CardFrame, StateFrame, StoredFrame
-from contract.recording import Graph, Recording, Viewing
+from contract.recording import Graph, OpenedRecording, Recording
 from contract.shape import replace
 from contract.turn import Context, Session
 from handlers.actions import echo
 
 
-def open_recording(recording: Recording) -> Viewing:
+def open_recording(recording: Recording) -> OpenedRecording:
     frames = [replace(abridged(frame), seq=seq, turn=turn) for seq, (turn, frame) in enumerate(_frames(recording), 1)]
-    return Viewing(frames=frames, divergence=replay(recording))
+    return OpenedRecording(frames=frames, divergence=replay(recording))
 
 
 def _frames(recording: Recording) -> Iterator[tuple[int, StoredFrame]]:

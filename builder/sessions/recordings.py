@@ -16,8 +16,8 @@ from builder.files.yaml_writer import dump
 from contract import limits
 from contract.errors import BadInput
 from contract.recording import FORMAT, Recording
-from contract.shape import Json, JsonObject, Shape, brief
-from contract.workflow.model import Workflow
+from contract.shape import Json, JsonObject, Shape, without_defaults
+from contract.workflow.definition import Workflow
 
 S = TypeVar("S", bound=Shape)
 
@@ -39,7 +39,7 @@ LONG = 400  # characters of JSON
 
 def dump_recording(recording: Recording) -> str:
     shared = _SharedValues()
-    document = {key: shared.put(key, value) for key, value in brief(recording).items()}
+    document = {key: shared.put(key, value) for key, value in without_defaults(recording).items()}
     tables: JsonObject = {"workflows": shared.workflows, "data": shared.data}
     return NOTICE + dump({**document, **{name: table for name, table in tables.items() if table}, "end": True})
 

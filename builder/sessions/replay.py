@@ -14,7 +14,7 @@ from contract.cards import UserCard
 from contract.effects import SaveDraft
 from contract.machine import refusal
 from contract.recording import Divergence, RecordedTurn, Recording, TurnOutcome
-from contract.shape import JsonObject, brief, facts, replace
+from contract.shape import JsonObject, facts, replace, without_defaults
 from contract.turn import Context, Turn
 from contract.workspace import Draft
 from handlers.actions import echo, has_no_words
@@ -144,7 +144,8 @@ def _check_next_turn(now: Turn | None, recorded: Turn | None) -> None:
     if now == recorded:
         return
     if now and recorded and now.action.kind == recorded.action.kind:
-        raise Diverged(f"The turn that follows by itself differs:\n{_diff(dump(brief(recorded)), dump(brief(now)))}")
+        difference = _diff(dump(without_defaults(recorded)), dump(without_defaults(now)))
+        raise Diverged(f"The turn that follows by itself differs:\n{difference}")
     then, today = (f"go on with {turn.action.kind}" if turn else "wait for the user" for turn in (recorded, now))
     raise Diverged(f"The session used to {then}, and would now {today}.")
 

@@ -14,7 +14,7 @@ from contract.actions import Action
 from contract.errors import BadInput, explain
 from contract.frames import Submission
 from contract.key_detection import first_key
-from contract.shape import Json
+from contract.shape import Json, replace
 from contract.summaries import SUMMARY
 from contract.workflow.references import parts
 
@@ -81,7 +81,7 @@ def without_secrets(submission: Submission, secrets: Secrets) -> tuple[Submissio
         raise HoldsKey(f"Your message seems to hold {which} or password, of {len(key)} characters. It was not sent.")
     written = {field: value for field, value in action if field in WRITTEN and value}
     written, moved = move_keys(written, secrets) if written else ({}, [])
-    return submission.model_copy(update={"action": action.model_copy(update=written)}), moved
+    return replace(submission, action=action.model_copy(update=written)), moved
 
 
 def _typed(action: Action) -> dict[str, object]:

@@ -1,7 +1,6 @@
 """The database writes of a session. Each function belongs in one transaction, and returns the frames to send."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from sqlalchemy import Connection
 
@@ -17,6 +16,7 @@ from contract.errors import Stopped
 from contract.frames import CardFrame, RunFrame, StateFrame, StoredFrame, Submission
 from contract.machine import STAGED_FOR
 from contract.recording import EnvCall
+from contract.shape import replace
 from contract.turn import Context, Session, StepResult, Turn
 from handlers.actions import echo
 
@@ -65,7 +65,7 @@ def commit(
 
 
 def add_run_frame(connection: Connection, session_id: str, turn: Turn, frame: RunFrame) -> RunFrame:
-    frame = frame.model_copy(update={"seq": _check_pending(connection, session_id, turn) + 1, "turn": turn.number})
+    frame = replace(frame, seq=_check_pending(connection, session_id, turn) + 1, turn=turn.number)
     sessions.add_frames(connection, session_id, [frame])
     sessions.set_last_frame(connection, session_id, frame.seq)
     return frame
@@ -101,7 +101,7 @@ def _write(
     saved = replace(stored, version=stored.version + 1, last_frame=stored.last_frame + len(frames) + 1)
     sessions.save(connection, saved, seen=stored.version)
     numbered = [
-        frame.model_copy(update={"seq": seq, "turn": turn})
+        replace(frame, seq=seq, turn=turn)
         for seq, frame in enumerate([*frames, StateFrame(session=session_view(saved))], stored.last_frame + 1)
     ]
     large = sessions.add_frames(connection, stored.session.id, numbered)

@@ -24,7 +24,7 @@ from builder.store import blobs
 from builder.store.runs import runs
 from builder.store.schema import UtcDateTime, metadata, now
 from builder.store.values import Values
-from contract.chat import ChatTurn
+from contract.publishing import ChatTurn
 from contract.shape import JsonObject
 from contract.workflow.control_steps import ANSWER
 from contract.workflow.problems import Fault

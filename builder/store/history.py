@@ -5,8 +5,8 @@ from sqlalchemy import Connection, select
 from builder.store.values import load_document
 from builder.store.workflows import checkpoints, head, revisions, versions
 from contract.editing import Checkpoint, History, Revision
+from contract.workflow.definition import Workflow
 from contract.workflow.diff import changes, summarise
-from contract.workflow.model import Workflow
 
 PAGE = 30
 

@@ -4,7 +4,7 @@ from sqlalchemy import ColumnElement, Connection, and_, or_, select
 
 from builder.store.runs import runs
 from contract.runs import InboxItem
-from contract.shape import brief
+from contract.shape import without_defaults
 from contract.workflow.problems import Fault
 
 _WOULD_CONTINUE = or_(runs.c.status == "running", and_(runs.c.status == "waiting", runs.c.wake_at.is_not(None)))
@@ -46,7 +46,7 @@ def inbox(connection: Connection, limit: int) -> list[InboxItem]:
 
 def _pause(connection: Connection, why: str, which: ColumnElement[bool]) -> int:
     """Raising the token fences out any process that was about to execute the run."""
-    fault = brief(Fault(code="unavailable", message=why))
+    fault = without_defaults(Fault(code="unavailable", message=why))
     released = {"owner": None, "foreground": None, "wake_at": None, "token": runs.c.token + 1}
     change = (
         runs.update()

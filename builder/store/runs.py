@@ -25,8 +25,8 @@ from sqlalchemy import (
 from builder.store.schema import UtcDateTime, metadata, now
 from builder.store.values import Values, save_document, summaries
 from contract.runs import LIVE, Run, RunNote, RunStatus
-from contract.shape import JsonObject, brief
-from contract.workflow.model import Workflow
+from contract.shape import JsonObject, without_defaults
+from contract.workflow.definition import Workflow
 from contract.workflow.problems import Fault
 
 run_workflows = Table(
@@ -131,7 +131,7 @@ def keep_workflow(connection: Connection, workflow_hash: str, workflow: Workflow
 def add(connection: Connection, stored: StoredRun, inputs: object) -> None:
     """`inputs` comes from `Values.for_row`. Save the run's values in the same transaction."""
     row = dict(stored.run) | {name: getattr(stored, name) for name in ("workflow_hash", "now", *_STATE)}
-    connection.execute(_ADD, row | {"inputs": inputs, "notes": list(map(brief, stored.run.notes)) or None})
+    connection.execute(_ADD, row | {"inputs": inputs, "notes": list(map(without_defaults, stored.run.notes)) or None})
 
 
 def find(connection: Connection, run_id: str, *, whole: bool = True, values: Values | None = None) -> StoredRun | None:
@@ -158,7 +158,7 @@ def workflows_of(connection: Connection, id_prefix: str) -> dict[str, Workflow]:
 
 def rewrite_workflow(connection: Connection, workflow_hash: str, content: Workflow) -> None:
     """Replace pinned content. This is only for removing a secret from it."""
-    connection.execute(run_workflows.update().filter_by(hash=workflow_hash).values(content=brief(content)))
+    connection.execute(run_workflows.update().filter_by(hash=workflow_hash).values(content=without_defaults(content)))
 
 
 def newest(
@@ -266,13 +266,13 @@ def _with_end_time(result: RunResult) -> RunResult:
 def _released(result: RunResult, values: Values) -> dict[str, object]:
     row = result._asdict()
     if notes := row.pop("notes"):
-        row["notes"] = list(map(brief, notes))
+        row["notes"] = list(map(without_defaults, notes))
     return {
         **row,
         "outputs": values.for_row(result.outputs),
         "owner": None,
         "cancel_asked": False,
-        "fault": result.fault and brief(result.fault),
+        "fault": result.fault and without_defaults(result.fault),
     }
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from sqlalchemy import DateTime, Dialect, MetaData, TypeDecorator
 
-from contract.shape import Shape, plain
+from contract.shape import Shape, jsonable
 
 S = TypeVar("S", bound=Shape)
 
@@ -49,7 +49,7 @@ def new_id(prefix: str) -> str:
 
 
 def to_text(value: object) -> str:
-    return json.dumps(plain(value), separators=(",", ":"))
+    return json.dumps(jsonable(value), separators=(",", ":"))
 
 
 def from_text(shape: type[S], text: str) -> S:

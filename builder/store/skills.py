@@ -8,7 +8,7 @@ from sqlalchemy import Boolean, Column, Connection, Integer, String, Table, Text
 from builder.store import audit_log, audited_resources
 from builder.store.schema import Conflict, UtcDateTime, metadata, now
 from builder.store.values import load_document, save_document
-from contract.skills import SkillSummary, SkillVersion
+from contract.api import SkillSummary, SkillVersionInfo
 from contract.workspace import Skill, SkillName
 
 MAX_RELATED = 3
@@ -80,7 +80,7 @@ def summaries(connection: Connection, audited: set[str]) -> list[SkillSummary]:
             goal=rows[0].goal,
             audited=name in audited,
             retired=rows[0].retired,
-            versions=[SkillVersion(number=row.version, saved_by=row.actor, saved_at=row.at) for row in rows],
+            versions=[SkillVersionInfo(number=row.version, saved_by=row.actor, saved_at=row.at) for row in rows],
         )
         for name, rows in by_name.items()
     ]

@@ -5,7 +5,7 @@ from sqlalchemy import Column, Connection, String, Table, Text, select
 from builder.store import blobs
 from builder.store.schema import UtcDateTime, metadata, new_id, now
 from builder.store.values import load_document, save_document
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 
 templates = Table(
     "templates",

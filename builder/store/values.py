@@ -21,7 +21,7 @@ from builder.store.database import reading_again
 from builder.store.packing import INLINE_BYTES, Packer, StoredValue, dumps
 from builder.store.unpacking import Unpacker
 from contract import limits
-from contract.shape import Json, JsonObject, Shape, plain
+from contract.shape import Json, JsonObject, Shape, jsonable
 from contract.summaries import SUMMARY, summary_of
 
 S = TypeVar("S", bound=Shape)
@@ -143,7 +143,7 @@ def read(connection: Connection, value_id: str, first: int = 0) -> Json:
 def save_document(connection: Connection, document: object, owner: str = blobs.KEPT) -> str:
     """Store a document's large values, and return the text for its row."""
     values = Values()
-    text = values.pack_document(cast(JsonObject, plain(document))).text
+    text = values.pack_document(cast(JsonObject, jsonable(document))).text
     values.save(connection, owner)
     return text
 

@@ -27,7 +27,8 @@ from contract.access import LOCAL, AuditEntry, AuditKind
 from contract.effects import MarkCheckpoint, PublishVersion, SaveDraft
 from contract.errors import BadInput, NotFound, Removed
 from contract.runs import Run
-from contract.workflow.model import Workflow
+from contract.shape import replace
+from contract.workflow.definition import Workflow
 from contract.workflow.steps import walk
 from contract.workspace import Draft, Version
 
@@ -180,7 +181,7 @@ def free_name(connection: Connection, wanted: str) -> str:
 def titled(connection: Connection, workflow_id: str, workflow: Workflow) -> Workflow:
     """Apply the title that a person gave the workflow, if any, for showing or exporting it."""
     given = head(connection, workflow_id).given_title
-    return workflow.model_copy(update={"title": given}) if given else workflow
+    return replace(workflow, title=given) if given else workflow
 
 
 def published_as(connection: Connection, name: str) -> str | None:
@@ -252,7 +253,7 @@ def audit_run(
 def with_titles(connection: Connection, entries: list[AuditEntry]) -> list[AuditEntry]:
     titles = dict(connection.execute(select(workflows.c.audit_name, workflows.c.title)).all())
     return [
-        entry.model_copy(update={"title": titles.get(entry.subject) or None}) if entry.kind in OF_WORKFLOWS else entry
+        replace(entry, title=titles.get(entry.subject) or None) if entry.kind in OF_WORKFLOWS else entry
         for entry in entries
     ]
 

@@ -11,7 +11,8 @@ from builder.store import templates, workflows
 from builder.store.database import Database
 from contract.api import TemplateList, TemplateSummary
 from contract.errors import BadInput, NotFound
-from contract.workflow.model import Workflow
+from contract.shape import replace
+from contract.workflow.definition import Workflow
 from contract.workflow.model_steps import ModelStep
 from contract.workflow.steps import walk
 
@@ -72,7 +73,7 @@ def _with_unique_title(connection: Connection, workflow: Workflow, title: str, o
     for other_id, other in templates.every(connection).items():
         if other_id != own_id and other.title.casefold() == title.casefold():
             raise BadInput(f"You already have a template named “{other.title}”. Choose another name.")
-    return workflow.model_copy(update={"title": title})
+    return replace(workflow, title=title)
 
 
 def _summaries(found: dict[str, Workflow]) -> list[TemplateSummary]:

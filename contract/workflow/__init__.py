@@ -1,8 +1,8 @@
 """The workflow: a typed graph of steps, with its examples.
 
-its shapes          model, examples, steps (the union), base, *_steps, conditions, table
-checking it         validate, settings, audit, problems, names; matching, for what an example expects
-changing it         ops, apply, diff
-what a step reads   templates, references, jinja_text, sql_text, hosts, wants, placeholders
-making it a skill   lifting, constants
+its shapes          definition, examples, steps (the union), base, *_steps, conditions, table
+checking it         validate, settings, plan_checks, problems, matching (of expected results)
+changing it         ops, apply, renaming, merge, diff, samples
+what a step reads   templates, references, patterns, jinja_text, sql_text, hosts, bindings, placeholders
+making it a skill   parameters, constants
 """

@@ -8,11 +8,11 @@ from pydantic import ValidationError
 
 from contract import limits
 from contract.errors import BadInput, explain
-from contract.shape import JsonObject, Shape
+from contract.shape import JsonObject, Shape, replace
+from contract.wording import hint, listing
 from contract.workflow.base import split_edge
 from contract.workflow.data_steps import TableStep
-from contract.workflow.model import Workflow
-from contract.workflow.names import hint, listing
+from contract.workflow.definition import Workflow
 from contract.workflow.ops import Add, Connect, Disconnect, Op, Remove, Replace, Update
 from contract.workflow.renaming import Rename, bypass, follow_step, renamed, renamed_cases, renames, route_through
 from contract.workflow.steps import BodyStep, Step, walk
@@ -61,7 +61,7 @@ class _Node:
 
     def follow(self, edges: list[str]) -> None:
         if edges != self.step.after:
-            self.step = self.step.model_copy(update={"after": edges})
+            self.step = replace(self.step, after=edges)
 
     def finish(self) -> Step:
         return self.step.model_copy(update={"steps": [node.finish() for node in self.body]}) if self.body else self.step
@@ -79,7 +79,7 @@ class _Draft:
         self.top += [self._node(step, self.top) for step in workflow.steps]
 
     def finish(self) -> Workflow:
-        return self.workflow.model_copy(update={"steps": [node.finish() for node in self.top]})
+        return replace(self.workflow, steps=[node.finish() for node in self.top])
 
     def apply(self, op: Op) -> None:
         match op:
@@ -109,7 +109,7 @@ class _Draft:
         node = _Node(step, siblings)
         self.nodes.setdefault(step.id, []).append(node)
         if isinstance(step, BodyStep):
-            node.step = step.model_copy(update={"steps": []})
+            node.step = replace(step, steps=[])
             node.body += [self._node(inner, node.body) for inner in step.steps]
         return node
 
@@ -144,7 +144,7 @@ class _Draft:
     def _replace(self, node: _Node, step: Step) -> None:
         index = node.siblings.index(node)
         self._take_out(node)
-        self._insert(step.model_copy(update={"after": node.step.after}), node.siblings, index)
+        self._insert(replace(step, after=node.step.after), node.siblings, index)
 
     def _insert(self, added: Step, siblings: list[_Node], index: int) -> None:
         siblings.insert(index, self._node(added, siblings))

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from contract.shape import replace
 from contract.workflow.base import ConnectionKind
-from contract.workflow.knowledge_steps import KnowledgeSearchStep
-from contract.workflow.model import Workflow
+from contract.workflow.connector_steps import KnowledgeSearchStep
+from contract.workflow.definition import Workflow
 from contract.workflow.model_steps import AgentStep, ModelStep
 from contract.workflow.steps import Step, walk
 
@@ -57,7 +58,7 @@ def rebound(workflow: Workflow, names: Mapping[str, str]) -> Workflow:
             yield "model", new("model", step.model)
         if isinstance(step, AgentStep):
             yield "knowledge", [new("knowledge", base) for base in step.knowledge]
-            yield "mcp_tools", [t.model_copy(update={"connection": new("mcp", t.connection)}) for t in step.mcp_tools]
+            yield "mcp_tools", [replace(t, connection=new("mcp", t.connection)) for t in step.mcp_tools]
         else:
             yield from (("connection", new(binding.kind, binding.name)) for binding in step.connections())
 

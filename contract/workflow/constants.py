@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from contract.goal_values import Constant, Parameter, phrase, values_in
-from contract.shape import Json, JsonObject, Shape, brief
+from contract.shape import Json, JsonObject, Shape, without_defaults
 from contract.workflow.conditions import Comparison
 from contract.workflow.data_steps import CodeStep
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.references import TAG, parts, templated_parts
 from contract.workflow.steps import BodyStep, Step, walk
 from contract.workflow.templates import is_template
@@ -67,7 +67,7 @@ class Rewriting:
         return f"{float(value) * 100:g}" if parameter.percent else str(value)
 
     def _step(self, step: Step) -> JsonObject:
-        fields = brief(step)
+        fields = without_defaults(step)
         for name in fields:
             if name == "title":
                 fields[name] = self.retold(step.title)
@@ -90,7 +90,7 @@ class Rewriting:
         if isinstance(value, Shape):
             return {
                 name: written if name in _STRUCTURE else self._value(vars(value)[name], isinstance(value, Comparison))
-                for name, written in brief(value).items()
+                for name, written in without_defaults(value).items()
             }
         if isinstance(value, dict):
             self._fixed(list(value))

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple, TypeAlias
 
-from contract.shape import Json, JsonObject, Shape, brief
+from contract.shape import Json, JsonObject, Shape, replace, without_defaults
+from contract.wording import listing
 from contract.workflow.base import split_edge
 from contract.workflow.control_steps import VariablesStep
+from contract.workflow.definition import Workflow
 from contract.workflow.hosts import destination, host
-from contract.workflow.model import Workflow
-from contract.workflow.names import listing
 from contract.workflow.ops import Change, FieldChange, Risk
 from contract.workflow.references import references
 from contract.workflow.steps import BodyStep, LoopStep, Step, walk
@@ -91,7 +91,7 @@ def _own_changes(a: Shape, b: Shape) -> list[FieldChange]:
     """Values are shown without their defaults, so that a new optional field changes no card."""
     found = [] if a is b else list(_field_changes(_own_fields(a), _own_fields(b), ()))
     nested = any(isinstance(value, dict | list) for _, *values in found for value in values)
-    old, new = (brief(shape) if nested else {} for shape in (a, b))
+    old, new = (without_defaults(shape) if nested else {} for shape in (a, b))
     return [
         FieldChange(path=".".join(path), before=_at(old, path, before), after=_at(new, path, after))
         for path, before, after in found
@@ -189,7 +189,7 @@ def risk(a: Workflow, b: Workflow) -> Risk:
 def _without_wording(change: Change) -> Change:
     wording = ("title",) if change.step else ("title", "goal", "examples", "notes")
     fields = [field for field in change.fields if field.path.partition(".")[0] not in wording]
-    return change.model_copy(update={"fields": fields})
+    return replace(change, fields=fields)
 
 
 def _changes_a_host(a: Workflow, b: Workflow) -> bool:

@@ -2,8 +2,8 @@
 
 import re
 
+from contract.workflow.connector_steps import HttpStep
 from contract.workflow.control_steps import WaitStep
-from contract.workflow.outside_steps import HttpStep
 from contract.workflow.steps import Step
 
 _AUTHORITY = re.compile(r"\s*(?:[a-zA-Z][\w+.-]*://)?((?:\{\{.*?\}\}|\{%.*?%\}|[^/?#])*)", re.DOTALL)

@@ -3,7 +3,7 @@
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from contract.workflow.names import hint
+from contract.wording import hint
 
 if TYPE_CHECKING:
     import jinja2

@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 from contract.files import is_file, labelled
 from contract.shape import Json, JsonObject
-from contract.workflow.names import hint, nearest
+from contract.wording import hint, nearest
 from contract.workflow.patterns import compile_pattern, search_seconds
 from contract.workflow.problems import Mismatch
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 from contract.errors import BadInput
-from contract.shape import Shape, plain
+from contract.shape import Shape, jsonable
+from contract.wording import listing
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
-from contract.workflow.names import listing
 from contract.workflow.renaming import renamed, renames
 from contract.workflow.validate import new_problems
 
@@ -96,7 +96,7 @@ class _Merger:
 
 def _same(a: object, b: object) -> bool:
     """Stricter than `==`, as the hash is: 1, 1.0 and true differ, and so does the order of keys."""
-    return a is b or (a == b and json.dumps(plain(a)) == json.dumps(plain(b)))
+    return a is b or (a == b and json.dumps(jsonable(a)) == json.dumps(jsonable(b)))
 
 
 def _by_id(items: Sequence[Any]) -> dict[Any, Any]:
@@ -131,7 +131,7 @@ def _examples(base: Sequence[Example], side: Sequence[Example]) -> dict[Any, Any
             ):
                 places[place] = found
                 free.remove(found)
-    keys = [places[place] if place in places else json.dumps(plain(example)) for place, example in enumerate(side)]
+    keys = [places[place] if place in places else json.dumps(jsonable(example)) for place, example in enumerate(side)]
     return dict(zip(_numbered(keys), side, strict=True))
 
 

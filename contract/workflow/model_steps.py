@@ -7,8 +7,7 @@ from pydantic import Field, StringConstraints
 from contract import limits
 from contract.shape import JsonObject, Shape
 from contract.workflow.base import ADVANCED, BaseStep, Binding, ConnectionName, Value, Word
-from contract.workflow.knowledge_steps import BaseName
-from contract.workflow.outside_steps import McpStep
+from contract.workflow.connector_steps import BaseName, McpStep
 
 IN_USE = "the model in use"
 

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from contract.goal_values import Constant, GoalValue, Parameter, hundredth, phrase, values_in
-from contract.shape import Json, JsonObject, brief
+from contract.shape import Json, JsonObject, replace, without_defaults
 from contract.workflow.constants import Rewriting, compared_texts
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 
 EVERYDAY = (0, 1, 2, 7, 10, 12, 24, 60, 100, 1000)  # steps hold these for reasons of their own
 MOST_CANDIDATES = 30
@@ -18,7 +18,7 @@ _SLIGHT = {"a", "an", "the", "is", "are", "of", "than", "and", "or", "that", "it
 def parameters_of(workflow: Workflow) -> list[Parameter]:
     """Each value that the goal names once, and that can be replaced in every place where the steps hold it."""
     found: list[Parameter] = []
-    written = json.dumps([list(workflow.inputs), brief(workflow).get("steps")])
+    written = json.dumps([list(workflow.inputs), without_defaults(workflow).get("steps")])
     for said in _named_once(workflow)[:MOST_CANDIDATES]:
         name = _name(workflow, said, written, [parameter.name for parameter in found])
         held = [one for one in _forms(workflow.goal, said, name) if _is_held(workflow, one)]
@@ -29,7 +29,7 @@ def parameters_of(workflow: Workflow) -> list[Parameter]:
 
 def parameterised(workflow: Workflow, parameters: Sequence[Parameter]) -> Workflow:
     """The workflow with each parameter as an optional input, so that its examples still run."""
-    inputs: JsonObject = {name: brief(spec) for name, spec in workflow.inputs.items()}
+    inputs: JsonObject = {name: without_defaults(spec) for name, spec in workflow.inputs.items()}
     for one in parameters:
         inputs[one.name] = {
             "type": "number" if one.type == "number" else "text",
@@ -73,12 +73,12 @@ def _forms(goal: str, said: GoalValue, name: str) -> Iterator[Parameter]:
         named = [other.value for other in values_in(goal)]
         for neighbour in (said.value - 1, said.value + 1):
             if neighbour not in (*EVERYDAY, *named):
-                yield plain.model_copy(update={"value": neighbour, "name": ""})
+                yield replace(plain, value=neighbour, name="")
     if said.kind == "number" and re.match(r"\s*(%|per ?cent)", goal[said.end :]):
         fraction = hundredth(said.value)
-        yield plain.model_copy(update={"value": fraction, "percent": True})
+        yield replace(plain, value=fraction, percent=True)
         for derived in (1 + fraction, 1 - fraction, 100 + fraction * 100, 100 - fraction * 100):
-            yield plain.model_copy(update={"value": round(derived, 12), "name": ""})
+            yield replace(plain, value=round(derived, 12), name="")
 
 
 def _is_held(workflow: Workflow, parameter: Parameter) -> bool:

@@ -1,8 +1,8 @@
 """Finds the placeholder steps of an imported workflow, and what other steps read from them."""
 
+from contract.wording import listing
 from contract.workflow.control_steps import PlaceholderStep
-from contract.workflow.model import Workflow
-from contract.workflow.names import listing
+from contract.workflow.definition import Workflow
 from contract.workflow.references import references
 from contract.workflow.steps import walk
 

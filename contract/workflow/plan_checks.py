@@ -10,13 +10,13 @@ from typing import TypeAlias
 
 from contract.shape import Json
 from contract.workflow.base import split_edge
+from contract.workflow.connector_steps import EmailStep, HttpStep, SqlStep
 from contract.workflow.control_steps import ApprovalStep, OutputStep, VariablesStep, WaitStep
 from contract.workflow.data_steps import CodeStep, ComputeStep
+from contract.workflow.definition import CHAT_NAMES, Workflow
 from contract.workflow.examples import Example
 from contract.workflow.hosts import host
 from contract.workflow.matching import is_matcher
-from contract.workflow.model import CHAT_NAMES, Workflow
-from contract.workflow.outside_steps import EmailStep, HttpStep, SqlStep
 from contract.workflow.references import parts, references
 from contract.workflow.settings import parse_python
 from contract.workflow.sql_text import tables

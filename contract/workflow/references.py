@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from contract.shape import Json, Shape, brief
+from contract.shape import Json, Shape, without_defaults
 from contract.workflow.steps import Step
 from contract.workflow.templates import KEYWORDS, is_template, read_template
 
@@ -91,14 +91,17 @@ def rename(step: Step, old: str, new: str, *, under: str | None = None) -> Step:
             return [in_value(item) for item in value]
         return TAG.sub(in_tag, value) if isinstance(value, str) and read_template(value).paths else value
 
-    fields = {name: in_value(value) if name in step.template_fields() else value for name, value in brief(step).items()}
+    fields = {
+        name: in_value(value) if name in step.template_fields() else value
+        for name, value in without_defaults(step).items()
+    }
     return type(step).model_validate(fields)
 
 
 def reading(step: Step, old: str, new: str) -> Step:
     """The step, with its templates reading one expression where they read another."""
     pattern = re.compile(rf"(?<![\w.]){re.escape(old)}(?!\w)")
-    fields = brief(step)
+    fields = without_defaults(step)
     for name in (name for name in step.template_fields() if name in fields):
         fields[name] = json.loads(pattern.sub(lambda _: json.dumps(new)[1:-1], json.dumps(fields[name])))
     return type(step).model_validate(fields)

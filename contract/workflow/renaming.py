@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from contract.shape import Json, brief
+from contract.shape import Json, replace, without_defaults
 from contract.workflow.base import split_edge
 from contract.workflow.control_steps import BranchStep
 from contract.workflow.data_steps import TableStep
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import PINS, EarlierTurn, Example
-from contract.workflow.model import Workflow
 from contract.workflow.model_steps import ClassifyStep
 from contract.workflow.references import TAG, reading, references, rename
 from contract.workflow.steps import Step, walk
@@ -84,14 +84,14 @@ def follow_step(step: Step, old: str, new: str) -> Step:
     if any(reference.path[0] == old for reference in references(step)):
         step = rename(step, old, new, under="")
     edges = [new + edge[len(old) :] if split_edge(edge)[0] == old else edge for edge in step.after]
-    return step if edges == step.after else step.model_copy(update={"after": edges})
+    return step if edges == step.after else replace(step, after=edges)
 
 
 def bypass(step: Step, gone: Step) -> Step:
     """The step, wired to the removed step's predecessors. Where it can, it reads what the removed step read."""
     edges = [new for edge in step.after for new in (gone.after if split_edge(edge)[0] == gone.id else [edge])]
     if edges != step.after:
-        step = step.model_copy(update={"after": [e for e in dict.fromkeys(edges) if split_edge(e)[0] != step.id]})
+        step = replace(step, after=[e for e in dict.fromkeys(edges) if split_edge(e)[0] != step.id])
     if read := {reference.path for reference in references(step) if reference.path[0] == gone.id}:
         for name, source in _sources(gone, read).items():
             step = reading(step, f"{gone.id}.{name}", source)
@@ -120,7 +120,7 @@ def route_through(table: TableStep, target: Step) -> tuple[Step, Step]:
         if is_list and source not in others and _is_dotted(reference.path) and table.rows in ("", f"{{{{ {rows} }}}}"):
             if rows == f"{source}.rows":
                 target = reading(target, f"{source}.count", f"{table.id}.count")
-            return table.model_copy(update={"rows": f"{{{{ {rows} }}}}"}), reading(target, rows, f"{table.id}.rows")
+            return replace(table, rows=f"{{{{ {rows} }}}}"), reading(target, rows, f"{table.id}.rows")
     return table, target
 
 
@@ -134,7 +134,7 @@ def _step_renamed(workflow: Workflow, one: Rename) -> Workflow:
 
     def change(step: Step) -> Step:
         step = follow_step(step, one.old, one.new)
-        return step.model_copy(update={"id": one.new}) if step.id == one.old else step
+        return replace(step, id=one.new) if step.id == one.old else step
 
     def rekeyed(pins: Mapping[str, V]) -> dict[str, V]:
         return {one.new + key[len(one.old) :] if key.partition("/")[0] == one.old else key: pins[key] for key in pins}
@@ -153,10 +153,8 @@ def _input_renamed(workflow: Workflow, one: Rename) -> Workflow:
 
     chat = workflow.chat
     if chat and chat.message == one.old:
-        chat = chat.model_copy(update={"message": one.new})
-    workflow = workflow.with_each_step(change).model_copy(
-        update={"inputs": _rekeyed(workflow.inputs, one), "chat": chat}
-    )
+        chat = replace(chat, message=one.new)
+    workflow = replace(workflow.with_each_step(change), inputs=_rekeyed(workflow.inputs, one), chat=chat)
     return _with_each_turn(workflow, lambda turn: {"inputs": _rekeyed(turn.inputs, one)})
 
 
@@ -167,14 +165,14 @@ def _case_renamed(workflow: Workflow, one: Rename) -> Workflow:
     chosen = f"{owner.id}.{owner.gives[0]}"
 
     def change(step: Step) -> Step:
-        fields = brief(step)
+        fields = without_defaults(step)
         if any(reference.path[0] == owner.id for reference in references(step)):
             fields |= {name: _compared(fields[name], chosen, one) for name in step.template_fields() if name in fields}
             step = type(step).model_validate(fields)
         edges = [f"{owner.id}.{one.new}" if edge == f"{owner.id}.{one.old}" else edge for edge in step.after]
         update: dict[str, object] = {"after": edges}
         if step.id == owner.id and isinstance(step, BranchStep):
-            update["cases"] = [c.model_copy(update={"name": one.new}) if c.name == one.old else c for c in step.cases]
+            update["cases"] = [replace(c, name=one.new) if c.name == one.old else c for c in step.cases]
         elif step.id == owner.id and isinstance(step, ClassifyStep):
             update["classes"] = _rekeyed(step.classes, one)
         return step.model_copy(update=update)
@@ -225,4 +223,4 @@ def _with_each_turn(workflow: Workflow, change: Callable[[Example | EarlierTurn]
         )
         for example in workflow.examples
     ]
-    return workflow.model_copy(update={"examples": examples})
+    return replace(workflow, examples=examples)

@@ -4,7 +4,8 @@ import re
 
 from contract.errors import BadInput
 from contract.key_detection import MARK
-from contract.workflow.model import Workflow
+from contract.shape import replace
+from contract.workflow.definition import Workflow
 from contract.workflow.problems import Need
 from contract.workflow.steps import Step, titles, walk
 
@@ -46,11 +47,11 @@ def with_address(workflow: Workflow, sample: str, address: str) -> Workflow:
         lambda step: step.model_copy(update={"url": replaced(_url(step))}) if _url(step) else step
     )
     examples = [
-        example.model_copy(update={"replies": {replaced(key): reply for key, reply in example.replies.items()}})
+        replace(example, replies={replaced(key): reply for key, reply in example.replies.items()})
         for example in workflow.examples
     ]
     left = [other for other in workflow.sample_addresses if other != sample]
-    return changed.model_copy(update={"examples": examples, "sample_addresses": left})
+    return replace(changed, examples=examples, sample_addresses=left)
 
 
 def _url(step: Step) -> str:

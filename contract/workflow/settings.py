@@ -7,15 +7,15 @@ from collections.abc import Iterator
 
 from contract import limits
 from contract.shape import Shape
+from contract.wording import hint, nearest
 from contract.workflow.base import OUTCOME_NAMES, Fallback
 from contract.workflow.conditions import Comparison
+from contract.workflow.connector_steps import SqlStep
 from contract.workflow.control_steps import FailStep, SkillStep, VariablesStep, WaitStep
 from contract.workflow.data_steps import CodeStep, ExtractPatternStep, TemplateStep
+from contract.workflow.definition import Workflow
 from contract.workflow.jinja_text import template_obstacle
 from contract.workflow.matching import MATCHERS, matcher_problem, pattern_problem
-from contract.workflow.model import Workflow
-from contract.workflow.names import hint, nearest
-from contract.workflow.outside_steps import SqlStep
 from contract.workflow.problems import Fault
 from contract.workflow.references import parts, templated_parts
 from contract.workflow.steps import BodyStep, Step

@@ -6,8 +6,11 @@ from typing import Annotated, ClassVar, Literal, TypeAlias
 from pydantic import Field
 
 from contract import limits
+from contract.shape import replace
+from contract.wording import listing
 from contract.workflow.base import ADVANCED, BaseStep, Value
 from contract.workflow.conditions import Condition
+from contract.workflow.connector_steps import EmailStep, HttpStep, KnowledgeSearchStep, McpStep, SqlStep
 from contract.workflow.control_steps import (
     AnswerStep,
     ApprovalStep,
@@ -30,10 +33,7 @@ from contract.workflow.data_steps import (
     TableStep,
     TemplateStep,
 )
-from contract.workflow.knowledge_steps import KnowledgeSearchStep
 from contract.workflow.model_steps import AgentStep, ClassifyStep, ExtractFieldsStep, LlmStep
-from contract.workflow.names import listing
-from contract.workflow.outside_steps import EmailStep, HttpStep, McpStep, SqlStep
 
 
 class BodyStep(BaseStep):
@@ -145,7 +145,4 @@ def titles(steps: Iterable[Step]) -> str:
 
 def changed_steps(steps: Sequence[Step], change: Callable[[Step], Step]) -> list[Step]:
     """With a change made to every step, a body before its owner."""
-    return [
-        change(s.model_copy(update={"steps": changed_steps(s.steps, change)}) if isinstance(s, BodyStep) else s)
-        for s in steps
-    ]
+    return [change(replace(s, steps=changed_steps(s.steps, change)) if isinstance(s, BodyStep) else s) for s in steps]

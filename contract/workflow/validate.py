@@ -6,10 +6,10 @@ from itertools import chain
 from typing import TypeAlias
 
 from contract import limits
+from contract.wording import listing, nearest
 from contract.workflow.base import split_edge
 from contract.workflow.control_steps import ANSWER
-from contract.workflow.model import CHAT_NAMES, Workflow
-from contract.workflow.names import listing, nearest
+from contract.workflow.definition import CHAT_NAMES, Workflow
 from contract.workflow.placeholders import BROKEN
 from contract.workflow.problems import Fault, FaultCode
 from contract.workflow.references import templates

@@ -2,8 +2,7 @@ from playwright.sync_api import expect
 
 from contract.api import DecideRequest
 from contract.publishing import Notify, ScheduleForm
-from contract.retention import Retention
-from contract.workspace import Policy
+from contract.workspace import Policy, Retention
 from tests.support.browser import TOTALS_CSV, Visitor, cells
 from tests.support.chat import Chat
 from tests.support.flows import flow, output, step

@@ -8,8 +8,8 @@ from builder.store import api_keys, audit_log, run_files, seen_items
 from builder.store.run_steps import run_steps
 from builder.store.runs import runs
 from builder.store.schema import now
-from contract.retention import Retention
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
+from contract.workspace import Retention
 from tests.support.command import sayflow
 from tests.support.publishing import multiplier, publish
 

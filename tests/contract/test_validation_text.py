@@ -8,10 +8,10 @@ from contract.connections import ConnectionForm
 from contract.errors import explain
 from contract.models import ModelForm
 from contract.publishing import Notify
-from contract.retention import Retention
 from contract.validation_text import PATTERNS
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.steps import Step
+from contract.workspace import Retention
 
 SMTP = {"kind": "smtp", "host": "mail.example.com", "sender": "a@example.com"}
 BRANCH = {"id": "fork", "kind": "branch"}

@@ -1,7 +1,7 @@
 import pytest
 
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
 from handlers.drafts import add_examples
 from tests.support.chat import AMOUNTS, BIG_EXAMPLE, BIG_GOAL, big_orders, retitle
 from tests.support.planning import set_threshold, with_model

@@ -7,8 +7,8 @@ import pytest
 from builder.planner.offline.planner import OfflinePlanner
 from builder.sessions import transactions
 from contract import limits
-from contract.planning import Plan, Proposal, Work
-from contract.workflow.model import Workflow
+from contract.planning import Plan, PlannerTrace, Proposal
+from contract.workflow.definition import Workflow
 from tests.support.chat import BIG_EXAMPLE, BIG_GOAL, Chat, big_orders, fetching, retitle
 from tests.support.planning import READING, plan_of, planned, with_model
 from tests.support.walking import SlowChat
@@ -36,7 +36,7 @@ def test_a_plan_that_could_not_be_stored_goes_back_to_the_model(chat, flaw, caus
 
 def test_a_workflow_that_could_not_be_read_back_is_never_stored(chat, monkeypatch):
     unreadable = Workflow.model_validate(big_orders()).model_copy(update={"name": "no spaces"})
-    proposal = Proposal(work=Work(planner="careless"), plan=Plan(workflow=unreadable))
+    proposal = Proposal(work=PlannerTrace(planner="careless"), plan=Plan(workflow=unreadable))
     monkeypatch.setattr(OfflinePlanner, "plan", lambda self, brief: proposal)
     chat.plan(BIG_GOAL, BIG_EXAMPLE)
     assert (chat.state, "name" in chat.card("error").message) == ("goal_analysis", True)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from tests.support.chat import fetching, retitle
 from tests.support.web_service import WebService
 

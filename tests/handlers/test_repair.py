@@ -4,7 +4,7 @@ from unittest.mock import patch
 import pytest
 
 from builder.llm.interface import ProviderError
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workspace import Policy
 from tests.support import model_server
 from tests.support.chat import AMOUNTS, BIG_EXAMPLE, Chat, big_orders, fetching, retitle

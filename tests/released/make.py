@@ -21,7 +21,7 @@ from builder.publishing.chats import Participant
 from builder.resources.accounts import Accounts
 from builder.settings import Settings
 from builder.store import archive
-from contract.chat import ChatMessage
+from contract.publishing import ChatMessage
 from contract.shape_docs import members, tag
 from contract.workflow.steps import Step, walk
 from tests.support.chat import Chat, retitle

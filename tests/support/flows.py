@@ -1,6 +1,6 @@
 """Short ways to write workflows in the engine's tests."""
 
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 
 
 def flow(*steps, inputs=(), **fields):

@@ -1,6 +1,6 @@
 """Short ways to write a workflow in a test."""
 
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 
 
 def step(id, kind, *after, **settings):

@@ -13,7 +13,7 @@ from itertools import count
 from builder.engine import step_log
 from builder.settings import Settings
 from builder.store.database import Database
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from tests.support.engines import open_engine
 
 LOADED_LATE = ("builder.engine.connectors.http_client", "filelock", "httpcore", "jinja2.sandbox")

@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.ops import Add, Connect, Disconnect, Remove, Update
 
 IDS = list("abcdefg")

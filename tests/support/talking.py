@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 
 
 def echo(*between, **fields):

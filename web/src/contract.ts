@@ -5,8 +5,8 @@ export type Contract =
   | AcceptOutputs
   | AcceptedFrame
   | Add
-  | Added
-  | Adding
+  | AddDocumentRequest
+  | AddedDocument
   | AgentStepSent
   | AgentStep
   | AggregateSent
@@ -42,7 +42,6 @@ export type Contract =
   | Chat
   | ChatInfo
   | ChatTurn
-  | Checked
   | Checkpoint
   | CheckpointCard
   | ClassifyStepSent
@@ -51,7 +50,6 @@ export type Contract =
   | CodeStep
   | ColumnsSent
   | Columns
-  | Compared
   | ComparisonSent
   | Comparison
   | ComputeStepSent
@@ -71,6 +69,8 @@ export type Contract =
   | DedupeSent
   | Dedupe
   | DeltaFrame
+  | Dependent
+  | DependentList
   | Discard
   | Disconnect
   | Divergence
@@ -79,6 +79,7 @@ export type Contract =
   | DocumentTextStep
   | EarlierTurnSent
   | EarlierTurn
+  | EditCheck
   | EditDraft
   | EmailStepSent
   | EmailStep
@@ -87,7 +88,7 @@ export type Contract =
   | ExampleSent
   | Example
   | ExampleResult
-  | Exported
+  | ExportedFile
   | ExtractFieldsStepSent
   | ExtractFieldsStep
   | ExtractPatternStepSent
@@ -103,10 +104,10 @@ export type Contract =
   | ForEachStepSent
   | ForEachStep
   | FormCard
+  | FormField
   | FormInfo
   | FormatStepSent
   | FormatStep
-  | Found
   | FrameList
   | GrantedToolSent
   | GrantedTool
@@ -120,7 +121,7 @@ export type Contract =
   | Identity
   | Inbox
   | InboxItem
-  | Indexing
+  | IndexingProgress
   | InputSent
   | Input
   | InventoryItem
@@ -166,6 +167,7 @@ export type Contract =
   | OnlyNew
   | OpenWorkflow
   | OpenedCard
+  | OpenedRecording
   | OutputStepSent
   | OutputStep
   | Parameter
@@ -181,6 +183,7 @@ export type Contract =
   | PlanItem
   | PlanNeeds
   | PlannedStep
+  | PlannerTrace
   | Policy
   | Position
   | Positions
@@ -189,7 +192,7 @@ export type Contract =
   | ProgressFrame
   | PromptRequest
   | ProvideTestdata
-  | Pruning
+  | PruneResult
   | PublicLink
   | Publication
   | PublishCard
@@ -197,8 +200,6 @@ export type Contract =
   | PublishOutcome
   | PublishWorkflow
   | Question
-  | Readable
-  | Readables
   | ReadyStep
   | Redo
   | RefreshDraft
@@ -211,10 +212,12 @@ export type Contract =
   | ResolveRequest
   | Resource
   | ResourceList
+  | ResourceRef
   | ResourceSelectCard
   | Restore
   | ResumeRequest
   | Retention
+  | Retirement
   | RetrySent
   | Retry
   | RetryAfterRevert
@@ -222,6 +225,7 @@ export type Contract =
   | RevertPreview
   | Revise
   | Revision
+  | RevisionDiff
   | Rows
   | Run
   | RunDetail
@@ -234,6 +238,9 @@ export type Contract =
   | Say
   | ScheduleForm
   | ScheduleInfo
+  | ScopeValue
+  | ScopeValues
+  | SearchResults
   | SecretInfo
   | SecretList
   | SecretValue
@@ -250,9 +257,9 @@ export type Contract =
   | SkillStepSent
   | SkillStep
   | SkillSummary
-  | SkillVersionSent
+  | SkillVersion
+  | SkillVersionInfo
   | SkipLearning
-  | Slot
   | SmtpConnectionSent
   | SmtpConnection
   | SortSent
@@ -286,21 +293,16 @@ export type Contract =
   | TestResultCard
   | Transcript
   | Update
-  | Use
-  | UseList
-  | Used
   | User
   | UserCard
   | VariablesStepSent
   | VariablesStep
   | Version
   | VersionList
-  | Viewing
   | WaitStepSent
   | WaitStep
   | WantedFieldSent
   | WantedField
-  | Work
   | WorkflowSent
   | Workflow
   | WorkflowChange
@@ -310,8 +312,6 @@ export type Contract =
   | WorkflowTitle
   | WorkspaceInfo
   | WrittenPrompt
-  | Contract_Skills__SkillVersion
-  | Contract_Workflow_ModelSteps__SkillVersion
   | Frame;
 /**
  * This interface was referenced by `undefined`'s JSON-Schema definition
@@ -1442,7 +1442,7 @@ export interface LlmStepSent {
   /**
    * A skill whose goal and steps are given as instructions.
    */
-  follow?: SkillVersionSent | null;
+  follow?: SkillVersion | null;
   /**
    * Texts or values by name, given as data.
    */
@@ -1473,7 +1473,7 @@ export interface LlmStepSent {
     [k: string]: JsonValue;
   } | null;
 }
-export interface SkillVersionSent {
+export interface SkillVersion {
   skill: string;
   version: number;
 }
@@ -1640,7 +1640,7 @@ export interface AgentStepSent {
   /**
    * A skill whose goal and steps are given as instructions.
    */
-  follow?: SkillVersionSent | null;
+  follow?: SkillVersion | null;
   /**
    * Texts or values by name, given as data.
    */
@@ -1668,7 +1668,7 @@ export interface AgentStepSent {
   /**
    * Skills that it may use as tools.
    */
-  may_call?: SkillVersionSent[];
+  may_call?: SkillVersion[];
   mcp_tools?: GrantedToolSent[];
   /**
    * Bases to search.
@@ -1888,7 +1888,14 @@ export interface McpStepSent {
    */
   only_reads?: boolean;
 }
-export interface Added {
+export interface AddDocumentRequest {
+  name: string;
+  /**
+   * What to do if a different document has that name.
+   */
+  if_taken: "refuse" | "replace" | "keep_both";
+}
+export interface AddedDocument {
   document: Document;
   /**
    * A different document of that name is gone.
@@ -1915,13 +1922,6 @@ export interface Document {
    */
   embedder: string | null;
   added_at: string;
-}
-export interface Adding {
-  name: string;
-  /**
-   * What to do if a different document has that name.
-   */
-  if_taken: "refuse" | "replace" | "keep_both";
 }
 /**
  * Have a model pursue the goal in `prompt` with tools. Only for work whose steps cannot be known beforehand.
@@ -1971,7 +1971,7 @@ export interface AgentStep {
   /**
    * A skill whose goal and steps are given as instructions.
    */
-  follow: Contract_Workflow_ModelSteps__SkillVersion | null;
+  follow: SkillVersion | null;
   /**
    * Texts or values by name, given as data.
    */
@@ -1999,7 +1999,7 @@ export interface AgentStep {
   /**
    * Skills that it may use as tools.
    */
-  may_call: Contract_Workflow_ModelSteps__SkillVersion[];
+  may_call: SkillVersion[];
   mcp_tools: GrantedTool[];
   /**
    * Bases to search.
@@ -2031,10 +2031,6 @@ export interface Retry {
    * Seconds for all attempts together.
    */
   within: number;
-}
-export interface Contract_Workflow_ModelSteps__SkillVersion {
-  skill: string;
-  version: number;
 }
 export interface SubAgent {
   /**
@@ -2192,12 +2188,12 @@ export interface ApproveRepair {
 export interface AssistantTurnCard {
   kind: "assistant_turn";
   text: string;
-  work: Work;
+  work: PlannerTrace;
 }
 /**
  * What a planner really did to reach an answer.
  */
-export interface Work {
+export interface PlannerTrace {
   planner: string;
   trace: string[];
   model_calls: number;
@@ -3246,7 +3242,7 @@ export interface LlmStep {
   /**
    * A skill whose goal and steps are given as instructions.
    */
-  follow: Contract_Workflow_ModelSteps__SkillVersion | null;
+  follow: SkillVersion | null;
   /**
    * Texts or values by name, given as data.
    */
@@ -3741,8 +3737,8 @@ export interface FormCard {
   answers: {
     [k: string]: string;
   };
-  inputs: Slot[];
-  outputs: Slot[];
+  inputs: FormField[];
+  outputs: FormField[];
   examples: Example[];
   proposed_examples: Example[];
   /**
@@ -3761,7 +3757,7 @@ export interface Question {
 /**
  * An input or output that the goal seems to have, for the example form.
  */
-export interface Slot {
+export interface FormField {
   name: string;
   type: "text" | "number" | "boolean" | "list" | "object" | "file" | "any";
 }
@@ -4140,33 +4136,10 @@ export interface ChatTurn {
   failed_on_purpose: boolean;
   at: string;
 }
-export interface Checked {
-  /**
-   * Why the ops cannot be applied. The rest is then about the revision.
-   */
-  refusal: string | null;
-  /**
-   * How they conflict with a later revision, if they do.
-   */
-  conflict: string | null;
-  problems: Fault[];
-  /**
-   * Each step's ways out, as entries for `after`.
-   */
-  exits: {
-    [k: string]: string[];
-  };
-}
 export interface Checkpoint {
   label: string;
   actor: string;
   at: string;
-}
-export interface Compared {
-  before: Workflow;
-  after: Workflow;
-  changes: Change[];
-  downstream: string[];
 }
 /**
  * Go on with the plan, or start from a saved skill instead.
@@ -4543,6 +4516,21 @@ export interface DeltaFrame {
   text: string;
 }
 /**
+ * A live workflow that depends on a resource.
+ */
+export interface Dependent {
+  workflow_id: string;
+  title: string;
+  version: number;
+  /**
+   * Each place that depends on it, and through what.
+   */
+  ways: string[];
+}
+export interface DependentList {
+  uses: Dependent[];
+}
+/**
  * Drop the plan.
  */
 export interface Discard {
@@ -4560,6 +4548,23 @@ export interface Divergence {
   turn: number;
   state: PcState;
   message: string;
+}
+export interface EditCheck {
+  /**
+   * Why the ops cannot be applied. The rest is then about the revision.
+   */
+  refusal: string | null;
+  /**
+   * How they conflict with a later revision, if they do.
+   */
+  conflict: string | null;
+  problems: Fault[];
+  /**
+   * Each step's ways out, as entries for `after`.
+   */
+  exits: {
+    [k: string]: string[];
+  };
 }
 /**
  * Change the draft by hand, all or nothing. It is merged with what has changed since `revision`.
@@ -4644,7 +4649,7 @@ export interface ErrorBody {
 /**
  * A workflow as another program's file.
  */
-export interface Exported {
+export interface ExportedFile {
   name: string;
   text: string;
   /**
@@ -4673,26 +4678,6 @@ export interface FormInfo {
   inputs: {
     [k: string]: Input;
   };
-}
-export interface Found {
-  /**
-   * The best first.
-   */
-  passages: Passage[];
-  by_meaning: boolean;
-  /**
-   * Why meaning was not used, although that was wanted.
-   */
-  note: string | null;
-}
-export interface Passage {
-  text: string;
-  document: string;
-  /**
-   * Those that it stands under, the outermost first.
-   */
-  headings: string[];
-  page: number | null;
 }
 export interface FrameList {
   session: SessionView;
@@ -4852,7 +4837,7 @@ export interface InboxItem {
 /**
  * A document that is being embedded, and how many of its passages are done.
  */
-export interface Indexing {
+export interface IndexingProgress {
   base: string;
   document: string;
   done: number;
@@ -4905,7 +4890,7 @@ export interface KnowledgeList {
    * The model that searches by meaning, if there is one.
    */
   embedder: string | null;
-  indexing: Indexing[];
+  indexing: IndexingProgress[];
 }
 export interface LiveChoice {
   /**
@@ -5122,6 +5107,13 @@ export interface Position {
   y: number;
 }
 /**
+ * A recording, opened: the frames that show it, and how its replay went.
+ */
+export interface OpenedRecording {
+  frames: (CardFrame | StateFrame | CanvasFrame | RunFrame)[];
+  divergence: Divergence | null;
+}
+/**
  * How a pasted text or an uploaded file was understood.
  */
 export interface ParsedValue {
@@ -5139,6 +5131,15 @@ export interface ParsedValue {
         [k: string]: JsonValue;
       }[]
     | null;
+}
+export interface Passage {
+  text: string;
+  document: string;
+  /**
+   * Those that it stands under, the outermost first.
+   */
+  headings: string[];
+  page: number | null;
 }
 export interface PlanNeeds {
   needs: Need[];
@@ -5219,7 +5220,7 @@ export interface ProvideTestdata {
 /**
  * What was removed, or would be.
  */
-export interface Pruning {
+export interface PruneResult {
   /**
    * Runs that ended before this are past keeping.
    */
@@ -5324,20 +5325,6 @@ export interface PublishWorkflow {
    */
   hash?: string | null;
 }
-export interface Readable {
-  /**
-   * A step's id, or `inputs`, `vars`, `now` or `row`.
-   */
-  source: string;
-  expression: string;
-  /**
-   * The start of its value in the run.
-   */
-  sample: string;
-}
-export interface Readables {
-  values: Readable[];
-}
 /**
  * Bring back what was reverted.
  */
@@ -5404,6 +5391,10 @@ export interface ResolveRequest {
 export interface ResourceList {
   resources: InventoryItem[];
 }
+export interface ResourceRef {
+  kind: ("model" | "knowledge" | "connection" | "skill") | "secret";
+  name: string;
+}
 /**
  * Make an earlier revision the draft again, as a new revision.
  */
@@ -5426,6 +5417,9 @@ export interface Retention {
    * How long after its end a run is kept; or for ever.
    */
   days: number | null;
+}
+export interface Retirement {
+  retired: boolean;
 }
 /**
  * Plan again.
@@ -5467,6 +5461,12 @@ export interface RevertPreview {
 export interface Revise {
   kind: "revise";
   request: string;
+}
+export interface RevisionDiff {
+  before: Workflow;
+  after: Workflow;
+  changes: Change[];
+  downstream: string[];
 }
 export interface Rows {
   rows: {
@@ -5657,6 +5657,31 @@ export interface ScheduleForm {
    */
   may_overlap?: boolean;
 }
+export interface ScopeValue {
+  /**
+   * A step's id, or `inputs`, `vars`, `now` or `row`.
+   */
+  source: string;
+  expression: string;
+  /**
+   * The start of its value in the run.
+   */
+  sample: string;
+}
+export interface ScopeValues {
+  values: ScopeValue[];
+}
+export interface SearchResults {
+  /**
+   * The best first.
+   */
+  passages: Passage[];
+  by_meaning: boolean;
+  /**
+   * Why meaning was not used, although that was wanted.
+   */
+  note: string | null;
+}
 export interface SecretInfo {
   name: string;
   /**
@@ -5738,9 +5763,9 @@ export interface SkillSummary {
   goal: string;
   audited: boolean;
   retired: boolean;
-  versions: Contract_Skills__SkillVersion[];
+  versions: SkillVersionInfo[];
 }
-export interface Contract_Skills__SkillVersion {
+export interface SkillVersionInfo {
   number: number;
   saved_by: string;
   saved_at: string;
@@ -5888,25 +5913,6 @@ export interface Transcript {
     [k: string]: JsonValue;
   };
 }
-/**
- * A live workflow that depends on a resource.
- */
-export interface Use {
-  workflow_id: string;
-  title: string;
-  version: number;
-  /**
-   * Each place that depends on it, and through what.
-   */
-  ways: string[];
-}
-export interface UseList {
-  uses: Use[];
-}
-export interface Used {
-  kind: ("model" | "knowledge" | "connection" | "skill") | "secret";
-  name: string;
-}
 export interface Version {
   number: number;
   revision: number;
@@ -5923,13 +5929,6 @@ export interface Version {
 }
 export interface VersionList {
   versions: Version[];
-}
-/**
- * A recording, opened: the frames that show it, and how its replay went.
- */
-export interface Viewing {
-  frames: (CardFrame | StateFrame | CanvasFrame | RunFrame)[];
-  divergence: Divergence | null;
 }
 export interface WorkflowChange {
   workflow: WorkflowSummary;

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from builder.cli.build_driver import BuildOutcome
     from builder.cli.session import TerminalSession
     from contract.editing import Position
-    from contract.workflow.model import Workflow
+    from contract.workflow.definition import Workflow
 
 EXIT_CODES = {"built": ExitCode.OK, "failed": ExitCode.FAILED, "needs_input": ExitCode.NEEDS_PERSON}
 

@@ -12,6 +12,7 @@ from builder.cli.context import open_app
 from builder.cli.results import CommandResult, json_option, text_result
 from builder.cli.terminal import is_interactive, read_secret, read_stdin, show
 from contract.errors import BadInput, explain
+from contract.shape import replace
 
 if TYPE_CHECKING:
     from contract.connections import ConnectionForm, ConnectionInfo
@@ -183,7 +184,7 @@ def _form(settings: dict[str, Any], from_secret: str | None, prompt: bool = Fals
     form = _validated(settings, from_secret)
     if from_secret or not (prompt or form.settings.needs_secret()):
         return form
-    return form.model_copy(update={"secret": read_secret("Key or password") or None})
+    return replace(form, secret=read_secret("Key or password") or None)
 
 
 def _save(name: str, form: "ConnectionForm", no_test: bool) -> CommandResult:

@@ -12,7 +12,7 @@ from builder.cli.terminal import show
 from contract.errors import BadInput
 
 if TYPE_CHECKING:
-    from contract.workflow.model import Workflow
+    from contract.workflow.definition import Workflow
 
 WORST_FIRST = ("failed", "unknown", "ran", "passed")
 

@@ -19,7 +19,7 @@ from contract.wording import count
 
 if TYPE_CHECKING:
     from builder.resources.knowledge.bases import NameTaken
-    from contract.knowledge import Added, IfTaken, Indexing
+    from contract.knowledge import AddedDocument, IfTaken, IndexingProgress
 
 
 @click.group()
@@ -42,7 +42,7 @@ def add(base: str, paths: tuple[Path, ...], replace: bool, keep_both: bool) -> C
         raise click.UsageError("Pass --replace or --keep-both, not both.")
     if not (files := _document_names(paths)):
         raise BadInput(f"There are no documents in {paths[0]}. Sayflow reads {', '.join(limits.DOCUMENT_SUFFIXES)}.")
-    store, added, refused = open_app().knowledge, list["Added"](), []
+    store, added, refused = open_app().knowledge, list["AddedDocument"](), []
     chosen: IfTaken = "keep_both" if keep_both else "replace" if replace or not is_interactive() else "refuse"
     for path, name in files.items():
         if_taken = "keep_both" if any(one.document.name == name for one in added) else chosen
@@ -140,12 +140,12 @@ def _files(path: Path) -> Iterator[tuple[str, Path]]:
             yield inner.as_posix(), found
 
 
-def _show_progress(progress: "Indexing") -> None:
+def _show_progress(progress: "IndexingProgress") -> None:
     if progress.done and not wants_json():
         show(f"{progress.document}: {progress.done:,} of {progress.total:,} passages...", stderr=True)
 
 
-def _result(base: str, added: list["Added"], refused: list[str]) -> CommandResult:
+def _result(base: str, added: list["AddedDocument"], refused: list[str]) -> CommandResult:
     lines = [
         f"{'Replaced' if one.replaced else 'Already had' if one.unchanged else 'Added'} {one.document.name} in {base}: "
         f"{count(one.document.passages, 'passage')}. {one.note or ''}".strip()

@@ -13,7 +13,7 @@ from contract.errors import BadInput, explain
 if TYPE_CHECKING:
     from builder.app import App
     from contract.api import PublishFile, PublishOutcome
-    from contract.workflow.model import Workflow
+    from contract.workflow.definition import Workflow
 
 
 @click.command()

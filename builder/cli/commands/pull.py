@@ -9,6 +9,7 @@ import click
 from builder.cli.context import FILE, open_app, open_remote, server_option
 from builder.cli.results import CommandResult, failure_fields, json_option, text_result
 from contract.errors import BadInput, NotFound
+from contract.shape import replace
 
 if TYPE_CHECKING:
     from builder.cli.remote import RemoteClient
@@ -49,7 +50,7 @@ def pull(file: Path, force: bool, server: str | None) -> CommandResult:
     if workflow.hash() == mask_example_keys(local)[0].hash():
         return text_result({"changed": False}, f"{file} is the same as the draft already.")
     titles = {local.title, listed.draft_title, ""} if listed.renamed else {local.title}  # no revision holds a rename
-    hashes = {each.model_copy(update={"title": title}).hash() for each in (local, opened.workflow) for title in titles}
+    hashes = {replace(each, title=title).hash() for each in (local, opened.workflow) for title in titles}
     if local.steps and not force and hashes.isdisjoint(_revision_hashes(workflows, workflow_id)):
         raise BadInput(
             f"{file} is left as it is: it has edits that the workflow never had, and pulling would lose them. "

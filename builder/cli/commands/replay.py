@@ -11,6 +11,7 @@ from builder.cli.context import FILE, open_app
 from builder.cli.results import CommandResult, json_option, text_result
 from builder.cli.terminal import show
 from contract.errors import BadInput
+from contract.shape import replace
 from contract.wording import count
 
 if TYPE_CHECKING:
@@ -95,7 +96,7 @@ def _live(file: Path, recording: "Recording") -> FileResult:
     show(f"{file}: asking the planner ({planner})…", stderr=True)
     with (
         TemporaryDirectory(prefix="sayflow-") as folder,
-        App(home.settings.model_copy(update={"data": Path(folder), "database_url": ""}), models_of=home) as scratch,
+        App(replace(home.settings, data=Path(folder), database_url=""), models_of=home) as scratch,
     ):
         replayer = LiveReplay(scratch.sessions, fill_scratch_database(scratch.db, home.db, recording))
         compared = replayer.compare(recording)

@@ -123,9 +123,9 @@ def remove_secret(name: str, yes: bool) -> CommandResult:
 
 def dependent_lines(app: "App", kind: str, name: str) -> list[str]:
     from builder.resources.dependents import find_dependents
-    from contract.workspace import Used
+    from contract.workspace import ResourceRef
 
-    found = find_dependents(app.inventory, Used.model_validate({"kind": kind, "name": name}))
+    found = find_dependents(app.inventory, ResourceRef.model_validate({"kind": kind, "name": name}))
     return [f"  {use.title} ({use.workflow_id}), version {use.version}: {'; '.join(use.ways)}" for use in found]
 
 

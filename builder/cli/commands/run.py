@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from builder.engine.engine import Engine
     from contract.runs import Run
     from contract.shape import Json, JsonObject
-    from contract.workflow.model import Workflow
+    from contract.workflow.definition import Workflow
 
 EXIT_CODES = {
     "succeeded": ExitCode.OK,
@@ -85,7 +85,7 @@ def run(
 
 def _send_message(app: "App", workflow: "Workflow", given: "JsonObject", conversation: str, steps: int | None) -> str:
     from builder.publishing.chats import Participant, require_chat
-    from contract.chat import ChatMessage
+    from contract.publishing import ChatMessage
 
     text = str(given.pop(require_chat(workflow).message))
     message = ChatMessage(message=text, inputs=given, conversation_id=conversation)

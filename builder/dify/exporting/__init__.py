@@ -12,12 +12,12 @@ from builder.dify.exporting.steps import write_steps
 from builder.dify.vocabulary import SOURCE
 from builder.files.yaml_writer import dump
 from contract.connections import ConnectionInfo, HttpConnection
-from contract.editing import Exported, Position
+from contract.editing import ExportedFile, Position
 from contract.errors import BadInput
 from contract.key_detection import MARK
 from contract.shape import JsonObject
 from contract.workflow.control_steps import VariablesStep, delivered
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.samples import address_needs
 from contract.workflow.steps import titles
 from contract.workflow.validate import validate
@@ -30,7 +30,7 @@ MOST_BYTES = 10 * 1024 * 1024
 
 def export(
     workflow: Workflow, positions: Mapping[str, Position] | None = None, connections: Iterable[ConnectionInfo] = ()
-) -> Exported:
+) -> ExportedFile:
     """Raises BadInput, which names everything that Dify cannot express."""
     if problems := validate(workflow):
         raise BadInput(
@@ -56,7 +56,7 @@ def export(
         raise BadInput("The workflow cannot be exported to Dify, which opens files of at most 10 MB.")
     about = {note: titles(graph.steps[id] for id in ids if id in graph.steps) for note, ids in graph.notes.items()}
     notes = [f"{steps}: {note}" if steps else note for note, steps in about.items()]
-    return Exported(name=f"{workflow.name}.yml", text=text, notes=notes)
+    return ExportedFile(name=f"{workflow.name}.yml", text=text, notes=notes)
 
 
 def _add_general_notes(graph: DifyGraph) -> None:

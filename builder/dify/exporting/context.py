@@ -18,7 +18,7 @@ from builder.dify.vocabulary import SOURCE
 from contract.key_detection import MARK
 from contract.shape import Json, JsonObject
 from contract.workflow.base import FAILED, split_edge
-from contract.workflow.outside_steps import HttpStep
+from contract.workflow.connector_steps import HttpStep
 from contract.workflow.placeholders import BROKEN
 from contract.workflow.steps import Step
 

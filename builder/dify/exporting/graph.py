@@ -7,8 +7,8 @@ from typing import TypeAlias
 from builder.dify.exporting.code_node import ValueRef
 from builder.dify.exporting.library import CodeNames, UniqueNames
 from contract.connections import HttpConnection
-from contract.shape import Json, JsonObject, Shape, brief
-from contract.workflow.model import Workflow
+from contract.shape import Json, JsonObject, Shape, without_defaults
+from contract.workflow.definition import Workflow
 from contract.workflow.steps import Step, walk
 
 Exit: TypeAlias = tuple[str, str]  # a node or step, and one of its handles
@@ -69,7 +69,7 @@ class DifyGraph:
 
     def check_supported(self, shape: Shape, handled: str, owner: str) -> None:
         """Refuses any setting that is in use but not handled, so that none is dropped silently."""
-        for name in brief(shape):
+        for name in without_defaults(shape):
             if name not in handled.split():
                 self.refusals.append(f"{owner}: Dify has nothing like its setting `{name}`.")
 

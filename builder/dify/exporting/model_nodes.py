@@ -11,7 +11,7 @@ from builder.dify.runtime import requests
 from builder.dify.runtime.values import as_text
 from builder.engine.prompting.prompt import ONLY_DATA, paragraphs
 from contract.shape import Json, JsonObject
-from contract.workflow.knowledge_steps import KnowledgeSearchStep
+from contract.workflow.connector_steps import KnowledgeSearchStep
 from contract.workflow.model_steps import AgentStep, ClassifyStep, ExtractFieldsStep, LlmStep, ModelStep, WritingStep
 
 PROVIDER = "langgenius/openai/openai"

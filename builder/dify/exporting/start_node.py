@@ -11,7 +11,7 @@ from builder.dify.runtime.values import any_input, list_input
 from builder.dify.vocabulary import FILES
 from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import DocumentTextStep
-from contract.workflow.model import Input
+from contract.workflow.definition import Input
 from contract.workflow.references import references
 
 CHAT = {

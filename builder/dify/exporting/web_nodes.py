@@ -10,7 +10,7 @@ from builder.dify.runtime import requests, values
 from builder.engine.steps import http
 from contract.connections import KEY_PLACE, HttpConnection
 from contract.shape import Json, JsonObject
-from contract.workflow.outside_steps import HttpStep
+from contract.workflow.connector_steps import HttpStep
 from contract.workflow.references import references
 
 CONTENT_TYPES = {

@@ -18,8 +18,8 @@ from contract import limits
 from contract.editing import FARTHEST, Position, WorkflowFile
 from contract.errors import BadInput
 from contract.shape import JsonObject
-from contract.workflow.model import Chat, Note, Workflow, name_from
-from contract.workflow.names import listing
+from contract.wording import listing
+from contract.workflow.definition import Chat, Note, Workflow, name_from
 
 __all__ = ["Credential", "Imported", "imported"]
 

@@ -23,7 +23,7 @@ from builder.dify.vocabulary import FAIL_BRANCH, FILES, RENAMED, SOURCE
 from builder.files.yaml_reader import ValuePath, format_path
 from contract.shape import Json, JsonObject
 from contract.workflow.base import OUTCOME_NAMES
-from contract.workflow.model import Input
+from contract.workflow.definition import Input
 from contract.workflow.placeholders import BROKEN
 from contract.workflow.steps import Step
 

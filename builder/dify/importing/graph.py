@@ -10,7 +10,7 @@ from builder.dify.importing.schema import GraphSchema, NodeSchema
 from builder.dify.vocabulary import FAIL_BRANCH, SOURCE
 from builder.files.yaml_reader import ValuePath, format_path, line_of
 from contract.errors import BadInput
-from contract.workflow.names import listing
+from contract.wording import listing
 
 MOST_PROBLEMS = 10  # the file is read again to find each one's line
 Way: TypeAlias = tuple[str, str]  # a node and one of its outgoing handles

@@ -22,8 +22,8 @@ from builder.dify.importing.schema import Count, DifySchema, Selector, Text, Tog
 from builder.dify.vocabulary import FAIL_BRANCH
 from contract import limits
 from contract.shape import Json, JsonObject
+from contract.workflow.connector_steps import KnowledgeSearchStep
 from contract.workflow.data_steps import TableStep, TemplateStep
-from contract.workflow.knowledge_steps import KnowledgeSearchStep
 from contract.workflow.model_steps import AgentStep, ClassifyStep, ExtractFieldsStep, LlmStep, WantedField
 from contract.workflow.steps import Step
 from contract.workflow.table import Columns

@@ -4,7 +4,7 @@ from builder.dify.importing.context import ImportState, MappedNode, NodeReader
 from builder.dify.importing.expressions import ValueExpression, empty_of, member, type_name, typed
 from builder.dify.importing.schema import Count, DifySchema, Text, WorkflowSchema
 from contract.shape import Json, JsonObject
-from contract.workflow.model import Input, InputType
+from contract.workflow.definition import Input, InputType
 
 FORM_TYPES = {"checkbox": "boolean", "file-list": "array[file]", "json_object": "object", "json": "object"}
 INPUT_TYPES: dict[str, InputType] = {"number": "number", "boolean": "boolean", "object": "object", "file": "file"}

@@ -20,7 +20,7 @@ from contract.shape import Json, JsonObject
 from contract.validation_text import requirement
 from contract.workflow import base
 from contract.workflow.control_steps import PlaceholderStep
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.settings import setting_faults
 from contract.workflow.steps import BodyStep, Step
 

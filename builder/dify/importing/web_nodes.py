@@ -16,7 +16,7 @@ from builder.dify.importing.schema import Count, DifySchema, ErrorHandling, Sele
 from contract.connections import HttpConnection
 from contract.key_detection import MARK
 from contract.shape import Json, JsonObject
-from contract.workflow.outside_steps import BodyForm, HttpStep
+from contract.workflow.connector_steps import BodyForm, HttpStep
 
 KEYED = re.compile(rf"(?:([\w.-]+) +)?{MARK.pattern}")
 KEY_IN_URL = re.compile(rf"(?<=[?&])([\w.-]+)=({MARK.pattern})(?:&|$)")

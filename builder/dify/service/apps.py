@@ -3,7 +3,7 @@
 from builder.dify.vocabulary import CHAT_MODE, FILES
 from contract import limits
 from contract.shape import Json, JsonObject
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 
 FORM_TYPES = {"number": "number", "boolean": "checkbox", "object": "json_object", "file": "file"}
 

@@ -7,10 +7,10 @@ from builder.dify.service import runs
 from builder.dify.vocabulary import CHAT_MODE
 from builder.files.values import as_text
 from builder.store.conversations import StoredConversation
-from contract.chat import ChatTurn
+from contract.publishing import ChatTurn
 from contract.runs import Run, RunTotals, StepRecord
 from contract.shape import JsonObject
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 
 PRICES = (
     *(f"{side}_{price}" for side in ("prompt", "completion") for price in ("unit_price", "price_unit", "price")),

@@ -8,7 +8,7 @@ from builder.dify.service.apps import takes_files
 from builder.dify.vocabulary import FILES
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 
 CODES = {
     "bad_input": "invalid_param",

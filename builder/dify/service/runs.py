@@ -5,7 +5,7 @@ from typing import cast
 
 from contract.runs import Run, RunTotals, StepRecord
 from contract.shape import JsonObject
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 
 BODIES = {"for_each": "iteration", "loop": "loop"}
 STATUSES = {

@@ -23,8 +23,8 @@ from contract import limits
 from contract.connections import SqlConnection
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
-from contract.workflow.names import hint
-from contract.workflow.outside_steps import SqlStep
+from contract.wording import hint
+from contract.workflow.connector_steps import SqlStep
 
 TEST_SECONDS = 20
 LOCK_SECONDS = 5

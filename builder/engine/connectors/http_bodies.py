@@ -18,7 +18,7 @@ from contract.errors import BadInput
 from contract.files import NAME, file_bytes, is_file
 from contract.shape import Json
 from contract.workflow.base import Value
-from contract.workflow.outside_steps import BodyForm
+from contract.workflow.connector_steps import BodyForm
 
 ANY_BYTES = "application/octet-stream"
 TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|(?P<bare>[^\s"',:\[\]{}][^\n",:\[\]{}]*+)""", re.DOTALL)

@@ -2,7 +2,6 @@
 
 import json
 import logging
-from dataclasses import replace
 from time import perf_counter, time
 from typing import cast
 
@@ -21,7 +20,7 @@ from builder.store.run_steps import RetryState, StepRow
 from builder.store.values import Packed
 from contract import limits
 from contract.files import is_file
-from contract.shape import JsonObject
+from contract.shape import JsonObject, replace
 from contract.workflow.base import FAILED, Retry
 from contract.workflow.control_steps import VariablesStep
 from contract.workflow.problems import Fault, FaultCode
@@ -217,7 +216,7 @@ def _apply_decision(context: StepContext, row: StepRow) -> StepRow:
         row = row._replace(status="failed", outputs=Packed(), retry_state=again)
     else:
         message = f"{cause.message} It was marked as failed by {decision.by}."
-        row = _as_failed(context, row._replace(outputs=Packed(), fault=cause.model_copy(update={"message": message})))
+        row = _as_failed(context, row._replace(outputs=Packed(), fault=replace(cause, message=message)))
     return context.state.record(row, flush=True)
 
 

@@ -18,10 +18,10 @@ from builder.engine.step_secrets import SecretUse
 from builder.resources.redaction import ASSIGNS, Redactor, encodings, replace_strings
 from contract.key_detection import SECRET_NAME, could_be_data, mark
 from contract.shape import JsonObject
+from contract.workflow.connector_steps import HttpStep
 from contract.workflow.control_steps import SkillStep, VariablesStep
 from contract.workflow.data_steps import ComputeStep, TemplateStep
 from contract.workflow.examples import Reply
-from contract.workflow.outside_steps import HttpStep
 from contract.workflow.steps import BodyStep
 
 LOGIN = re.compile(r"https?://([^/:@]*:([^/@]+))@")

@@ -21,7 +21,7 @@ from builder.engine.language.values import EXACT_BELOW, NUMBERS, scaled, tidied,
 from builder.files.sizes import BYTES_PER_VALUE, check_value_size, too_large
 from builder.progress import raise_if_stopped
 from contract import limits
-from contract.shape import Json, JsonObject
+from contract.shape import Json, JsonObject, replace
 from contract.workflow.base import Value
 from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition
 from contract.workflow.templates import is_template, read_template
@@ -88,7 +88,7 @@ def _each_row(rows: Collection[Json], scope: Scope, evaluator: Callable[[Scope],
             try:
                 yield evaluator(scope)
             except StepError as error:
-                error.fault = error.fault.model_copy(update={"message": f"Row {number}: {error.fault.message}"})
+                error.fault = replace(error.fault, message=f"Row {number}: {error.fault.message}")
                 raise
 
     return list(metered(results(), len(rows)))

@@ -17,7 +17,7 @@ from builder.engine.language.operations import Namespace, TemplateOutput, normal
 from builder.engine.language.values import Missing, Scope, calculate, concatenate, find, find_name
 from builder.files.values import quoted
 from contract.shape import Json
-from contract.workflow.names import hint
+from contract.wording import hint
 
 Locals: TypeAlias = dict[str, Any]  # the names that the template itself has set
 Expression: TypeAlias = Callable[[Scope, Locals], Any]

@@ -16,7 +16,7 @@ from contract.errors import BadInput
 from contract.files import NAME, is_file
 from contract.limits import LIST_ITEMS, TEXT_CHARACTERS
 from contract.shape import Json
-from contract.workflow.names import hint, nearest
+from contract.wording import hint, nearest
 
 Scope: TypeAlias = Mapping[str, Json]
 

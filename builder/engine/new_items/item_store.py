@@ -14,10 +14,10 @@ from builder.store import run_steps, seen_items
 from builder.store.database import Database
 from builder.store.run_steps import StepRow
 from contract.runs import Run
-from contract.shape import JsonObject, digest
+from contract.shape import JsonObject, digest, replace
 from contract.wording import count
 from contract.workflow.data_steps import TableStep
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.steps import walk
 from contract.workflow.table import OnlyNew
 
@@ -36,7 +36,7 @@ def named_for_file(workflow: Workflow, file: Path) -> Workflow:
     may_have_items = any(isinstance(each, OnlyNew) for each in operations) or any(step.skills() for step in steps)
     if workflow.name != UNTITLED or not may_have_items:
         return workflow
-    return workflow.model_copy(update={"name": f"{UNTITLED}-{digest(file.resolve().as_uri())[:8]}"})
+    return replace(workflow, name=f"{UNTITLED}-{digest(file.resolve().as_uri())[:8]}")
 
 
 def unprefixed(name: str) -> str:

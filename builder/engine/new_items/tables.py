@@ -8,7 +8,7 @@ from builder.engine.language.columns import column
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.values import need_list, need_object
 from builder.engine.origins import NONE, ValueOrigin, of_list, of_object, reordered, union, with_duplicates
-from contract.shape import Json
+from contract.shape import Json, replace
 from contract.workflow.table import Aggregate, Append, Columns, Dedupe, Group, Join, TableOperation
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def traced(
 
 def _grouped(operation: Group, rows: Rows, origins: list[ValueOrigin], apply: Apply) -> tuple[Rows, list[ValueOrigin]]:
     with_members = operation.aggregates | {_ADDED: Aggregate(fn="list")}
-    groups: list[Any] = apply(operation.model_copy(update={"aggregates": with_members}), rows)
+    groups: list[Any] = apply(replace(operation, aggregates=with_members), rows)
     members = [group.pop(_ADDED) for group in groups]
     found = iter(reordered(rows, origins, [row for each in members for row in each]))
     lists = {name for name, aggregate in operation.aggregates.items() if aggregate.fn == "list"}

@@ -29,9 +29,9 @@ from builder.store.seen_items import State
 from contract.runs import LIVE, RunStatus
 from contract.shape import Json, JsonObject
 from contract.wording import count
+from contract.workflow.connector_steps import HttpStep
 from contract.workflow.control_steps import SkillStep
 from contract.workflow.examples import Reply
-from contract.workflow.outside_steps import HttpStep
 from contract.workflow.problems import Fault
 from contract.workflow.steps import ForEachStep, Step
 

@@ -13,7 +13,7 @@ from builder.llm.interface import ModelMessage, ModelRequest, StreamEvent, ToolC
 from builder.llm.model import NO_MONITOR, Model, ModelReply
 from builder.progress import ProgressMonitor
 from contract.errors import Unavailable
-from contract.shape import Json, plain
+from contract.shape import Json, jsonable, replace
 from contract.workflow.problems import Fault
 
 
@@ -34,7 +34,7 @@ class AgentJournal:
 
     def run_once(self, label: str, key: Json, work: Callable[[StepContext], Result]) -> Result:
         """Runs `work` as a child step. After a restart, the same label and key give the recorded result."""
-        step = self._context.node.step.model_copy(update={"on_error": "stop"})
+        step = replace(self._context.node.step, on_error="stop")
         try:
             return self._context.run_child(label, key, step, StepType(lambda _, child: work(child), nests=True), {})
         except Unavailable as error:
@@ -91,6 +91,6 @@ class DurableModel(Model):
         elif reply.truncated and not answer.calls:
             message = f"The reply of the model {self.label} was cut off by its token limit, so it was not used."
             fault = Fault(code="limit", message=message)
-        calls = [plain(asdict(call)) for call in answer.calls]
-        outputs = {"text": answer.text, "calls": calls, "stop": reply.stop, "tokens": plain(asdict(usage))}
+        calls = [jsonable(asdict(call)) for call in answer.calls]
+        outputs = {"text": answer.text, "calls": calls, "stop": reply.stop, "tokens": jsonable(asdict(usage))}
         return Result(outputs, fault=fault, input_tokens=usage.input, output_tokens=usage.output)

@@ -10,7 +10,7 @@ from builder.engine.language.expressions import evaluate
 from builder.engine.language.values import text_of
 from builder.llm.interface import ModelMessage, ModelRequest, assistant, user
 from contract.shape import Json, JsonObject
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.model_steps import AgentStep, LlmStep
 from contract.workflow.steps import walk
 

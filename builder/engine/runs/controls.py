@@ -23,8 +23,8 @@ from contract.api import DecideRequest, ResolveRequest, StepAnswer
 from contract.errors import BadInput, NotFound
 from contract.files import labelled
 from contract.runs import LIVE, Choice, Decision, InboxItem, Run, RunStatus
-from contract.shape import Json, JsonObject
-from contract.workflow.names import hint, listing
+from contract.shape import Json, JsonObject, replace
+from contract.wording import hint, listing
 from contract.workflow.problems import Fault
 
 LOGGED_CHARACTERS = 2_000  # the audit log's limit for an edited value
@@ -48,7 +48,7 @@ class RunControls:
         with self._db.read() as connection:
             asking = run_steps.inbox(connection, limits.INBOX_ITEMS, whole=whole)
             interrupted = interrupted_runs.inbox(connection, limits.INBOX_ITEMS - len(asking))
-        titled = [item.model_copy(update={"title": self._step_title(item.run_id, item.step)}) for item in asking]
+        titled = [replace(item, title=self._step_title(item.run_id, item.step)) for item in asking]
         return titled + interrupted
 
     def keep_in_foreground(self, connection: Connection, run: Run) -> None:

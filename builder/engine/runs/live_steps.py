@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from threading import Lock
 
 from builder.progress import ProgressMonitor
 from builder.store.schema import now
 from contract.runs import RunDetail, StepEvent, StepRecord
+from contract.shape import replace
 
 StepKey = tuple[str, tuple[int, ...]]
 
@@ -40,7 +40,7 @@ class LiveSteps:
         def writing(step: str, text: str) -> None:
             with self._lock:
                 if record := running.get((step, ())):
-                    running[step, ()] = record.model_copy(update={"outputs": {"text": text}})
+                    running[step, ()] = replace(record, outputs={"text": text})
                     self.on_change(run_id, list(running.values()))
 
         self._runs[run_id] = running
@@ -71,10 +71,10 @@ class LiveSteps:
         for key, live in running.items():
             row = records[latest[key]] if key in latest else None
             if row is None or row.status == "failed":
-                records.append(live.model_copy(update={"attempt": row.attempt + 1 if row else 1}))
+                records.append(replace(live, attempt=row.attempt + 1 if row else 1))
             elif row.status in ("running", "waiting"):
-                records[latest[key]] = row.model_copy(update={"plan": live.plan})
-        return detail.model_copy(update={"steps": records})
+                records[latest[key]] = replace(row, plan=live.plan)
+        return replace(detail, steps=records)
 
 
 def _key(event: StepEvent) -> StepKey:

@@ -19,7 +19,7 @@ from builder.store.values import Values
 from contract import limits
 from contract.errors import NotFound
 from contract.runs import Run, RunNote
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 
 
 class RunRepository:

@@ -18,8 +18,8 @@ from builder.store.database import Database
 from contract.access import VISITOR
 from contract.key_detection import mark, moved_secrets
 from contract.runs import Run
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
 
 
 @dataclass(frozen=True)

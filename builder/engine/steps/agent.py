@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 from operator import itemgetter
 from typing import Any
 
@@ -21,7 +20,7 @@ from builder.llm.model import Model
 from builder.llm.tools import Tool
 from contract import limits
 from contract.runs import PlanItem, StepEvent
-from contract.shape import JsonObject, plain
+from contract.shape import JsonObject, jsonable, replace
 from contract.workflow.model_steps import AgentStep
 
 METHOD = "Use the tools to reach the goal, then give your answer with no tool call. If you could not reach it, say so."
@@ -59,12 +58,12 @@ class _Agent(AnswerGenerator):
         try:
             result = self.generate()
         except StepError as error:
-            result = Result({}, fault=error.fault.model_copy(update={"step": None}))
+            result = Result({}, fault=replace(error.fault, step=None))
         return replace(
             result,
             outputs={**result.outputs, "files": self._toolbox.written},
             source="simulated" if self._toolbox.saw_simulated else "real",
-            exchange=Exchange(key=self._context.name, plan=plain(self._plan)),
+            exchange=Exchange(key=self._context.name, plan=jsonable(self._plan)),
         )
 
     def model(self, name: str, label: str) -> Model:

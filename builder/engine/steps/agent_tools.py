@@ -19,9 +19,9 @@ from builder.llm.tools import Tool, ToolFailed
 from contract import limits
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
-from contract.workflow.model import Input
+from contract.workflow.connector_steps import HttpStep, McpStep
+from contract.workflow.definition import Input
 from contract.workflow.model_steps import AgentStep, SkillVersion
-from contract.workflow.outside_steps import HttpStep, McpStep
 from contract.workflow.problems import NO_CAUSE, OUTSIDE_FAULTS, Fault
 
 ToolFunction: TypeAlias = Callable[[StepContext, dict[str, Any]], Result]

@@ -11,8 +11,8 @@ from builder.engine.modes import mode_of
 from builder.engine.result import Result
 from builder.files.sizes import check_value_size
 from contract.shape import Json, JsonObject
+from contract.wording import nearest
 from contract.workflow.data_steps import CodeStep
-from contract.workflow.names import nearest
 from contract.workflow.settings import parse_python
 
 TYPES: dict[str, tuple[type, ...]] = {"text": (str,), "number": (int, float), "boolean": (bool,), "object": (dict,)}

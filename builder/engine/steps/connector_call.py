@@ -9,10 +9,10 @@ from builder.engine.errors import StepError, UnconfirmedRequest
 from builder.engine.result import Result
 from builder.resources.connections import ResolvedConnection
 from builder.resources.redaction import Redactor
-from contract.shape import Json, JsonObject
+from contract.shape import Json, JsonObject, replace
+from contract.wording import listing
 from contract.workflow.base import BaseStep
 from contract.workflow.examples import Call
-from contract.workflow.names import listing
 from contract.workflow.problems import Fault
 
 MESSAGE_CHARACTERS = 600
@@ -40,7 +40,7 @@ def call_connector(
     except StepError as error:
         # Truncated last, or a key could be missed.
         message = redact.for_errors(error.fault.message)[:MESSAGE_CHARACTERS]
-        fault = error.fault.model_copy(update={"message": message})
+        fault = replace(error.fault, message=message)
         if error.busy_for is not None and not step.writes():
             return Result({}, fault=fault, failure="rejected", busy=True, retry_after=error.busy_for)
         return failed_request(step, error, fault, exchange)

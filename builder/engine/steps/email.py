@@ -24,8 +24,8 @@ from contract.connections import SmtpConnection
 from contract.errors import BadInput
 from contract.files import NAME, file_bytes, is_file
 from contract.shape import Json, JsonObject
+from contract.workflow.connector_steps import EmailStep
 from contract.workflow.examples import Call
-from contract.workflow.outside_steps import EmailStep
 
 POLICY = SMTP.clone(cte_type="7bit", refold_source="none")
 PART = re.compile(  # one item of a list: a named address, or all text up to the next separator

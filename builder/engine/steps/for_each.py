@@ -8,7 +8,7 @@ from builder.engine.result import Result
 from builder.engine.threads import in_order, step_threads
 from builder.files.sizes import estimate_size, too_large
 from contract.limits import VALUE_BYTES
-from contract.shape import Json, JsonObject
+from contract.shape import Json, JsonObject, replace
 from contract.workflow.steps import ForEachStep
 
 
@@ -39,7 +39,7 @@ def run(step: ForEachStep, context: StepContext) -> Result:
             if step.on_item_error == "stop" and error.fault.own_words():
                 raise
             message = f"{error.fault.message} (Item {index + 1} of {len(items)}.)"
-            error.fault = error.fault.model_copy(update={"message": message})
+            error.fault = replace(error.fault, message=message)
             if step.on_item_error == "stop":
                 raise
             errors[index] = error.fault.describe()

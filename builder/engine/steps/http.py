@@ -28,8 +28,8 @@ from builder.engine.result import Failure, Result
 from builder.engine.steps.connector_call import failed_request
 from builder.resources.redaction import Redactor
 from contract.shape import JsonObject
+from contract.workflow.connector_steps import HttpStep
 from contract.workflow.examples import Reply
-from contract.workflow.outside_steps import HttpStep
 from contract.workflow.problems import Fault
 
 MARK = "\0"  # surrounds each value that is inserted into a URL

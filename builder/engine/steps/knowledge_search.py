@@ -9,8 +9,8 @@ from builder.engine.result import Result
 from builder.files.notes import note
 from contract.errors import BadInput, NotFound, explain
 from contract.knowledge import Passage
-from contract.shape import Json, JsonObject, plain
-from contract.workflow.knowledge_steps import KnowledgeSearchStep
+from contract.shape import Json, JsonObject, jsonable
+from contract.workflow.connector_steps import KnowledgeSearchStep
 
 NOTHING = "No passage was found."
 
@@ -43,7 +43,7 @@ def search(context: StepContext, base: str, query: str, limit: int) -> Result:
         raise StepError("unavailable", f"Nothing was found. {found.note}")
     if found.note:
         note(found.note)
-    return Result(_outputs(passages), exchange=Exchange(key=context.name, reply={"passages": plain(passages)}))
+    return Result(_outputs(passages), exchange=Exchange(key=context.name, reply={"passages": jsonable(passages)}))
 
 
 def _outputs(passages: list[Passage]) -> JsonObject:

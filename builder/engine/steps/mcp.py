@@ -9,8 +9,8 @@ from builder.engine.language.values import need_object
 from builder.engine.result import Result
 from builder.engine.steps.connector_call import call_connector
 from builder.llm.parsing import schema_errors, validator
+from contract.workflow.connector_steps import McpStep
 from contract.workflow.examples import Call
-from contract.workflow.outside_steps import McpStep
 
 
 def run(step: McpStep, context: StepContext) -> Result:

@@ -8,8 +8,8 @@ from builder.engine.language.values import need_object
 from builder.engine.result import Result
 from builder.engine.steps.connector_call import call_connector
 from contract.shape import JsonObject
+from contract.workflow.connector_steps import SqlStep
 from contract.workflow.examples import Call
-from contract.workflow.outside_steps import SqlStep
 
 
 def run(step: SqlStep, context: StepContext) -> Result:

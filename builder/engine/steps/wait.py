@@ -18,8 +18,8 @@ from builder.files.numbers import plain_number
 from contract import limits
 from contract.shape import JsonObject
 from contract.workflow.conditions import Condition
+from contract.workflow.connector_steps import HttpStep
 from contract.workflow.control_steps import WaitStep
-from contract.workflow.outside_steps import HttpStep
 from contract.workflow.problems import Fault
 
 DAY = 24 * 3600

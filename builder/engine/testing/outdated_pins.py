@@ -7,13 +7,13 @@ from glob import escape
 from urllib.parse import unquote
 
 from builder.store.run_steps import StepRow
-from contract.shape import Json, brief, digest
+from contract.shape import Json, digest, without_defaults
+from contract.workflow.connector_steps import HttpStep
 from contract.workflow.control_steps import AnswerStep, VariablesStep
+from contract.workflow.definition import Workflow
 from contract.workflow.diff import downstream
 from contract.workflow.examples import EarlierTurn, Example, Pin, is_request, pins_of
-from contract.workflow.model import Workflow
 from contract.workflow.model_steps import ModelStep
-from contract.workflow.outside_steps import HttpStep
 from contract.workflow.references import TAG, Reference, references
 from contract.workflow.renaming import renamed, renames
 from contract.workflow.steps import BodyStep, Step, walk
@@ -60,7 +60,9 @@ class _Change:
         if name not in self.old or name not in self.new:
             return True
         old, new = (
-            digest({key: value for key, value in brief(step).items() if key not in IGNORED_SETTINGS | ignoring})
+            digest(
+                {key: value for key, value in without_defaults(step).items() if key not in IGNORED_SETTINGS | ignoring}
+            )
             for step in (self.old[name], self.new[name])
         )
         return old != new

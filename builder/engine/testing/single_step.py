@@ -19,10 +19,10 @@ from contract.errors import BadInput
 from contract.runs import StepRecord
 from contract.shape import Json, JsonObject
 from contract.workflow.base import Fallback
+from contract.workflow.connector_steps import HttpStep
 from contract.workflow.control_steps import VariablesStep
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example, Reply
-from contract.workflow.model import Workflow
-from contract.workflow.outside_steps import HttpStep
 from contract.workflow.references import references
 from contract.workflow.steps import BodyStep, ForEachStep, Step, walk
 

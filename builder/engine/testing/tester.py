@@ -32,9 +32,9 @@ from builder.store.schema import now
 from contract import limits
 from contract.errors import BadInput
 from contract.runs import ExampleResult, StepRecord
-from contract.shape import JsonObject, digest
+from contract.shape import JsonObject, digest, replace
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import EarlierTurn, Example, Pin
-from contract.workflow.model import Workflow
 from contract.workflow.problems import Fault
 from contract.workflow.steps import Step
 
@@ -92,7 +92,7 @@ class Tester:
         moment = now()
 
         def rows(workflow: Workflow, example: Example) -> Sequence[StepRow]:
-            timed = example.model_copy(update={"now": example.now or moment})
+            timed = replace(example, now=example.now or moment)
             return self._rehearsal(Program(workflow, workflow_hash=""), timed, None, reads_web=False).rows
 
         return outdated_pins(before, after, rows)
@@ -118,7 +118,7 @@ class Tester:
         example = self.as_example(single.stored.run.run_id) or Example()
         replies = {key: reply for key, reply in example.replies.items() if key not in single.really_ran}
         services = self._factory.for_example(example)
-        return single.run(services, example.model_copy(update={"replies": replies}), step)
+        return single.run(services, replace(example, replies=replies), step)
 
     def as_example(self, run_id: str) -> Example | None:
         """Returns an example with the run's inputs, time and replies, and with no expectation."""
@@ -168,7 +168,7 @@ class Tester:
             if result.status not in ANSWERED:
                 fault = result.fault or Fault(code="no_output", message="It did not come to an end.")
                 message = f"In earlier turn {number}: {fault.message}"
-                return history, fault.model_copy(update={"message": message}), doubt
+                return history, replace(fault, message=message), doubt
             variables = persistent_variables(workflow, runner.names["vars"])
             history = history.with_turn(str(inputs[workflow.chat.message] or ""), answer_in(result.outputs), variables)
         return history, None, doubt

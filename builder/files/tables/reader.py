@@ -20,7 +20,7 @@ from builder.files.values import quoted
 from contract import limits
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
-from contract.workflow.names import hint, nearest
+from contract.wording import hint, nearest
 
 BATCH_ROWS = 500
 

@@ -13,7 +13,7 @@ from builder.files.tables.sheet_details import SheetDetails
 from builder.files.values import as_text, quoted
 from contract import limits
 from contract.errors import BadInput
-from contract.workflow.names import hint
+from contract.wording import hint
 
 _HALF_A_SECOND = timedelta(seconds=0.5)  # Times are stored as fractions of a day, and need rounding.
 _DURATION = re.compile(r"^(-?)PT0?([0-9]+)H([0-9]{2})M([0-9]{2})[.0-9]*S$")  # This is OpenDocument's format.

@@ -8,10 +8,11 @@ from builder.engine.language.expressions import prepare
 from builder.planner.model.schemas import PlanAnswer
 from contract.errors import BadInput
 from contract.planning import Brief, Coverage, Plan
+from contract.shape import replace
 from contract.workflow.apply import apply
 from contract.workflow.base import split_edge
+from contract.workflow.definition import Input, Workflow, name_from
 from contract.workflow.examples import Example
-from contract.workflow.model import Input, Workflow, name_from
 from contract.workflow.ops import Add, Op, Replace
 from contract.workflow.placeholders import no_longer_given, placeholders
 from contract.workflow.references import templates
@@ -36,7 +37,7 @@ def new_workflow(answer: PlanAnswer, task: Brief) -> Workflow:
 def plan(workflow: Workflow, claims: Sequence[Coverage], assumptions: list[str]) -> Plan:
     """Builds a plan. A requirement that names no existing step counts as left out."""
     known = {step.id for step in walk(workflow.steps)}
-    claims = [claim.model_copy(update={"steps": [s for s in claim.steps if s in known]}) for claim in claims]
+    claims = [replace(claim, steps=[s for s in claim.steps if s in known]) for claim in claims]
     return Plan(
         workflow=workflow,
         coverage=[claim for claim in claims if claim.steps],
@@ -50,13 +51,13 @@ def _chained(steps: Sequence[Step]) -> list[Step]:
     chained: list[Step] = []
     for step in steps:
         if chained and "after" not in step.model_fields_set:
-            step = step.model_copy(update={"after": [chained[-1].id]})
+            step = replace(step, after=[chained[-1].id])
         chained.append(_with_chained_body(step))
     return chained
 
 
 def _with_chained_body(step: Step) -> Step:
-    return step.model_copy(update={"steps": _chained(step.steps)}) if isinstance(step, BodyStep) else step
+    return replace(step, steps=_chained(step.steps)) if isinstance(step, BodyStep) else step
 
 
 def edited(base: Workflow, ops: Sequence[Op]) -> Workflow:
@@ -64,7 +65,7 @@ def edited(base: Workflow, ops: Sequence[Op]) -> Workflow:
     workflow = base
     for op in ops:
         workflow = apply(workflow, [_completed(op, workflow)])
-    return workflow.model_copy(update={"name": base.name, "examples": base.examples})
+    return replace(workflow, name=base.name, examples=base.examples)
 
 
 def _completed(op: Op, workflow: Workflow) -> Op:

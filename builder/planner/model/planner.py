@@ -25,9 +25,21 @@ from builder.resources.recommendations import by_relevance
 from builder.resources.secrets import Secrets
 from builder.store import skills
 from contract.errors import BadInput, ModelFailed, Unavailable
-from contract.planning import Analysis, Brief, Coverage, Diagnosis, Evidence, Intent, Plan, Proposal, Situation, Work
+from contract.planning import (
+    Analysis,
+    Brief,
+    Coverage,
+    Diagnosis,
+    Evidence,
+    Intent,
+    MessageContext,
+    Plan,
+    PlannerTrace,
+    Proposal,
+)
+from contract.shape import replace
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
 from contract.workflow.plan_checks import plan_warnings
 from contract.workflow.renaming import renamed, renames
 from contract.workspace import InventoryItem
@@ -117,7 +129,7 @@ class ModelPlanner:
         edited = assembly.edited(base, answer.ops)
         made = assembly.plan(renamed(edited, renames(base, edited)), answer.coverage, answer.assumptions)
         # A removal is covered by no step, so only the model can say what a change left out.
-        return Proposal(work=call.work(), plan=made.model_copy(update={"left_out": answer.left_out}))
+        return Proposal(work=call.work(), plan=replace(made, left_out=answer.left_out))
 
     def diagnose(self, evidence: Evidence) -> Diagnosis:
         call, broken = self._call("Looking for the cause"), evidence.workflow
@@ -148,7 +160,7 @@ class ModelPlanner:
         made = call.ask("samples", render.workflow(workflow), schemas.SamplesAnswer, check=check)
         return [Example(name=f"Sample {n}", inputs=inputs, generated=True) for n, inputs in enumerate(made.samples, 1)]
 
-    def interpret(self, text: str, situation: Situation) -> Intent:
+    def interpret(self, text: str, situation: MessageContext) -> Intent:
         call = self._call("Reading your message")
         shown = (
             (render.workflow(situation.workflow) if situation.workflow else render.task(situation.brief))
@@ -210,8 +222,8 @@ class _PlannerCall:
         except Unavailable as error:
             raise ModelFailed(str(error)) from error
 
-    def work(self) -> Work:
-        return Work(
+    def work(self) -> PlannerTrace:
+        return PlannerTrace(
             planner=self._model.label,
             trace=self.trace,
             model_calls=self._model.replies - self._replies,

@@ -6,10 +6,10 @@ from contract import limits
 from contract.errors import BadInput, Unavailable
 from contract.files import NAME, is_file, labelled
 from contract.planning import Brief, Evidence
-from contract.shape import Json, brief, plain
+from contract.shape import Json, jsonable, replace, without_defaults
 from contract.workflow.control_steps import PlaceholderStep
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
 from contract.workflow.placeholders import placeholders, readers
 from contract.workspace import InventoryItem, Skill
 
@@ -30,7 +30,7 @@ SIZE_STEPS = ((1_500, 25), (500, 8), (200, 3), (60, 1))  # Ever tighter limits o
 def section(title: str, content: object) -> str:
     if not content:
         return ""
-    return f"## {title}\n{content if isinstance(content, str) else compact_json(labelled(plain(content)))}\n\n"
+    return f"## {title}\n{content if isinstance(content, str) else compact_json(labelled(jsonable(content)))}\n\n"
 
 
 def numbered(title: str, lines: list[str]) -> str:
@@ -39,7 +39,7 @@ def numbered(title: str, lines: list[str]) -> str:
 
 def data(value: object, characters: int = DATA_CHARACTERS) -> str:
     """Renders a value as JSON, shortening texts and lists until it fits."""
-    whole = plain(value)
+    whole = jsonable(value)
     for clip in SIZE_STEPS:
         if len(text := compact_json(_clipped(whole, *clip))) <= characters:
             return text
@@ -81,11 +81,13 @@ def task(given: Brief) -> str:
 
 def workflow(whole: Workflow) -> str:
     """Renders a workflow without its placeholders' settings, which `replaceable` shows when they are needed."""
-    shown = whole.with_each_step(
-        lambda s: s.model_copy(update={"settings": {}}) if isinstance(s, PlaceholderStep) else s
-    )
-    fields = {name: value for name, value in brief(shown).items() if name in ("chat", "inputs", "variables", "steps")}
-    fields["inputs"] = {name: {"type": given.type, **brief(given)} for name, given in shown.inputs.items()}
+    shown = whole.with_each_step(lambda s: replace(s, settings={}) if isinstance(s, PlaceholderStep) else s)
+    fields = {
+        name: value
+        for name, value in without_defaults(shown).items()
+        if name in ("chat", "inputs", "variables", "steps")
+    }
+    fields["inputs"] = {name: {"type": given.type, **without_defaults(given)} for name, given in shown.inputs.items()}
     text = section("The workflow's goal", shown.goal) + section("The workflow", fields)
     if len(text) > limits.SHOWN_WORKFLOW_CHARACTERS:
         raise Unavailable(
@@ -100,7 +102,7 @@ def replaceable(shown: Workflow, request: str) -> str:
     every = list(placeholders(shown).values())
     named = [s for s in every if any(name and name.lower() in request.lower() for name in (s.id, s.title))]
     lines = [
-        f"- {step.id}: later steps read {compact_json(plain(readers(shown, step.id)))} from it (name: steps). "
+        f"- {step.id}: later steps read {compact_json(jsonable(readers(shown, step.id)))} from it (name: steps). "
         f"Its settings: {_whole_or_cut(step.settings, SETTINGS_CHARACTERS if named else SETTINGS_CHARACTERS // 20)}"
         for step in named or every
     ]

@@ -2,10 +2,10 @@
 
 from pydantic import BaseModel, Field, field_validator
 
-from contract.planning import Coverage, IntentKind, Question, Slot
+from contract.planning import Coverage, FormField, IntentKind, Question
 from contract.shape import Json, JsonObject, digest
 from contract.workflow.base import Word
-from contract.workflow.model import Chat, Input
+from contract.workflow.definition import Chat, Input
 from contract.workflow.ops import Op
 from contract.workflow.steps import Step
 
@@ -18,9 +18,9 @@ class AskedQuestion(BaseModel):
         return Question(id=digest(self.text)[:8], text=self.text, choices=self.choices)
 
 
-class NamedSlot(Slot, extra="ignore"):
-    def slot(self) -> Slot:
-        return Slot(name=self.name, type=self.type)
+class NamedSlot(FormField, extra="ignore"):
+    def slot(self) -> FormField:
+        return FormField(name=self.name, type=self.type)
 
 
 class EdgeCase(BaseModel):

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from builder.planner.offline.context import PlanningContext, columns, fields
 from builder.planner.offline.partial_plan import INPUTS, PartialPlan, TableRef, Term, member, type_of
 from builder.planner.offline.search import search
 from builder.planner.offline.words import identifier
 from builder.planner.samples import sample_inputs
-from contract.shape import Json, JsonObject
+from contract.shape import Json, JsonObject, replace
 from contract.workflow.base import split_edge
 from contract.workflow.control_steps import OutputStep
 from contract.workflow.data_steps import ParseStep, TableStep
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.references import reading, references
 from contract.workflow.steps import Step, walk
 from contract.workflow.table import Columns, Group, Limit
@@ -111,8 +110,8 @@ def _splice(workflow: Workflow, end: OutputStep, before: PartialPlan, after: Par
         return None
     if outputs:
         edges = list(after.tail) if before.tail == tuple(end.after) else [*end.after, *(after.tail if added else ())]
-        moved = end.model_copy(update={"values": {**end.values, **outputs}, "after": edges})
-        return workflow.model_copy(update={"steps": [*after.steps, moved]})
+        moved = replace(end, values={**end.values, **outputs}, after=edges)
+        return replace(workflow, steps=[*after.steps, moved])
     if not (before.table and after.table):
         return None
     old, new = before.table.expression, after.table.expression
@@ -128,13 +127,11 @@ def _splice(workflow: Workflow, end: OutputStep, before: PartialPlan, after: Par
             and isinstance(moved, TableStep)
             and isinstance(pick := moved.operations[-1], Columns)
         ):
-            moved = moved.model_copy(
-                update={"operations": [*moved.operations[:-1], pick.model_copy(update={"set": {**pick.set, **made}})]}
-            )
+            moved = replace(moved, operations=[*moved.operations[:-1], replace(pick, set={**pick.set, **made})])
         follows = moved != step and (not step.after or any(split_edge(edge)[0] in before.tail for edge in step.after))
         edges = [*(edge for edge in step.after if edge not in before.tail), *after.tail]
-        return moved.model_copy(update={"after": edges}) if follows else moved
+        return replace(moved, after=edges) if follows else moved
 
     steps = list(workflow.with_each_step(rejoin).steps)
     place = next((n + 1 for n, step in enumerate(steps) if step.id in before.tail), 0)
-    return workflow.model_copy(update={"steps": [*steps[:place], *added, *steps[place:]]})
+    return replace(workflow, steps=[*steps[:place], *added, *steps[place:]])

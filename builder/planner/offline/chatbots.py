@@ -8,9 +8,9 @@ from builder.planner.offline.partial_plan import member
 from builder.planner.offline.words import FILLERS, sentence
 from contract.planning import Brief, Coverage, Plan
 from contract.shape import JsonObject
+from contract.workflow.connector_steps import KnowledgeSearchStep
 from contract.workflow.control_steps import ANSWER, AnswerStep, OutputStep
-from contract.workflow.knowledge_steps import KnowledgeSearchStep
-from contract.workflow.model import Chat, Input, Workflow, name_from
+from contract.workflow.definition import Chat, Input, Workflow, name_from
 from contract.workflow.model_steps import LlmStep
 from contract.workflow.steps import Step
 

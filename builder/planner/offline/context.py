@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, cast
 
@@ -16,13 +16,13 @@ from builder.progress import ProgressMonitor
 from contract.errors import BadInput
 from contract.files import BYTES, NAME, is_file
 from contract.runs import ExampleResult
-from contract.shape import Json, JsonObject
+from contract.shape import Json, JsonObject, replace
+from contract.workflow.connector_steps import HttpStep
 from contract.workflow.control_steps import ApprovalStep, OutputStep
 from contract.workflow.data_steps import DocumentTextStep, ParseStep
+from contract.workflow.definition import Input, Workflow
 from contract.workflow.examples import Example
 from contract.workflow.matching import is_matcher
-from contract.workflow.model import Input, Workflow
-from contract.workflow.outside_steps import HttpStep
 from contract.workflow.steps import Step
 
 MAX_SEARCH_STEPS = 600
@@ -129,7 +129,7 @@ class PlanningContext:
                 types = {u.name: "text" if as_text else "date" if u.name in dates else u.type for u in used}
                 step = step.model_copy(update={"columns": types})
             if isinstance(step, HttpStep) and any(use.owner == step.id for use in plan.uses):
-                step = step.model_copy(update={"accept": "any"})  # A goal that reads the status expects errors.
+                step = replace(step, accept="any")  # A goal that reads the status expects errors.
             steps.append(step)
         return with_readers([*steps, *more], list(self.document_readers.values()))
 

@@ -14,12 +14,12 @@ from builder.planner.offline.context import PlanningContext, SearchLimitExceeded
 from builder.planner.offline.words import name_match, number_of, stems, tokenise
 from builder.planner.repairs import with_key
 from contract.planning import Answer, Coverage, Plan, Question
-from contract.shape import Json, brief, digest
+from contract.shape import Json, digest, replace, without_defaults
 from contract.workflow.apply import apply
 from contract.workflow.conditions import Comparison
 from contract.workflow.control_steps import OutputStep
 from contract.workflow.data_steps import TableStep
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.ops import Remove
 from contract.workflow.problems import Fault
 from contract.workflow.references import templated_parts
@@ -156,7 +156,7 @@ def _swapped(step: Step, old: str | float, new: str | float) -> Step:
             return "".join(map(in_piece, re.split(r"(\{\{.*?\}\}|\{%.*?%\})", value, flags=re.S)))
         return new if value == old and not isinstance(value, bool) else value
 
-    fields = brief(step)
+    fields = without_defaults(step)
     changed = {name: swap(value, name) for name, value in fields.items() if name in step.template_fields()}
     if "code" in fields:
         changed["code"] = in_piece("{{" + str(fields["code"]))[2:]
@@ -192,7 +192,7 @@ def _retitled(workflow: Workflow, branch: Step, old: object, new: object) -> Wor
 
     def retitle(step: Step) -> Step:
         follows = any(edge.startswith(f"{branch.id}.") for edge in step.after)
-        return step.model_copy(update={"title": plain.sub(lambda _: str(new), step.title)}) if follows else step
+        return replace(step, title=plain.sub(lambda _: str(new), step.title)) if follows else step
 
     return workflow.with_each_step(retitle)
 
@@ -225,10 +225,10 @@ def _flip_sort(workflow: Workflow, way: str = "") -> Options:
         for place, sort in enumerate(step.operations):
             if isinstance(sort, Sort):
                 down = wanted if way else not sort.by[0].descending
-                flipped = Sort(by=[sort.by[0].model_copy(update={"descending": down}), *sort.by[1:]])
+                flipped = Sort(by=[replace(sort.by[0], descending=down), *sort.by[1:]])
                 operations = [*step.operations[:place], flipped, *step.operations[place + 1 :]]
                 title = step.title if flipped == sort else _flip_title(step.title, down)
-                yield _label(step), _with(workflow, step.model_copy(update={"operations": operations, "title": title}))
+                yield _label(step), _with(workflow, replace(step, operations=operations, title=title))
 
 
 def _flip_title(title: str, down: bool) -> str:
@@ -265,7 +265,7 @@ def _rename_output(workflow: Workflow, old: str, new: str) -> Options:
     steps, key = _outputs(workflow, old)
     name = str(_said(new))
     if steps and not any(name in step.values for step in steps):
-        yield key, _with(workflow, *(s.model_copy(update={"values": with_key(s.values, key, name)}) for s in steps))
+        yield key, _with(workflow, *(replace(s, values=with_key(s.values, key, name)) for s in steps))
 
 
 @edit(
@@ -275,14 +275,14 @@ def _rename_output(workflow: Workflow, old: str, new: str) -> Options:
 def _remove_output(workflow: Workflow, name: str | None, before: str | None = None) -> Options:
     steps, key = _outputs(workflow, name or before or "")
     if steps and all(len(step.values) > 1 for step in steps):
-        rest = (s.model_copy(update={"values": {k: v for k, v in s.values.items() if k != key}}) for s in steps)
+        rest = (replace(s, values={k: v for k, v in s.values.items() if k != key}) for s in steps)
         yield key, _with(workflow, *rest)
 
 
 @edit(r"rename (?:the )?(?:step (?P<old>.+?)|(?P<before>.+?) step) (?:to|as) (?P<new>.+)")
 def _rename_step(workflow: Workflow, old: str | None, before: str | None, new: str) -> Options:
     for step in _steps_named(workflow, old or before or ""):
-        yield _label(step), _with(workflow, step.model_copy(update={"title": new.strip("\"'“”")}))
+        yield _label(step), _with(workflow, replace(step, title=new.strip("\"'“”")))
 
 
 @edit(

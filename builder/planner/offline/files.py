@@ -8,7 +8,7 @@ from builder.planner.offline.partial_plan import INPUTS, Term, member, type_of
 from builder.planner.offline.words import identifier
 from contract.errors import BadInput
 from contract.files import is_file
-from contract.shape import Json
+from contract.shape import Json, replace
 from contract.workflow.data_steps import DocumentTextStep
 from contract.workflow.examples import Example
 from contract.workflow.references import references
@@ -58,4 +58,4 @@ def expecting_contents(example: Example) -> Example:
     for name, value in expect.items():
         with suppress(BadInput):
             expect[name] = rows_or_text(value) if is_file(value) else value
-    return example.model_copy(update={"expect": expect}) if expect else example
+    return replace(example, expect=expect) if expect else example

@@ -8,6 +8,7 @@ from builder.planner.offline import clarification
 from builder.planner.offline.plan_builder import BuildResult
 from builder.planner.offline.words import stems, tokenise
 from contract.planning import Answer, Brief, IntentKind, Question
+from contract.shape import replace
 
 Reading: TypeAlias = tuple[IntentKind, str]
 """The message's kind, and the words that count if they are not the whole message."""
@@ -40,7 +41,7 @@ def about_a_goal(text: str, brief: Brief, questions: list[Question], build: Call
         return "goal", request
     if question is None:
         return "change", ""
-    answered = build(brief.model_copy(update={"answers": [*brief.answers, Answer(question=question, text=request)]}))
+    answered = build(replace(brief, answers=[*brief.answers, Answer(question=question, text=request)]))
     asks_again = any(again.id == question.id for again in answered.questions)
     if is_a_goal and (asks_again or (alone.plan and not answered.plan and not answered.unread)):
         return "goal", request

@@ -3,11 +3,11 @@
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from builder.planner.offline.words import identifier, sentence, singular
-from contract.shape import Json
+from contract.shape import Json, replace
 from contract.workflow.data_steps import ComputeStep, TableStep
 from contract.workflow.references import rename
 from contract.workflow.steps import ForEachStep, Step, changed_steps, walk
@@ -181,7 +181,7 @@ class PartialPlan:
         return self.but(uses=self.uses.union(*(part.uses for part in parts)))
 
     def then(self, step: Step, *parts: Term | TableRef) -> "PartialPlan":
-        placed = step.model_copy(update={"after": list(self.tail)})
+        placed = replace(step, after=list(self.tail))
         return self.using(*parts).but(steps=(*self.steps, placed), tail=(step.id,))
 
     def replacing(self, step: Step, **fields: Any) -> "PartialPlan":
@@ -248,12 +248,10 @@ class PartialPlan:
         id, old, after = self.new_id(id), f"{{{{ {table.expression} }}}}", self.steps[place].after
         added = TableStep(id=id, title=sentence(title), after=after, rows=old, operations=[operation])
         later = [
-            step.model_copy(update={"rows": f"{{{{ {id}.rows }}}}"})
-            if isinstance(step, TableStep) and step.rows == old
-            else step
+            replace(step, rows=f"{{{{ {id}.rows }}}}") if isinstance(step, TableStep) and step.rows == old else step
             for step in self.steps[place:]
         ]
-        later[0] = later[0].model_copy(update={"after": [id]})
+        later[0] = replace(later[0], after=[id])
         moved = replace(table, expression=f"{id}.rows")
         return self.using(*parts).but(
             steps=(*self.steps[:place], added, *later),

@@ -9,11 +9,11 @@ from builder.planner.offline.edits import EditResult
 from builder.planner.offline.plan_builder import build
 from builder.planner.offline.words import listed
 from contract.planning import Answer, Brief, Coverage, Plan, Question
-from contract.shape import Json
+from contract.shape import Json, replace
 from contract.workflow.apply import apply
 from contract.workflow.control_steps import OutputStep, PlaceholderStep
 from contract.workflow.data_steps import ComputeStep
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.ops import Add, Op, Remove, Replace, Update
 from contract.workflow.placeholders import placeholders, readers
 from contract.workflow.references import reading
@@ -152,15 +152,15 @@ def _bind_inputs(steps: list[Step], given: dict[str, Json], base: Workflow) -> l
     steps = made.with_each_step(fed).steps
     if lone or not given:
         return steps
-    return [gather, *(step.model_copy(update={"after": step.after or [gather.id]}) for step in steps)]
+    return [gather, *(replace(step, after=step.after or [gather.id]) for step in steps)]
 
 
 def _in_place(steps: list[Step], gone: PlaceholderStep, base: Workflow) -> list[Op]:
     owner = next((step for step in walk(base.steps) if isinstance(step, BodyStep) and gone in step.steps), None)
     index = (owner.steps if owner else base.steps).index(gone)
-    *before, last = (s.model_copy(update={"after": s.after or gone.after, "lenient": gone.lenient}) for s in steps)
+    *before, last = (replace(s, after=s.after or gone.after, lenient=gone.lenient) for s in steps)
     return [
         *(Add(step=step, parent=owner.id if owner else None, index=at) for at, step in enumerate(before, index)),
-        Replace(step=last.model_copy(update={"on_error": gone.on_error})),
+        Replace(step=replace(last, on_error=gone.on_error)),
         Update(step=gone.id, fields={"after": list(last.after)}),
     ]

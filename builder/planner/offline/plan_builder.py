@@ -13,11 +13,10 @@ from builder.planner.offline.search import SearchQueue, search
 from builder.planner.offline.words import FILLERS, listed, sentence
 from builder.planner.samples import branch_samples
 from contract.planning import Brief, Coverage, Plan, Question
-from contract.shape import brief as brief_form
-from contract.shape import digest
+from contract.shape import digest, replace, without_defaults
 from contract.workflow.control_steps import OutputStep
 from contract.workflow.data_steps import ParseStep
-from contract.workflow.model import Workflow, name_from
+from contract.workflow.definition import Workflow, name_from
 from contract.workflow.model_steps import ModelStep
 from contract.workflow.steps import ForEachStep, walk
 
@@ -140,7 +139,7 @@ def _distinct_readings(partials: list[PartialPlan]) -> dict[str, PartialPlan]:
 
 def _structure_hash(partial: PartialPlan) -> str:
     """Returns a hash that ignores the steps' ids and titles."""
-    text = str([brief_form(step.model_copy(update={"title": ""})) for step in partial.steps])
+    text = str([without_defaults(replace(step, title="")) for step in partial.steps])
     places = {step.id: f"#{place}" for place, step in enumerate(walk(partial.steps))}
     return digest(re.sub(r"(?<![\w.])\w+", lambda word: places.get(word[0], word[0]), text))
 
@@ -148,7 +147,9 @@ def _structure_hash(partial: PartialPlan) -> str:
 def _described(partial: PartialPlan, in_full: bool = False) -> str:
     steps = [step for step in walk(partial.steps) if not isinstance(step, OutputStep)]
     if in_full:
-        settings = [{k: v for k, v in brief_form(s).items() if k not in ("id", "kind", "after")} for s in partial.steps]
+        settings = [
+            {k: v for k, v in without_defaults(s).items() if k not in ("id", "kind", "after")} for s in partial.steps
+        ]
         return "; ".join(" ".join(re.sub(r"[{}\[\]']", "", str(v)).strip() for v in s.values()) for s in settings)
     return "; ".join(step.title[:1].lower() + step.title[1:] for step in steps)
 
@@ -174,7 +175,7 @@ def _workflow(partial: PartialPlan, brief: Brief) -> Workflow:
 
 def _plan(partial: PartialPlan, brief: Brief, left_out: list[str]) -> Plan:
     workflow = _workflow(partial, brief)
-    workflow = workflow.model_copy(update={"examples": [*workflow.examples, *branch_samples(workflow)]})
+    workflow = replace(workflow, examples=[*workflow.examples, *branch_samples(workflow)])
     claimed = {id for clause in partial.clauses for id in clause.steps}
     shaping = [step.id for step in partial.steps if step.id not in claimed]
     readers = {step.id for step in partial.steps if isinstance(step, ParseStep)}

@@ -10,9 +10,20 @@ from builder.planner.offline.context import PlanningContext
 from builder.planner.offline.plan_builder import BuildResult, build
 from builder.planner.offline.words import listed, sentence
 from builder.progress import ProgressMonitor
-from contract.planning import Analysis, Brief, Diagnosis, Evidence, Intent, Proposal, Situation, Slot, Work, slots_of
+from contract.planning import (
+    Analysis,
+    Brief,
+    Diagnosis,
+    Evidence,
+    FormField,
+    Intent,
+    MessageContext,
+    PlannerTrace,
+    Proposal,
+    slots_of,
+)
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
 from contract.workflow.steps import walk
 
 UNTESTED = "If the change needs what its requests give, test it first: I send none of them before that."
@@ -67,7 +78,7 @@ class OfflinePlanner:
     def sample_inputs(self, workflow: Workflow) -> list[Example]:
         return samples.sample_inputs(workflow)
 
-    def interpret(self, text: str, situation: Situation) -> Intent:
+    def interpret(self, text: str, situation: MessageContext) -> Intent:
         started = perf_counter()
         if reply := replies.reply(text, situation):
             return Intent(work=_work(started, ["Answered from the workflow itself."]), kind="question", reply=reply)
@@ -91,14 +102,16 @@ class OfflinePlanner:
         return PlanningContext(self._engine, self._monitor, own, reads_web=reads_web)
 
 
-def _work(started: float, trace: list[str]) -> Work:
-    return Work(planner="offline", trace=trace, milliseconds=round((perf_counter() - started) * 1000))
+def _work(started: float, trace: list[str]) -> PlannerTrace:
+    return PlannerTrace(planner="offline", trace=trace, milliseconds=round((perf_counter() - started) * 1000))
 
 
-def _slots(outcome: BuildResult, context: PlanningContext) -> tuple[list[Slot], list[Slot]]:
+def _slots(outcome: BuildResult, context: PlanningContext) -> tuple[list[FormField], list[FormField]]:
     if outcome.guess is None:
         given = context.inputs(context.empty_plans()[0])
-        inputs = [Slot(name=name, type=spec.type) for name, spec in given.items()] or [Slot(name="input", type="any")]
-        return inputs, [Slot(name=name, type="any") for name in context.expected or ["result"]]
+        inputs = [FormField(name=name, type=spec.type) for name, spec in given.items()] or [
+            FormField(name="input", type="any")
+        ]
+        return inputs, [FormField(name=name, type="any") for name in context.expected or ["result"]]
     inputs, outputs = slots_of(outcome.guess)
-    return inputs, [Slot(name="rows", type="list") if slot.name == "rows" else slot for slot in outputs]
+    return inputs, [FormField(name="rows", type="list") if slot.name == "rows" else slot for slot in outputs]

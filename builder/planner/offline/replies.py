@@ -3,9 +3,9 @@
 import re
 
 from builder.planner.offline.words import listed, sentence, stems
-from contract.planning import Situation
+from contract.planning import MessageContext
 from contract.workflow.control_steps import OutputStep
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.steps import Step, walk
 
 _ASKS = re.compile(
@@ -17,7 +17,7 @@ _SUGGESTS = re.compile(
 _COMMON = frozenset(stems("the step is this what why it a do does here there row where of to"))
 
 
-def reply(text: str, situation: Situation) -> str:
+def reply(text: str, situation: MessageContext) -> str:
     """Returns the answer, or "" if the text is not a question."""
     text, workflow = text.strip(), situation.workflow
     asks = text.endswith("?") or (
@@ -51,7 +51,7 @@ def _named_steps(text: str, workflow: Workflow) -> list[Step]:
     return [step for score, step in scores if best and score == best][:3]
 
 
-def _purpose(step: Step, situation: Situation) -> str:
+def _purpose(step: Step, situation: MessageContext) -> str:
     asked = [f"“{item.requirement}”" for item in situation.coverage if step.id in item.steps]
     if asked:
         return f"“{_title(step)}” is there because you asked: {listed(asked)}."

@@ -18,16 +18,16 @@ from contract.planning import (
     Diagnosis,
     Evidence,
     Intent,
+    MessageContext,
     Plan,
+    PlannerTrace,
     Proposal,
     Question,
-    Situation,
-    Work,
     slots_of,
 )
-from contract.shape import digest
+from contract.shape import digest, replace
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
 from contract.workflow.parameters import filled
 from contract.workflow.references import parts
 from contract.workspace import Skill
@@ -126,7 +126,7 @@ class SkillPlanner:
     def sample_inputs(self, workflow: Workflow) -> list[Example]:
         return self._inner.sample_inputs(workflow)
 
-    def interpret(self, text: str, situation: Situation) -> Intent:
+    def interpret(self, text: str, situation: MessageContext) -> Intent:
         return self._inner.interpret(text, situation)
 
     def _choose(self, brief: Brief) -> tuple[SkillCandidate | None, Callable[[], Proposal]]:
@@ -155,7 +155,7 @@ class SkillPlanner:
         with self._db.read() as connection:
             skill = skills.latest(connection, name) if name in skills.goals(connection) else None
         if skill is None:
-            return Proposal(work=Work(planner="skills"), message=f"No skill in use is called {name}.")
+            return Proposal(work=PlannerTrace(planner="skills"), message=f"No skill in use is called {name}.")
         candidate = self._candidate(skill, match(skill.workflow.goal, skill.parameters, brief.goal), brief)
         if candidate.failure:
             message = f"The skill {name} does not give what your example expects: {candidate.failure}"
@@ -167,7 +167,7 @@ class SkillPlanner:
         same_values = all(made.values[one.name] == one.value for one in skill.parameters)
         examples = brief.examples or (skill.workflow.examples if same_values else [])
         workflow = filled(skill.built or skill.workflow, skill.parameters, made.values)
-        workflow = workflow.model_copy(update={"name": skill.name, "goal": brief.goal, "examples": examples})
+        workflow = replace(workflow, name=skill.name, goal=brief.goal, examples=examples)
         own = [example for example in brief.examples if not (example.skip or example.generated)]
         results = [self._engine.tester.rehearse(workflow, example) for example in own]
         failures = [
@@ -196,16 +196,16 @@ def _choice(text: str) -> str | None:
 def _without_skill_answers(brief: Brief) -> Brief:
     """Removes yes and no answers about skills, which are not part of the task."""
     answers = [one for one in brief.answers if not (one.question.id.startswith(QUESTION) and _choice(one.text))]
-    return brief.model_copy(update={"answers": answers})
+    return replace(brief, answers=answers)
 
 
 def _has_declined(brief: Brief) -> bool:
     return any(one.question.id.startswith(QUESTION) and _choice(one.text) == DO_NOT_USE for one in brief.answers)
 
 
-def _work(started: float, candidate: SkillCandidate) -> Work:
+def _work(started: float, candidate: SkillCandidate) -> PlannerTrace:
     differences = len(candidate.match.added) + len(candidate.match.dropped)
     trace = [
         f"Laid the goal beside that of the skill {candidate.skill.name}. Differences unaccounted for: {differences}."
     ]
-    return Work(planner="skills", trace=trace, milliseconds=round((perf_counter() - started) * 1000))
+    return PlannerTrace(planner="skills", trace=trace, milliseconds=round((perf_counter() - started) * 1000))

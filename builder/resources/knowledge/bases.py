@@ -17,11 +17,19 @@ from builder.store.database import Database
 from builder.store.schema import now
 from contract import limits
 from contract.errors import BadInput, NotFound, Unavailable
-from contract.knowledge import Added, Document, Found, IfTaken, Indexing, KnowledgeBase, KnowledgeList, Passage
-from contract.wording import count
-from contract.workflow.knowledge_steps import BASE_NAME
-from contract.workflow.model import Workflow
-from contract.workflow.names import hint
+from contract.knowledge import (
+    AddedDocument,
+    Document,
+    IfTaken,
+    IndexingProgress,
+    KnowledgeBase,
+    KnowledgeList,
+    Passage,
+    SearchResults,
+)
+from contract.wording import count, hint
+from contract.workflow.connector_steps import BASE_NAME
+from contract.workflow.definition import Workflow
 from contract.workflow.problems import Need
 from contract.workflow.steps import walk
 
@@ -48,7 +56,7 @@ class Knowledge:
     def __init__(self, db: Database, embedder: Embedder | None = None) -> None:
         self._db, self.embedder = db, embedder
         self._vector_indexes: dict[int, tuple[object, VectorIndex]] = {}
-        self._indexing: dict[object, Indexing] = {}
+        self._indexing: dict[object, IndexingProgress] = {}
         self._backfilling = Lock()
 
     def listing(self) -> KnowledgeList:
@@ -74,9 +82,9 @@ class Knowledge:
         base: str,
         name: str,
         data: bytes,
-        on_progress: Callable[[Indexing], None] = lambda progress: None,
+        on_progress: Callable[[IndexingProgress], None] = lambda progress: None,
         if_taken: IfTaken = "refuse",
-    ) -> Added:
+    ) -> AddedDocument:
         """Adds a document atomically, creating the base if needed."""
         from builder.files.documents import read_document
         from builder.files.isolation import isolated
@@ -115,9 +123,11 @@ class Knowledge:
             fulltext.index(connection, id).add((one, *its) for one, its in zip(ids, words, strict=True))
             if not unchanged:
                 audited_resources.forget(connection, "knowledge", base)
-        return Added(document=document, replaced=replaced and not unchanged, unchanged=unchanged, note=note)
+        return AddedDocument(document=document, replaced=replaced and not unchanged, unchanged=unchanged, note=note)
 
-    def add_sample(self, on_progress: Callable[[Indexing], None] = lambda progress: None) -> list[Added]:
+    def add_sample(
+        self, on_progress: Callable[[IndexingProgress], None] = lambda progress: None
+    ) -> list[AddedDocument]:
         """Adds Sayflow's manual, which is beside this file in a wheel and in docs/ in a checkout."""
         here = Path(__file__).parent
         pages = sorted(here.glob("manual/*.md")) or sorted(here.parents[2].glob("docs/*.md"))
@@ -133,7 +143,7 @@ class Knowledge:
                 raise NotFound(f"{base} has no document named {name}.{hint(name, known)}")
             audited_resources.forget(connection, "knowledge", base)
 
-    def search(self, base: str, query: str, limit: int = 5, *, offline: bool = False) -> Found:
+    def search(self, base: str, query: str, limit: int = 5, *, offline: bool = False) -> SearchResults:
         """Searches by words and embeddings, or by words alone if the embedder fails or is remote while `offline`."""
         if len(query) > QUERY_CHARACTERS:
             raise BadInput(f"A query has at most {QUERY_CHARACTERS:,} characters. Search for a part or a summary.")
@@ -154,7 +164,7 @@ class Knowledge:
                 note = f"{WORDS_ALONE} {error}"
             by_words = fulltext.search(connection, id, query_words(query), limit if near is None else FUSION_DEPTH)
             passages = knowledge.read(connection, fuse_rankings(by_words, near or [])[:limit])
-        return Found(passages=passages, by_meaning=near is not None, note=note)
+        return SearchResults(passages=passages, by_meaning=near is not None, note=note)
 
     def problem(self, base: str) -> str | None:
         """Says why a step cannot use the base, or returns None."""
@@ -176,7 +186,7 @@ class Knowledge:
         ]
 
     def _embed_passages(
-        self, base: str, passages: Sequence[Passage], on_progress: Callable[[Indexing], None]
+        self, base: str, passages: Sequence[Passage], on_progress: Callable[[IndexingProgress], None]
     ) -> list[bytes]:
         if self.embedder is None:
             return []
@@ -184,7 +194,9 @@ class Knowledge:
         vectors: list[bytes] = []
         try:
             for done in range(0, len(texts), BATCH):
-                self._indexing[key] = Indexing(base=base, document=passages[0].document, done=done, total=len(texts))
+                self._indexing[key] = IndexingProgress(
+                    base=base, document=passages[0].document, done=done, total=len(texts)
+                )
                 on_progress(self._indexing[key])
                 vectors += self.embedder.vectors(texts[done : done + BATCH])
         finally:

@@ -10,9 +10,9 @@ from builder.dispatcher import MAX_WAIT_SECONDS
 from builder.publishing.chats import Participant, require_chat
 from builder.server.helpers import app, body, query
 from builder.server.public_api import PREFIX, authenticate_key, event_stream, json_response
-from contract.chat import ChatMessage, ChatTurn
+from contract.publishing import ChatMessage, ChatTurn
 from contract.runs import Run, RunTotals
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 
 routes = Blueprint("chat_api", __name__, url_prefix=PREFIX)
 

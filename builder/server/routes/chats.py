@@ -12,9 +12,10 @@ from builder.server.public_api import PREFIX, limit_rate
 from builder.server.security import actor
 from builder.store.audit_log import current_actor
 from contract.access import VISITOR
-from contract.chat import ChatInfo, ChatMessage, ChatTurn, Transcript
 from contract.errors import NotFound
-from contract.workflow.model import Workflow
+from contract.publishing import ChatInfo, ChatMessage, ChatTurn, Transcript
+from contract.shape import replace
+from contract.workflow.definition import Workflow
 
 DRAFT = "/api/workflows/<workflow_id>/conversations"
 PAGE = f"{PREFIX}/chats/<token>"
@@ -81,8 +82,8 @@ def _read(participant: Participant, conversation_id: str) -> Transcript:
     transcript = app().publishing.chats.transcript(participant, conversation_id)
     *earlier, last = transcript.turns
     if last.status == "running":
-        last = last.model_copy(update={"answer": app().publishing.progress.partial_reply(last.run_id)})
-    return transcript.model_copy(update={"turns": [*earlier, last]})
+        last = replace(last, answer=app().publishing.progress.partial_reply(last.run_id))
+    return replace(transcript, turns=[*earlier, last])
 
 
 def _stop(participant: Participant, conversation_id: str) -> Transcript:
@@ -93,7 +94,7 @@ def _stop(participant: Participant, conversation_id: str) -> Transcript:
 
 def _visitor_reply(transcript: Transcript) -> Response:
     """Leaves out the variables, which may be private."""
-    turns = [turn.model_copy(update={"error": _visitor_error(turn)}) for turn in transcript.turns]
+    turns = [replace(turn, error=_visitor_error(turn)) for turn in transcript.turns]
     return reply(Transcript(conversation_id=transcript.conversation_id, turns=turns))
 
 

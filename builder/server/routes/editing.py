@@ -8,7 +8,7 @@ from builder.server.helpers import app, body, int_arg, reply
 from builder.store import history, positions
 from contract.api import PromptRequest
 from contract.catalogue import catalogue
-from contract.editing import Needs, Positions, ScopeRequest, Sketch, TryRequest
+from contract.editing import Needs, Positions, ScopeRequest, TryRequest, UnsavedEdit
 
 routes = Blueprint("editing", __name__, url_prefix="/api")
 
@@ -24,7 +24,7 @@ def kinds() -> Response:
 
 @routes.post("/workflows/<workflow_id>/check", role="viewer")
 def check(workflow_id: str) -> Response:
-    return reply(_editor().check(workflow_id, body(Sketch)))
+    return reply(_editor().check(workflow_id, body(UnsavedEdit)))
 
 
 @routes.post("/workflows/<workflow_id>/scope", role="viewer")

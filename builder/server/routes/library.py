@@ -4,8 +4,7 @@ from flask import Blueprint, Response
 
 from builder.server.helpers import app, body, int_arg, reply
 from builder.server.security import actor
-from contract.api import NewTemplate, TemplateTitle
-from contract.skills import Retirement
+from contract.api import NewTemplate, Retirement, TemplateTitle
 
 routes = Blueprint("library", __name__, url_prefix="/api")
 

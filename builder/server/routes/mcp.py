@@ -12,7 +12,7 @@ from builder.server.helpers import app, body
 from builder.server.public_api import PREFIX, authenticate_key, json_response, start_run
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from contract.workflow.steps import walk
 
 PROTOCOLS = ("2025-03-26", "2025-06-18", "2025-11-25")

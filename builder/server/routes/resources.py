@@ -12,9 +12,9 @@ from builder.store import sessions
 from contract.connections import ConnectionForm, ConnectionList, CurlLine, McpConnection
 from contract.editing import PlanNeeds
 from contract.errors import BadInput, NotFound
-from contract.knowledge import Adding, Search
+from contract.knowledge import AddDocumentRequest, Search
 from contract.models import ModelChoice, ModelForm, ModelList, ModelTrial, SecretList, SecretValue
-from contract.workspace import AuditMark, Used, UseList
+from contract.workspace import AuditMark, DependentList, ResourceRef
 
 routes = Blueprint("resources", __name__, url_prefix="/api")
 
@@ -36,7 +36,7 @@ def plan_resources(session_id: str) -> Response:
 
 @routes.get("/resources/uses", role="viewer")
 def list_dependents() -> Response:
-    return reply(UseList(uses=find_dependents(app().inventory, query(Used))))
+    return reply(DependentList(uses=find_dependents(app().inventory, query(ResourceRef))))
 
 
 @routes.put("/resources/audit", role="publisher")
@@ -97,7 +97,7 @@ def remove_base(base: str) -> Response:
 
 @routes.post("/knowledge/<base>/documents", role="builder")
 def add_document(base: str) -> Response:
-    params = query(Adding)
+    params = query(AddDocumentRequest)
     return reply(app().knowledge.add(base, params.name, raw_body(), if_taken=params.if_taken))
 
 

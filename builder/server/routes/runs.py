@@ -11,7 +11,8 @@ from contract import limits
 from contract.api import DecideRequest, Inbox, RerunRequest, ResolveRequest, ResumeRequest, RunList, RunRequest
 from contract.errors import BadInput
 from contract.runs import Run, RunStatus
-from contract.workflow.names import hint
+from contract.shape import replace
+from contract.wording import hint
 
 PAGE_SIZE = 50
 
@@ -111,5 +112,5 @@ def _dispatch(run: str | StoredRun) -> Response:
 def _run_reply(run: Run) -> Response:
     if not bool_arg("whole", True):
         summarized = app().engine.run(run.run_id, whole=False)
-        run = run.model_copy(update={"inputs": summarized.inputs, "outputs": summarized.outputs})
+        run = replace(run, inputs=summarized.inputs, outputs=summarized.outputs)
     return reply(run)

@@ -20,7 +20,7 @@ from builder.store import session_snapshots
 from contract.access import User
 from contract.api import FrameList
 from contract.errors import Removed, SayflowError, Unavailable
-from contract.frames import Numbered, ProgressFrame, RefusedFrame
+from contract.frames import NumberedFrame, ProgressFrame, RefusedFrame
 
 routes = Blueprint("sessions", __name__, url_prefix="/api/sessions")
 log = logging.getLogger("sayflow")
@@ -62,7 +62,7 @@ def act(session_id: str) -> Response:
         if not wait:
             return reply(answer, 202)
         settled = sessions.settle(session_id)
-        caused = [frame for frame in feed.next(0) if isinstance(frame, Numbered)]
+        caused = [frame for frame in feed.next(0) if isinstance(frame, NumberedFrame)]
     return reply(FrameList(session=settled, frames=caused))
 
 

@@ -11,9 +11,10 @@ from builder.server.security import actor, user
 from builder.store import positions, workflows
 from contract.access import denial
 from contract.api import PublishFile, VersionList, WorkflowList, WorkflowTitle
-from contract.editing import Exported
+from contract.editing import ExportedFile
 from contract.errors import BadInput
 from contract.key_detection import moved_notice
+from contract.shape import replace
 
 routes = Blueprint("workflows", __name__, url_prefix="/api/workflows")
 
@@ -83,7 +84,7 @@ def export(workflow_id: str) -> Response:
     return reply(_exported(workflow_id))
 
 
-def _exported(workflow_id: str) -> Exported:
+def _exported(workflow_id: str) -> ExportedFile:
     workflow, moved = legacy_keys.move_legacy_keys(app().workflows.titled_draft(workflow_id), app().secrets)
     target, notes = request.args.get("to", "sayflow"), list(map(moved_notice, moved))
     with app().db.read() as connection:
@@ -91,13 +92,13 @@ def _exported(workflow_id: str) -> Exported:
     if target == "sayflow":
         workflow, replaced = mask_example_keys(workflow)
         notes += replaced
-        return Exported(name=f"{workflow.name}.yaml", text=dump_workflow(workflow, layout), notes=notes)
+        return ExportedFile(name=f"{workflow.name}.yaml", text=dump_workflow(workflow, layout), notes=notes)
     if target != "dify":
         raise BadInput("`to` is sayflow or dify.")
     from builder.dify import exporting
 
     exported = exporting.export(workflow, layout, app().connections.for_export())
-    return exported.model_copy(update={"notes": [*notes, *exported.notes]})
+    return replace(exported, notes=[*notes, *exported.notes])
 
 
 @routes.get("/<workflow_id>/versions", role="viewer")

@@ -7,8 +7,7 @@ from builder.server.helpers import app, body, download, int_arg, reply, web
 from builder.store import audit_log, workflows
 from contract.access import AuditEntry, AuditPage
 from contract.errors import BadInput
-from contract.retention import Pruning, Retention
-from contract.workspace import Policy
+from contract.workspace import Policy, PruneResult, Retention
 
 routes = Blueprint("workspace", __name__, url_prefix="/api")
 
@@ -43,7 +42,7 @@ def set_retention() -> Response:
 @routes.post("/retention/preview", role="admin")
 def preview_retention() -> Response:
     days = body(Retention).days
-    return reply(app().pruner.prune(days, dry_run=True) if days else Pruning())
+    return reply(app().pruner.prune(days, dry_run=True) if days else PruneResult())
 
 
 @routes.get("/audit", role="admin")

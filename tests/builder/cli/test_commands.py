@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from builder.files.workflows import dump_workflow, read_workflow
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from tests.support.chat import AMOUNTS, BIG_EXAMPLE, BIG_GOAL, EXAMPLE, GOAL, ORDERS, TOTALS, big_orders, fetching
 from tests.support.command import sayflow, write_flow, write_json
 from tests.support.web_service import WebService

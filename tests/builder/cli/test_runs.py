@@ -7,7 +7,7 @@ import pytest
 
 from builder.cli.commands.runs import STATUSES
 from contract.runs import RunStatus
-from contract.shape import brief
+from contract.shape import without_defaults
 from tests.support.command import sayflow, write_flow
 from tests.support.flows import approval, flow, for_each, output, post, step, wait
 from tests.support.runs import HANG_UP, eventually, in_turn
@@ -16,7 +16,7 @@ from tests.support.web_service import HOST, WebService
 
 @pytest.fixture
 def file(tmp_path):
-    return lambda *steps: write_flow(tmp_path / "flow.json", brief(flow(*steps)))
+    return lambda *steps: write_flow(tmp_path / "flow.json", without_defaults(flow(*steps)))
 
 
 def test_every_status_can_be_asked_for():

@@ -17,8 +17,8 @@ from builder.progress import ProgressMonitor
 from builder.store import seen_items
 from builder.store.runs import runs
 from builder.store.schema import now
-from contract.shape import brief
-from contract.workflow.model import Workflow
+from contract.shape import without_defaults
+from contract.workflow.definition import Workflow
 from tests.support.command import sayflow, write_flow
 from tests.support.flows import approval, branch, call, flow, for_each, get, output, post, step
 from tests.support.runs import HANG_UP, decide, resolve, save_skill
@@ -652,9 +652,9 @@ def test_the_only_match_in_a_models_answer_stands_for_all_its_rows(app, feed):
 def test_unnamed_files_have_a_memory_each_and_keep_what_they_once_shared(app, tmp_path):
     def new(file, *numbers):
         given = json.dumps({"rows": ids(*numbers)})
-        return sayflow("run", write_flow(tmp_path / file, brief(DIGEST)), "--inputs", given, "--json").json["outputs"][
-            "rows"
-        ]
+        return sayflow("run", write_flow(tmp_path / file, without_defaults(DIGEST)), "--inputs", given, "--json").json[
+            "outputs"
+        ]["rows"]
 
     assert passed(app, [1], workflow_id=None) == [1]
     assert [new("a.json", 1, 2), new("b.json", 1, 2, 3), new("a.json", 1, 2, 3)] == [ids(2), ids(2, 3), ids(3)]

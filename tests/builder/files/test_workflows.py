@@ -10,7 +10,7 @@ from builder.files import yaml_reader
 from builder.files.workflows import dump_workflow, load_examples, load_workflow, read_workflow
 from builder.files.yaml_writer import dump
 from contract.errors import BadInput
-from contract.shape import brief
+from contract.shape import without_defaults
 from contract.workflow.plan_checks import PlanWarnings, plan_warnings
 from contract.workflow.validate import validate
 from tests.support.strategies import json_values, workflows
@@ -28,7 +28,7 @@ def either_parser(request, monkeypatch):
 
 @given(workflows(unique_ids=False))
 def test_the_round_trip_is_exact(workflow):
-    for text in (dump_workflow(workflow), json.dumps({"sayflow": 1, **brief(workflow)}, indent="\t")):
+    for text in (dump_workflow(workflow), json.dumps({"sayflow": 1, **without_defaults(workflow)}, indent="\t")):
         loaded = load_workflow(text, "w")
         assert (loaded, loaded.hash()) == (workflow, workflow.hash())
 

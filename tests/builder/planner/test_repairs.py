@@ -1,8 +1,8 @@
 import pytest
 
 from contract.planning import Evidence
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
 from contract.workflow.problems import Fault
 from contract.workflow.validate import validate
 

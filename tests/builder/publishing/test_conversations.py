@@ -7,8 +7,8 @@ from builder.engine.chat import ChatHistory
 from builder.publishing.chats import Participant
 from builder.store import conversations
 from contract import limits
-from contract.chat import ChatMessage
 from contract.errors import BadInput, NotFound, StillAnswering
+from contract.publishing import ChatMessage
 from contract.workflow.diff import changes
 from contract.workflow.validate import validate
 from tests.support.talking import echoing

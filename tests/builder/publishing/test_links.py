@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from builder.publishing.links import webhook_inputs
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from tests.support.flows import flow, output, step
 from tests.support.publishing import eventually, publish
 

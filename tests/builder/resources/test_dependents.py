@@ -6,7 +6,7 @@ from builder.settings import read_settings
 from contract.connections import ConnectionForm
 from contract.models import ModelForm
 from contract.publishing import Notify
-from contract.workspace import Used
+from contract.workspace import ResourceRef
 from tests.support.chat import Chat
 from tests.support.command import sayflow
 from tests.support.flows import call, chain, output, post, step
@@ -28,7 +28,7 @@ def workflow(name, *steps):
 
 
 def ways(app, kind, name):
-    return {use.title: use.ways for use in find_dependents(app.inventory, Used(kind=kind, name=name))}
+    return {use.title: use.ways for use in find_dependents(app.inventory, ResourceRef(kind=kind, name=name))}
 
 
 def test_use_is_followed_through_skills_connections_models_and_triggers(app):

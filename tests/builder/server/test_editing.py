@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from builder.store import history
-from contract.shape import plain
+from contract.shape import jsonable
 from contract.shape_docs import members, tag
 from contract.workflow.steps import Step
 from tests.support import strategies
@@ -53,7 +53,7 @@ def test_unsaved_edits_are_checked_and_tried_and_nothing_is_stored(http, chat, a
     assert "no step 'gone'" in ask(http, chat, "check", ops=retitle("gone", "x")).json()["refusal"]
     assert "cannot be read" in ask(http, chat, "check", ops=[{"op": "juggle"}]).json()["refusal"]
 
-    tried = ask(http, chat, "try", ops=plain(set_threshold(250)), step="keep_big", run_id=run_id).json()
+    tried = ask(http, chat, "try", ops=jsonable(set_threshold(250)), step="keep_big", run_id=run_id).json()
     assert tried["outputs"]["rows"] == AMOUNTS[2:]
     assert "no input 'order'" in ask(http, chat, "try", ops=typo, step="keep_big", run_id=run_id).json()["error"]
     assert stored(app) == before

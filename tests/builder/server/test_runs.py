@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from builder.app import App
-from contract.shape import brief
+from contract.shape import without_defaults
 from tests.support.flows import approval, flow, get, output, post, step, wait
 from tests.support.runs import HANG_UP, eventually, in_turn
 from tests.support.server import Conversation, client
@@ -21,7 +21,7 @@ def service():
 
 
 def run_draft(talk, workflow, **fields):
-    talk.act({"kind": "open_workflow", "workflow": brief(workflow)})
+    talk.act({"kind": "open_workflow", "workflow": without_defaults(workflow)})
     return talk.http.post(f"{talk.workflow}/runs?wait=1", json={"draft": True, **fields}).json()
 
 

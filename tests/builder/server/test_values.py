@@ -19,9 +19,9 @@ from builder.store.runs import runs
 from builder.store.schema import now
 from contract.api import DecideRequest
 from contract.files import file_value
-from contract.shape import brief
+from contract.shape import without_defaults
 from contract.summaries import SUMMARY, is_summary
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from tests.support.chat import GOAL, stored
 from tests.support.server import receive
 
@@ -202,7 +202,7 @@ def test_a_large_example_is_stored_once_sent_as_a_summary_and_never_lost(app, ht
     assert [(result["verdict"], result["inputs"]["orders"]) for result in results] == [("passed", text)] * 2
     assert len(http.get(f"{talk.path}/moment").content) < len(text) / 5
     assert size_of(app) < 1.2 * len(text)
-    assert brief(load_workflow(http.get(f"{talk.workflow}/file").text, "it")) == brief(draft)
+    assert without_defaults(load_workflow(http.get(f"{talk.workflow}/file").text, "it")) == without_defaults(draft)
     recording = load_recording(http.get(f"{talk.path}/recording").text, "it")
     assert (recording.turns[0].turn.action.examples[0].inputs, replay(recording)) == ({"orders": text}, None)
 

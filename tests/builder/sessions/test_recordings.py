@@ -12,7 +12,7 @@ from builder.sessions.replay import replay
 from contract import errors, limits
 from contract.errors import BadInput
 from contract.recording import Recording
-from contract.shape import brief
+from contract.shape import without_defaults
 from contract.states import PcState
 from tests.support.chat import GOAL, big_orders
 
@@ -128,7 +128,9 @@ def test_the_size_limit_is_of_each_turn_and_the_count_of_values_is_of_all(app, c
     """Every turn names the draft, so a long session with a large example would otherwise never open."""
     text = app.sessions.recording(chat.build().id)
     recording = load_recording(text, "it")
-    monkeypatch.setattr(limits, "RECORDING_BYTES", max(len(json.dumps(brief(turn))) for turn in recording.turns))
+    monkeypatch.setattr(
+        limits, "RECORDING_BYTES", max(len(json.dumps(without_defaults(turn))) for turn in recording.turns)
+    )
     assert load_recording(text, "it") == recording
     monkeypatch.setattr(limits, "RECORDING_VALUES", 1000)
     with pytest.raises(BadInput, match="limit of 1,000 values"):

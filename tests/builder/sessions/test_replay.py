@@ -17,8 +17,8 @@ from contract.machine import LABELS
 from contract.planning import Coverage
 from contract.shape import Shape, replace
 from contract.states import PcState
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
 from contract.workflow.ops import FieldChange
 from tests.support.chat import big_orders
 from tests.support.command import sayflow

@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from contract.shape import brief
+from contract.shape import without_defaults
 from contract.workflow.steps import walk
 from tests.support.chat import Chat, retitle
 from tests.support.graphs import out, say, step
@@ -59,7 +59,7 @@ class Client:
             base = self.made.pop() if kind == "undo" and self.made else seen
             number = base - 1 if kind == "undo" and base > 1 else dice.randint(max(1, base - 3), base)
             return {"kind": "restore", "revision": number, "base": base}, changed(history[base], history[number])
-        data = brief(workflow)
+        data = without_defaults(workflow)
         ops = self.step_ops(kind, data) if kind in ("step", "wire") else self.list_ops(kind, data)
         meant = changed(facts(workflow), facts(type(workflow).model_validate(data)))
         if kind == "form":

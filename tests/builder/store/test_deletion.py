@@ -8,10 +8,9 @@ from builder.app import App
 from builder.publishing.chats import Participant
 from builder.store import archive, positions, run_files
 from contract.api import DecideRequest
-from contract.chat import ChatMessage
 from contract.editing import Position
 from contract.errors import BadInput, NotFound
-from contract.publishing import Notify, ScheduleForm
+from contract.publishing import ChatMessage, Notify, ScheduleForm
 from tests.support.chat import Chat, stored
 from tests.support.command import sayflow
 from tests.support.flows import flow, output, step

@@ -19,7 +19,7 @@ from builder.settings import Settings
 from builder.store import audit_log, preferences, workflows
 from builder.store.database import CommitUnknown, Database, known_schemas, schema_of
 from contract.errors import BadInput, NotFound, Unavailable
-from contract.workflow.model import Workflow
+from contract.workflow.definition import Workflow
 from tests.support.chat import GOAL, Chat
 from tests.support.command import sayflow
 from tests.support.flows import flow, output, post

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from builder.templates import GALLERY, gallery
-from contract.shape import brief
+from contract.shape import without_defaults
 from tests.support.chat import Chat, fetching, stored
 from tests.support.command import sayflow
 from tests.support.planning import with_model
@@ -23,7 +23,7 @@ def test_every_address_outside_the_examples_is_listed_as_a_sample(name):
 @pytest.mark.parametrize("name", WITH_SAMPLES)
 def test_a_template_is_published_only_once_its_address_is_given(app, name):
     with_model(app)
-    chat = Chat(app).open(brief(gallery()[name])).act("run_test").act("publish_workflow")
+    chat = Chat(app).open(without_defaults(gallery()[name])).act("run_test").act("publish_workflow")
     assert (chat.cards("publish"), "sample address" in chat.card("error").message) == ([], True)
     (need,) = chat.card("summary").needs
     chat.act("set_address", sample=need.name, url=" https://mine.test/in/ ").act("publish_workflow")
@@ -33,14 +33,14 @@ def test_a_template_is_published_only_once_its_address_is_given(app, name):
 
 @pytest.mark.parametrize("url", ["", "mine.test", "https://", "https://a b", "https://Shop.example.com/other"])
 def test_what_is_no_address_of_ones_own_changes_nothing(chat, url):
-    before = chat.open(brief(REFUND)).act("run_test").draft
+    before = chat.open(without_defaults(REFUND)).act("run_test").draft
     chat.act("set_address", sample=REFUND.sample_addresses[0], url=url)
     assert (chat.draft, chat.state, chat.cards()[-1].kind) == (before, "review", "error")
 
 
 def test_a_key_in_the_address_is_moved_to_a_secret(chat, app):
     key = "Zq81hT0pLw93kXv57bNd"
-    chat.open(brief(REFUND)).act("run_test")
+    chat.open(without_defaults(REFUND)).act("run_test")
     chat.act("set_address", sample=REFUND.sample_addresses[0], url=f"https://mine.test/in?token={key}")
     assert (chat.card("summary").blockers, key in str(stored(app))) == ([], False)
 

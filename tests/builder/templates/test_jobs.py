@@ -6,7 +6,7 @@ from openpyxl import load_workbook
 
 from builder.templates import gallery
 from contract.files import file_bytes, file_value
-from contract.shape import plain
+from contract.shape import jsonable
 from tests.support.documents import pdf
 from tests.support.planning import plan_of, with_model
 from tests.support.systems import MailServer, connect, shop
@@ -16,7 +16,7 @@ from tests.support.web_service import WebService
 def publish(chat, name, example, answer, more="", steps=None):
     """`answer` is what the model says to the workflow's steps. Gives a function that runs the live version."""
     template = gallery()[name]
-    plan = plan_of({"inputs": plain(template.inputs), "steps": steps or plain(template.steps)})
+    plan = plan_of({"inputs": jsonable(template.inputs), "steps": steps or jsonable(template.steps)})
     model = with_model(chat.app, {"summary": template.title, "requirements": [template.goal]}, plan, then=answer)
     chat.plan(template.goal + more, example)
     if "confirm_resources" in chat.offers:
@@ -98,7 +98,7 @@ def test_ticket_triage_posts_only_outages_to_the_webhook(chat):
         return "The site is down." if is_down else "A double charge."
 
     with WebService({"POST /alerts": {"json": {}}}) as hook:
-        url, steps = f"{hook.url}/alerts", plain(gallery()["ticket-triage"].steps)
+        url, steps = f"{hook.url}/alerts", jsonable(gallery()["ticket-triage"].steps)
         steps = [step | {"url": url} if step["kind"] == "http" else step for step in steps]
         call = {"method": "POST", "path": "/alerts", "json": {"text": "The site is down."}}
         example = {"inputs": {"ticket": "All is down!"}, "calls": [call], "expect": {"team": "outage"}}

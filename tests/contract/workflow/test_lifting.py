@@ -1,7 +1,7 @@
 import pytest
 
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
 from contract.workflow.parameters import filled, parameterised, parameters_of
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from builder.engine.errors import StepError
 from builder.files.values import quoted
-from contract.workflow.names import hint
+from contract.wording import hint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

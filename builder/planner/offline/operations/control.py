@@ -5,8 +5,8 @@ from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.partial_plan import PartialPlan, Term
 from contract import limits
 from contract.workflow.base import Retry
+from contract.workflow.connector_steps import HttpStep
 from contract.workflow.control_steps import ApprovalStep, OutputStep, WaitStep
-from contract.workflow.outside_steps import HttpStep
 from contract.workflow.steps import ForEachStep, Step, walk
 
 SECONDS = {"second|seconds|sec|secs": 1, "minute|minutes|min|mins": 60, "hour|hours": 3600, "day|days": 86400}

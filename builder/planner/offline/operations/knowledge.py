@@ -11,8 +11,8 @@ from builder.planner.offline.partial_plan import INPUTS, PartialPlan, Term
 from builder.planner.offline.terms import RESERVED
 from builder.planner.offline.words import FILLERS, SEPARATORS, name_match
 from contract.workflow.base import Fallback
+from contract.workflow.connector_steps import BASE_NAME, KnowledgeSearchStep
 from contract.workflow.data_steps import ComputeStep
-from contract.workflow.knowledge_steps import BASE_NAME, KnowledgeSearchStep
 from contract.workflow.model_steps import LlmStep
 
 LIBRARIES = (

@@ -14,8 +14,8 @@ from builder.planner.offline.operations.templates import BLANK, filled
 from builder.planner.offline.partial_plan import INPUTS, InputUse, PartialPlan, TableRef, Term, type_of
 from builder.planner.offline.words import identifier, name_match, singular, tokenise
 from contract.shape import Json
+from contract.workflow.connector_steps import HttpStep
 from contract.workflow.control_steps import BranchStep, Case
-from contract.workflow.outside_steps import HttpStep
 from contract.workflow.steps import ForEachStep
 
 STATUS = "status code"

@@ -13,8 +13,8 @@ from builder.planner.offline.operations.values import current_values
 from builder.planner.offline.partial_plan import INPUTS, PartialPlan, TableRef, Term, column, literal, type_of
 from builder.planner.offline.terms import is_prose
 from builder.planner.offline.words import identifier, listed, name_match, sentence, singular
+from contract.workflow.connector_steps import HttpStep
 from contract.workflow.model_steps import ClassifyStep, ExtractFieldsStep, LlmStep, WantedField
-from contract.workflow.outside_steps import HttpStep
 from contract.workflow.table import Columns
 
 Task: TypeAlias = Callable[[PartialPlan, str], PartialPlan]

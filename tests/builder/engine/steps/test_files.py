@@ -8,8 +8,8 @@ from builder.files.workflows import dump_workflow, load_workflow
 from builder.planner.model import render
 from contract.errors import BadInput
 from contract.files import file_bytes, file_value
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
 from tests.support.documents import pdf, xlsx
 
 BOOK = file_value("orders.xlsx", xlsx([["zip", "amount"], ["02134", 1.234]], Old=[["zip", "amount"], ["9", 2]]))

@@ -2,7 +2,7 @@ import pytest
 
 from contract import limits
 from contract.errors import BadInput
-from contract.shape import brief
+from contract.shape import without_defaults
 from contract.workflow.diff import risk
 from tests.support.flows import approval, call, flow, for_each, output, post
 from tests.support.runs import HANG_UP, decide, in_turn, resolve, save_skill
@@ -92,6 +92,6 @@ def test_a_skill_that_cannot_be_called_is_a_need_and_nothing_starts(app, step, s
 def test_the_review_and_the_risk_see_a_skills_writes(app, chat):
     save_skill(app.db, "send", sender("http://pay.test/now"))
     save_skill(app.db, "wrap", using(call("use", "send", inputs={"n": 1})))
-    chat.open(brief(using(call("use", "wrap"), examples=[{"expect": {"x": 1}}]))).act("run_test")
+    chat.open(without_defaults(using(call("use", "wrap"), examples=[{"expect": {"x": 1}}]))).act("run_test")
     assert "POST http://pay.test/now (in send)" in chat.card("summary").writes
     assert risk(using(call("use", "wrap")), using(call("use", "wrap", 2))) == "high"

@@ -1,7 +1,7 @@
 import pytest
 
 from builder.planner.offline.chatbots import chatbot
-from contract.planning import Brief, Situation
+from contract.planning import Brief, MessageContext
 from tests.support.thinking import connect
 
 
@@ -58,5 +58,5 @@ def test_it_needs_a_model_and_then_answers(app, built):
 
 
 def test_asked_what_a_chatbot_does_it_names_the_answer(built, planner):
-    situation = Situation(brief=Brief(), workflow=built("Make me a support chatbot"))
+    situation = MessageContext(brief=Brief(), workflow=built("Make me a support chatbot"))
     assert "It takes message, and gives answer." in planner.interpret("What does it do?", situation).reply

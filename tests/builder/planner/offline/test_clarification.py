@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from builder.planner.offline.planner import OfflinePlanner
 from builder.progress import ProgressMonitor
 from contract.errors import Stopped
-from contract.planning import Answer, Brief, Situation
+from contract.planning import Answer, Brief, MessageContext
 from contract.workflow.examples import Example
 from contract.workflow.validate import validate
 
@@ -180,12 +180,12 @@ def test_any_words_give_a_valid_plan_or_a_question(planner, goal, with_example):
 def test_a_question_is_told_from_a_change(planner, text, kind, reply):
     said = Brief(goal="Sort by name")
     plan = planner.plan(said).plan
-    intent = planner.interpret(text, Situation(brief=said, workflow=plan.workflow, coverage=plan.coverage))
+    intent = planner.interpret(text, MessageContext(brief=said, workflow=plan.workflow, coverage=plan.coverage))
     assert intent.kind == kind
     assert reply in intent.reply
 
 
 def test_text_while_a_question_is_open_answers_it(planner):
     said = Brief(goal="Keep the big orders")
-    situation = Situation(brief=said, questions=planner.plan(said).questions)
+    situation = MessageContext(brief=said, questions=planner.plan(said).questions)
     assert planner.interpret("keep orders where total is over 90", situation).kind == "answer"

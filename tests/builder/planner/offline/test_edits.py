@@ -1,8 +1,8 @@
 import pytest
 
 from contract.planning import Answer, Brief
+from contract.workflow.definition import Workflow
 from contract.workflow.diff import changes
-from contract.workflow.model import Workflow
 from tests.support.flows import flow, get, output
 from tests.support.web_service import WebService
 

@@ -1,5 +1,5 @@
+from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
 from tests.support.chat import AMOUNTS, BIG_EXAMPLE, BIG_GOAL, Chat, retitle
 from tests.support.command import sayflow
 from tests.support.planning import with_model

@@ -3,7 +3,7 @@ import { Search } from "lucide-react";
 import { type SyntheticEvent, useState } from "react";
 import { post } from "../../api/http";
 import { useAction } from "../../api/query";
-import type { Found, Passage } from "../../contract";
+import type { Passage, SearchResults } from "../../contract";
 import { basePath } from "../../shared/resources/queries";
 import { ErrorMessage } from "../../ui/States";
 
@@ -13,12 +13,12 @@ const sourceOf = ({ document, headings, page }: Passage) =>
 /** Runs the same search as a knowledge search step. */
 export function SearchBox({ base }: { base: string }) {
   const [query, setQuery] = useState("");
-  const [found, setFound] = useState<Found>();
+  const [found, setFound] = useState<SearchResults>();
   const mutation = useAction();
 
   function search(event: SyntheticEvent) {
     event.preventDefault();
-    mutation.run(async () => setFound(await post<Found>(`${basePath(base)}/search`, { query })));
+    mutation.run(async () => setFound(await post<SearchResults>(`${basePath(base)}/search`, { query })));
   }
 
   return (

@@ -3,7 +3,7 @@ import { CircleAlert, CircleCheck, History } from "lucide-react";
 import { useRef, useState } from "react";
 import { upload } from "../../api/http";
 import { useAction } from "../../api/query";
-import type { Divergence, SessionSnapshot, Viewing } from "../../contract";
+import type { Divergence, OpenedRecording, SessionSnapshot } from "../../contract";
 import { Page } from "../../ui/Page";
 import { Empty, ErrorMessage } from "../../ui/States";
 import { ReadOnlySession } from "../sessions/past/ReadOnlySession";
@@ -17,7 +17,7 @@ export function RecordingScreen() {
   const open = (file: File) =>
     mutation.run(async () => {
       resetFile.current?.();
-      const { frames, divergence } = await upload<Viewing>("/read/recording", file);
+      const { frames, divergence } = await upload<OpenedRecording>("/read/recording", file);
       setOpened({ name: file.name, snapshot: { frames, since: 0, last_turn: frames.at(-1)?.turn ?? 0 }, divergence });
       setTurn(divergence?.turn);
     });

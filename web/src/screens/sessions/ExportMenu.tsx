@@ -3,7 +3,7 @@ import { Download } from "lucide-react";
 import { useState } from "react";
 import { get, messageOf } from "../../api/http";
 import { useAction } from "../../api/query";
-import type { Exported } from "../../contract";
+import type { ExportedFile } from "../../contract";
 import { workflowPath } from "../../shared/session/edits";
 import { useSession } from "../../shared/session/store";
 import { download } from "../../shared/values/files";
@@ -13,18 +13,18 @@ import { ErrorMessage } from "../../ui/States";
 
 const FORMATS = { sayflow: "Sayflow file", dify: "Dify file" };
 
-const save = ({ name, text }: Exported) => download({ name, $text: text });
+const save = ({ name, text }: ExportedFile) => download({ name, $text: text });
 
 /** Downloads the export at once, unless there are notes or an error to show first. */
 export function ExportMenu() {
   const built = useSession((state) => Boolean(state.canvas?.draft.steps.length));
-  const [outcome, setOutcome] = useState<{ file?: Exported; refusal?: string }>();
+  const [outcome, setOutcome] = useState<{ file?: ExportedFile; refusal?: string }>();
   const mutation = useAction();
   const close = () => setOutcome(undefined);
 
   async function exportAs(format: string) {
     try {
-      const file = await get<Exported>(`${workflowPath()}/export?to=${format}`);
+      const file = await get<ExportedFile>(`${workflowPath()}/export?to=${format}`);
       if (file.notes.length > 0) setOutcome({ file });
       else save(file);
     } catch (error) {

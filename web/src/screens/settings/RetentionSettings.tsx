@@ -3,7 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { get, post, put } from "../../api/http";
 import { apiQuery, refresh, useAction } from "../../api/query";
-import { MAX_RETENTION_DAYS, type Pruning, type Retention } from "../../contract";
+import { MAX_RETENTION_DAYS, type PruneResult, type Retention } from "../../contract";
 import { count } from "../../ui/format";
 import { ErrorMessage, Loaded } from "../../ui/States";
 import { useSettingsForm } from "../../ui/useSettingsForm";
@@ -36,7 +36,7 @@ function RetentionForm({ stored }: { stored: Retention }) {
   const store = () => form.save((to) => put("/retention", to)).then(() => setExpiring(0));
   const storeOrAsk = async () => {
     if (days === "") throw new Error("Say how many days to keep a run.");
-    const { runs } = await post<Pruning>("/retention/preview", await form.merged());
+    const { runs } = await post<PruneResult>("/retention/preview", await form.merged());
     return runs > 0 ? setExpiring(runs) : store();
   };
   return (

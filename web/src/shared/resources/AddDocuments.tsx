@@ -3,7 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { CircleStop, Upload } from "lucide-react";
 import { useRef, useState } from "react";
 import { messageOf, uploadWithProgress } from "../../api/http";
-import { type Added, type Adding, DOCUMENT_SUFFIXES } from "../../contract";
+import { type AddDocumentRequest, type AddedDocument, DOCUMENT_SUFFIXES } from "../../contract";
 import { count } from "../../ui/format";
 import { ErrorMessage } from "../../ui/States";
 import { documentPath, knowledgeQuery, refreshResources } from "./queries";
@@ -26,11 +26,11 @@ export function AddDocuments({ base, onAdded }: Props) {
   const knowledge = useQuery({ ...knowledgeQuery, refetchInterval: busy?.sent === 1 && 400 });
   const indexing = knowledge.data?.indexing.find((one) => one.base === busy?.base && one.document === busy.name);
 
-  async function add(files: File[], ifTaken: Adding["if_taken"] = "refuse") {
+  async function add(files: File[], ifTaken: AddDocumentRequest["if_taken"] = "refuse") {
     if (busy) return;
     controller.current = new AbortController();
     const { signal } = controller.current;
-    const added: Added[] = [];
+    const added: AddedDocument[] = [];
     const failed: string[] = [];
     const clashing: File[] = [];
     setStatus("");
@@ -43,7 +43,7 @@ export function AddDocuments({ base, onAdded }: Props) {
       onProgress(0);
       const hasTwin = files.some((other) => other !== file && other.name === file.name);
       const path = `${documentPath(base, file.name)}&if_taken=${hasTwin ? "keep_both" : ifTaken}`;
-      await uploadWithProgress<Added>(path, file, onProgress, signal).then(
+      await uploadWithProgress<AddedDocument>(path, file, onProgress, signal).then(
         (one) => added.push(one),
         (error) => {
           const why = messageOf(error);

@@ -1,13 +1,13 @@
 import { Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { apiQuery } from "../../api/query";
-import type { Used, UseList } from "../../contract";
+import type { DependentList, ResourceRef } from "../../contract";
 import { BulletList } from "../../ui/Section";
 import { Loaded } from "../../ui/States";
 
 /** Lists the live workflows that use a resource. */
-export function UsedBy({ kind, name, title = "These live workflows will break" }: Used & { title?: string }) {
-  const found = useQuery(apiQuery<UseList>(`/resources/uses?${new URLSearchParams({ kind, name })}`));
+export function UsedBy({ kind, name, title = "These live workflows will break" }: ResourceRef & { title?: string }) {
+  const found = useQuery(apiQuery<DependentList>(`/resources/uses?${new URLSearchParams({ kind, name })}`));
   return (
     <Loaded from={found}>
       {({ uses }) =>

@@ -1,6 +1,6 @@
 // The edits that the palette, the canvas and keyboard shortcuts make to the draft.
 import { post } from "../../../api/http";
-import type { CanvasFrame, Checked, Note, ReadyStep, StepKind } from "../../../contract";
+import type { CanvasFrame, EditCheck, Note, ReadyStep, StepKind } from "../../../contract";
 import { editDraft, workflowPath } from "../../../shared/session/edits";
 import { useSession } from "../../../shared/session/store";
 import { closePanel, selectStep } from "../../../shared/session/view";
@@ -16,7 +16,7 @@ import { discardUnsaved } from "./unsaved";
 const currentCanvas = () => useSession.getState().canvas as CanvasFrame;
 
 export async function exitsOf(id: string): Promise<string[]> {
-  const { exits } = await post<Checked>(`${workflowPath()}/check`, { revision: currentCanvas().revision });
+  const { exits } = await post<EditCheck>(`${workflowPath()}/check`, { revision: currentCanvas().revision });
   return exits[id] ?? [];
 }
 

@@ -5,7 +5,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { create } from "zustand";
 import { post } from "../../../api/http";
-import type { Checked, Fault } from "../../../contract";
+import type { EditCheck, Fault } from "../../../contract";
 import { type Op, workflowPath } from "../../../shared/session/edits";
 import { useSession } from "../../../shared/session/store";
 import { isEqual } from "../../../shared/values/json";
@@ -77,14 +77,14 @@ export function useUnsavedFields(id: string, saved: JsonObject, revision: number
 export const useLiveProblems = create<{ problems?: Fault[] }>(() => ({}));
 
 /** Validates the draft with these ops applied to revision `base`, once typing pauses. */
-export function useValidation(revision: number, base: number, ops: Op[]): Checked | undefined {
+export function useValidation(revision: number, base: number, ops: Op[]): EditCheck | undefined {
   const edited = ops.length > 0;
   const scope = `${workflowPath()} ${revision} ${edited}`;
   const input = JSON.stringify([base, ops]);
   const [debounced] = useDebouncedValue(input, TYPING_PAUSE_MS);
   return useQuery({
     queryKey: ["check", scope, input],
-    queryFn: () => post<Checked>(`${workflowPath()}/check`, { revision: base, ops }),
+    queryFn: () => post<EditCheck>(`${workflowPath()}/check`, { revision: base, ops }),
     enabled: !edited || debounced === input,
     placeholderData: (previous, query) => (query?.queryKey[1] === scope ? previous : undefined),
   }).data;

@@ -7,8 +7,8 @@ import {
   type DecisionCard,
   LOCAL_ACTOR,
   type NoticeCard,
+  type PlannerTrace,
   type UserCard,
-  type Work,
 } from "../../../../contract";
 import { ExampleView } from "../../../../shared/examples/ExampleView";
 import { useOutdated } from "../../../../shared/session/cards";
@@ -33,7 +33,7 @@ export function User({ card }: { card: UserCard }) {
   );
 }
 
-function effort(work: Work): string {
+function effort(work: PlannerTrace): string {
   const model = [count(work.model_calls, "model call"), count(work.input_tokens + work.output_tokens, "token")];
   return [plannerName(work.planner), formatDuration(work.milliseconds), ...(work.model_calls > 0 ? model : [])].join(
     " · ",

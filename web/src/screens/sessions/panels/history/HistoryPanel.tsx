@@ -1,6 +1,6 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
 import { useEffect, useState } from "react";
-import type { Compared, History } from "../../../../contract";
+import type { History, RevisionDiff } from "../../../../contract";
 import { useLatestCard } from "../../../../shared/session/cards";
 import { useWorkflowPath } from "../../../../shared/session/edits";
 import { useSession } from "../../../../shared/session/store";
@@ -69,7 +69,7 @@ function Page({ before, picked, onPick }: { before?: number; picked: number[]; o
 }
 
 function Comparing({ before, after, onClose }: { before: number; after: number; onClose: () => void }) {
-  const compared = useQuery(apiQuery<Compared>(`${useWorkflowPath()}/compare?before=${before}&after=${after}`));
+  const compared = useQuery(apiQuery<RevisionDiff>(`${useWorkflowPath()}/compare?before=${before}&after=${after}`));
   const { data } = compared;
   const title = `From revision ${before} to ${after}`;
 

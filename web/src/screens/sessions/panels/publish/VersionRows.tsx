@@ -2,7 +2,7 @@ import { Badge, Button, Group, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { apiQuery, useAction } from "../../../../api/query";
-import type { Compared, Version } from "../../../../contract";
+import type { RevisionDiff, Version } from "../../../../contract";
 import { actorName, RequireRole } from "../../../../shared/auth/user";
 import { VerdictBadge } from "../../../../shared/runs/status";
 import { Changes } from "../../../../shared/workflow/Changes";
@@ -73,7 +73,7 @@ export function VersionRows({ workflowId, versions }: { workflowId: string; vers
 
 function Comparison({ path }: { path: string }) {
   return (
-    <Loaded from={useQuery(apiQuery<Compared>(path))}>
+    <Loaded from={useQuery(apiQuery<RevisionDiff>(path))}>
       {({ changes }) => (changes.length > 0 ? <Changes changes={changes} /> : "They are the same.")}
     </Loaded>
   );

@@ -2,7 +2,7 @@ import { Alert, Button, Group, Stack, Text } from "@mantine/core";
 import { getHotkeyHandler } from "@mantine/hooks";
 import { type ReactNode, useEffect, useRef } from "react";
 import { post } from "../../../../api/http";
-import type { CanvasFrame, Checked, Readables } from "../../../../contract";
+import type { CanvasFrame, EditCheck, ScopeValues } from "../../../../contract";
 import { editDraft, type Op, useCanEdit, workflowPath } from "../../../../shared/session/edits";
 import { useSession } from "../../../../shared/session/store";
 import { selectStep, useView } from "../../../../shared/session/view";
@@ -22,7 +22,7 @@ export interface Editing {
   /** The saved settings, overlaid with the unsaved ones. */
   value: JsonObject;
   onChange: (value: unknown) => void;
-  checked?: Checked;
+  checked?: EditCheck;
   /** Identifies the step and its unsaved settings in requests. */
   unsaved: { revision: number; ops: Op[]; step: string };
 }
@@ -84,7 +84,7 @@ export function Inspector({ id, step, saved, definitions, templated = [], childr
   }
 
   const readable = async (field: string) =>
-    (await post<Readables>(`${workflowPath()}/scope`, { ...unsaved, field, run_id: runId })).values;
+    (await post<ScopeValues>(`${workflowPath()}/scope`, { ...unsaved, field, run_id: runId })).values;
 
   return (
     <FormContext value={{ definitions, problems, templated, readable }}>

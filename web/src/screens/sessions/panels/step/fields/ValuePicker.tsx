@@ -2,7 +2,7 @@ import { ActionIcon, Menu } from "@mantine/core";
 import { Braces } from "lucide-react";
 import { Fragment, type KeyboardEvent, useState } from "react";
 import { useAction } from "../../../../../api/query";
-import type { Readable } from "../../../../../contract";
+import type { ScopeValue } from "../../../../../contract";
 import { describePath } from "../../../../../shared/workflow/describe";
 import { titleOf } from "../../../../../shared/workflow/kinds";
 import { useStep } from "../../../../../shared/workflow/steps";
@@ -28,7 +28,7 @@ interface Props {
 /** A menu of the values that a template can read here, nearest first. */
 export function ValuePicker({ path, onPick, conversions }: Props) {
   const { readable } = useForm();
-  const [values, setValues] = useState<Readable[]>([]);
+  const [values, setValues] = useState<ScopeValue[]>([]);
   const mutation = useAction();
   const rank = (source: string) => (source === "row" ? 0 : source in SOURCES ? 2 : 1);
   const all = [...new Set(values.map(({ source }) => source))];

@@ -1,5 +1,5 @@
 import { createContext, useContext } from "react";
-import type { Fault, Readable } from "../../../../../contract";
+import type { Fault, ScopeValue } from "../../../../../contract";
 import type { Definitions, Schema } from "../../../editing/schema";
 
 interface Form {
@@ -7,7 +7,7 @@ interface Form {
   problems: Fault[];
   /** The settings in which templates are evaluated. */
   templated: string[];
-  readable: (path: string) => Promise<Readable[]>;
+  readable: (path: string) => Promise<ScopeValue[]>;
 }
 
 export const FormContext = createContext<Form>({

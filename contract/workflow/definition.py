@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypeAlias
 from pydantic import Field, StringConstraints
 
 from contract import limits
-from contract.shape import Json, Shape, brief, digest
+from contract.shape import Json, Shape, digest, replace, without_defaults
 from contract.workflow.base import ADVANCED, Word
 from contract.workflow.control_steps import delivered
 from contract.workflow.examples import Example
@@ -80,8 +80,8 @@ class Workflow(Shape):
         return list(dict.fromkeys(name for step in walk(self.steps) for name in delivered(step)))
 
     def with_each_step(self, change: Callable[[Step], Step]) -> "Workflow":
-        return self.model_copy(update={"steps": changed_steps(self.steps, change)})
+        return replace(self, steps=changed_steps(self.steps, change))
 
     def hash(self) -> str:
         """A digest of the content. Defaults are left out, so a new optional field keeps old hashes."""
-        return digest(brief(self))
+        return digest(without_defaults(self))

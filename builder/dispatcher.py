@@ -16,9 +16,9 @@ from builder.fair_queue import FairQueue
 from builder.periodic import PeriodicThread
 from builder.progress import ProgressMonitor
 from builder.store import backlog, runs
+from builder.store.base import now
 from builder.store.database import Database
 from builder.store.runs import StoredRun
-from builder.store.schema import now
 from contract.errors import NotFound, Stopped, Unavailable
 from contract.runs import Run, StepRecord
 from contract.summaries import has_summaries

@@ -5,8 +5,8 @@ from typing import Literal, TypeAlias
 from pydantic import Field
 
 from contract.runs import Report, StepRecord
+from contract.schedule_phrases import timing_in
 from contract.shape import Sentence, Sentences, Shape, replace
-from contract.timing import timing_in
 from contract.workflow.definition import InputType, Workflow
 from contract.workflow.examples import Example
 from contract.workflow.problems import Fault

@@ -5,6 +5,8 @@ from typing import Literal, TypeAlias
 
 
 class PcState(StrEnum):
+    """The conversation's program counter."""
+
     capability_check = auto()
     goal_analysis = auto()
     initial_plan = auto()

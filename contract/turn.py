@@ -122,18 +122,18 @@ class Context(Shape):
 
 
 class StepResult(Shape):
+    """What a handler returns for one turn."""
+
     move: Move
     context: Context
     cards: list[Card] = []
     effects: list[Effect] = []
-    then: Action | None = Field(default=None, description="Taken next by itself: a gate with nothing to decide.")
+    then: Action | None = Field(default=None, description="An action to take next, without waiting for the user.")
 
-    def after(self, *cards: Card) -> "StepResult":
-        """The same result, with these cards shown first."""
+    def prepend_cards(self, *cards: Card) -> "StepResult":
         return replace(self, cards=[*cards, *self.cards])
 
-    def before(self, *cards: Card) -> "StepResult":
-        """The same result, with these cards shown last."""
+    def append_cards(self, *cards: Card) -> "StepResult":
         return replace(self, cards=[*self.cards, *cards])
 
 

@@ -6,7 +6,7 @@ from contract.env import Env
 from contract.shape import replace
 from contract.turn import Context, Session, StepResult, Turn
 from contract.workflow.bindings import resource_bindings
-from handlers.actions import action_of
+from handlers.action_echo import action_of
 from handlers.drafts import save, with_checkpoint
 from handlers.goal import first_brief, requirements_form, with_notes
 from handlers.resources import bound, choose, offered, resource_card
@@ -59,7 +59,7 @@ def approve_plan(env: Env, turn: Turn, session: Session, ctx: Context) -> StepRe
     ctx = replace(ctx.with_questions([]), staged=None, checkpoint=draft.revision)
     ctx = replace(ctx, repair=replace(ctx.repair, attempts=[]))
     built = save("built", ctx, draft, staged.plan.workflow, reason, then=RunTest())
-    return built.after(DecisionCard(text=text, actor=turn.actor, hash=staged.hash))
+    return built.prepend_cards(DecisionCard(text=text, actor=turn.actor, hash=staged.hash))
 
 
 def discard(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:

@@ -106,7 +106,7 @@ def with_checkpoint(result: StepResult, draft: Draft, label: str) -> StepResult:
     """Adds a checkpoint at the draft's present revision to a result."""
     card = CheckpointCard(revision=draft.revision, label=label, steps=step_count(draft.workflow))
     mark = MarkCheckpoint(revision=draft.revision, label=label)
-    return replace(result, effects=[mark, *result.effects]).after(card)
+    return replace(result, effects=[mark, *result.effects]).prepend_cards(card)
 
 
 def change_set(

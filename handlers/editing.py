@@ -16,7 +16,7 @@ from contract.workflow.apply import apply
 from contract.workflow.definition import Workflow
 from contract.workflow.placeholders import no_longer_given, placeholders
 from contract.workspace import Draft
-from handlers.actions import action_of
+from handlers.action_echo import action_of
 from handlers.drafts import from_a_form, not_changed, rebased, save, step_count, with_checkpoint
 from handlers.pins import without_outdated_pins
 from handlers.staging import carry_over, staged_of
@@ -62,7 +62,7 @@ def edit_draft(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResu
     except BadInput as error:
         return not_changed(ctx, str(error))
     cards += [NoticeCard(text=text) for text in no_longer_given(draft.workflow, edited)]
-    return _by_hand(env, session, ctx, draft, edited, "Edited by hand").before(*cards)
+    return _by_hand(env, session, ctx, draft, edited, "Edited by hand").append_cards(*cards)
 
 
 def restore(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
@@ -76,10 +76,10 @@ def restore(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     except BadInput as error:
         return not_changed(ctx, str(error))
     reason, unpinned = f"Restored revision {action.revision}", list[Card]()
-    if restored != earlier.workflow:  # else its pins are the ones that its steps had
+    if restored != earlier.workflow:  # an unmerged revision's pins already fit its steps
         restored, unpinned = without_outdated_pins(env, draft.workflow, restored)
         reason = f"Undid revision {base}" if action.revision == base - 1 else f"{reason}, keeping later changes"
-    return _by_hand(env, session, ctx, draft, restored, reason).before(*cards, *unpinned)
+    return _by_hand(env, session, ctx, draft, restored, reason).append_cards(*cards, *unpinned)
 
 
 def _by_hand(env: Env, session: Session, ctx: Context, draft: Draft, workflow: Workflow, reason: str) -> StepResult:
@@ -89,7 +89,7 @@ def _by_hand(env: Env, session: Session, ctx: Context, draft: Draft, workflow: W
         return save("stay", ctx, draft, workflow, reason, by_hand=True)
     if session.state in PLANNED:
         ctx, cards = carry_over(env, ctx, staged_of(ctx), Draft(revision=draft.revision + 1, workflow=workflow))
-        return save("changed", ctx, draft, workflow, reason, by_hand=True).before(*cards)
+        return save("changed", ctx, draft, workflow, reason, by_hand=True).append_cards(*cards)
     change = ctx.change_from(draft.revision, [new for new in workflow.examples if new not in draft.workflow.examples])
     ctx = replace(
         ctx.with_questions([]),

@@ -8,7 +8,7 @@ from contract.shape import replace
 from contract.turn import Context, Session, StepResult, Turn
 from contract.wording import count
 from contract.workspace import Draft
-from handlers.actions import action_of
+from handlers.action_echo import action_of
 from handlers.drafts import add_examples
 
 

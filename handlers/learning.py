@@ -18,7 +18,7 @@ from contract.workflow.references import parts
 from contract.workflow.templates import is_template
 from contract.workflow.validate import new_problems
 from contract.workspace import Draft, Skill, SkillName
-from handlers.actions import action_of
+from handlers.action_echo import action_of
 from handlers.drafts import step_count
 
 LONGEST_STEM = 74  # leaves room for a number in a name

@@ -9,7 +9,7 @@ from contract.planning import Answer, MessageContext, Question
 from contract.shape import replace
 from contract.states import PcState
 from contract.turn import Context, PlanContext, PublishContext, Session, StepResult, Turn
-from handlers.actions import action_of
+from handlers.action_echo import action_of
 from handlers.goal import requirements_form
 
 

@@ -12,7 +12,7 @@ from contract.workflow.definition import Workflow
 from contract.workflow.renaming import renamed, renames
 from contract.workflow.validate import new_problems
 from contract.workspace import Draft
-from handlers.actions import action_of
+from handlers.action_echo import action_of
 from handlers.drafts import add_examples, step_count, with_examples
 from handlers.goal import first_brief, requirements_form, with_notes
 from handlers.pins import without_outdated_pins
@@ -25,7 +25,7 @@ def continue_adjusting(env: Env, turn: Turn, session: Session, ctx: Context) -> 
     if turn.automatic and action.request == ctx.plan.request:  # the same request again, now with an answer
         return StepResult(move="plan_change", context=ctx)
     workflow = env.workspace.draft().workflow
-    unused = ctx.plan.brief.examples if ctx.plan.questions else []  # they came with a request that was not understood
+    unused = ctx.plan.brief.examples if ctx.plan.questions else []  # keep those of a request in question
     brief = Brief(goal=workflow.goal if workflow.steps else action.request, examples=action.examples or unused)
     return StepResult(move="plan_change", context=ctx.with_request(action.request, brief))
 
@@ -33,7 +33,7 @@ def continue_adjusting(env: Env, turn: Turn, session: Session, ctx: Context) -> 
 def revise(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     draft, request = env.workspace.draft(), action_of(turn, Revise).request
     if ctx.staged and ctx.staged.base != draft.revision and ctx.plan.request not in ("", request):
-        request = f"{ctx.plan.request}\n{request}"  # the plan lost to a hand edit, so all of it is planned again
+        request = f"{ctx.plan.request}\n{request}"  # the plan conflicts with an edit, so plan both requests
     return StepResult(move="plan_change" if draft.workflow.steps else "plan", context=ctx.with_request(request))
 
 

@@ -21,7 +21,7 @@ from contract.workflow.plan_checks import plan_warnings
 from contract.workflow.problems import OUTSIDE_FAULTS, Fault
 from contract.workflow.validate import new_problems, validate
 from contract.workspace import Draft
-from handlers.actions import action_of
+from handlers.action_echo import action_of
 from handlers.drafts import add_examples, change_set, save, with_checkpoint
 from handlers.expectations import outdated_examples
 from handlers.failed_runs import nothing_to_repair
@@ -67,7 +67,7 @@ def diagnose(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult
     found = examine(env, ctx, draft.workflow)  # `fix` comes here with no evidence yet
     if found.move != "faulty" or env.workspace.has_model():
         return found  # faults are stored before a model is asked, which may fail or be stopped
-    return _diagnose(env, found.context, draft).after(*found.cards)
+    return _diagnose(env, found.context, draft).prepend_cards(*found.cards)
 
 
 def _diagnose(env: Env, ctx: Context, draft: Draft) -> StepResult:
@@ -102,8 +102,10 @@ def _diagnose(env: Env, ctx: Context, draft: Draft) -> StepResult:
             turned_down = diagnosis.repaired
         else:
             ctx = replace(ctx, repair=replace(ctx.repair, faults=faults))
-            return _offer(env, ctx, draft, repaired, trial).after(*cards, *fallen)
-    return _no_repair(ctx, "I have no repair for this", "Say what to change, or correct the example.").after(*cards)
+            return _offer(env, ctx, draft, repaired, trial).prepend_cards(*cards, *fallen)
+    return _no_repair(ctx, "I have no repair for this", "Say what to change, or correct the example.").prepend_cards(
+        *cards
+    )
 
 
 def _signature(fault: Fault) -> str:
@@ -203,4 +205,4 @@ def _apply_staged(env: Env, turn: Turn, ctx: Context, decision: str, reason: str
         saved = with_checkpoint(saved, draft, "Before a repair")
     else:  # part of the change that caused it, so one revert takes back both
         saved = save("test", ctx, draft, staged.plan.workflow, reason)
-    return saved.after(DecisionCard(text=decision, actor=turn.actor, hash=staged.hash))
+    return saved.prepend_cards(DecisionCard(text=decision, actor=turn.actor, hash=staged.hash))

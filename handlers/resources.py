@@ -32,7 +32,7 @@ def offered(env: Env, ctx: Context, draft: Draft) -> list[Resource]:
     said = "\n".join([ctx.plan.request or ctx.plan.brief.goal, *(answer.text for answer in ctx.plan.brief.answers)])
     resources = env.workspace.resources(staged.plan.workflow)
     chosen = [
-        _obvious_choice(candidates, said, want in confirmed_keys) for want, candidates in _by_want(resources).items()
+        _obvious_choice(candidates, said, want in confirmed_keys) for want, candidates in _by_binding(resources).items()
     ]
     has_start = bool(draft.workflow.steps or staged.replaces or staged.plan.skill)
     return [replace(one, chosen=one in chosen) for one in resources if one.kind != "skill" or not has_start]
@@ -44,7 +44,7 @@ def resource_card(resources: list[Resource]) -> ResourceSelectCard:
 
 def choose(resources: list[Resource], action: ConfirmResources) -> Choices:
     made = Choices()
-    for want, candidates in _by_want(resources).items():
+    for want, candidates in _by_binding(resources).items():
         noun, names = RESOURCE_NOUNS[candidates[0].kind], [one.name for one in candidates]
         audited = [one for one in candidates if one.audited]
         evident = next((one for one in candidates if one.chosen), None)
@@ -66,7 +66,7 @@ def choose(resources: list[Resource], action: ConfirmResources) -> Choices:
             made.questions.append((tie if action.conflict_policy == "prefer_audited" else "") + question)
             continue
         made.decisions.append(f"Uses the {noun} {winner.name}, {why}")
-        if (winner.kind, winner.name) != ("model", ENVIRONMENT):  # that one has no name to bind to, and is in use
+        if (winner.kind, winner.name) != ("model", ENVIRONMENT):  # SAYFLOW_MODEL's has no name to bind to
             made.names[want] = winner.name
     return made
 
@@ -79,7 +79,7 @@ def bound(ctx: Context, names: dict[str, str]) -> Context:
     return replace(ctx, staged=replace(staged, plan=plan, hash=workflow.hash()))
 
 
-def _by_want(resources: list[Resource]) -> dict[str, list[Resource]]:
+def _by_binding(resources: list[Resource]) -> dict[str, list[Resource]]:
     groups = defaultdict(list)
     for one in resources:
         if one.want and one.state != "missing":

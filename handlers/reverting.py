@@ -11,7 +11,7 @@ from contract.wording import count
 from contract.workflow.definition import Workflow
 from contract.workflow.diff import changes
 from contract.workspace import Draft
-from handlers.actions import action_of
+from handlers.action_echo import action_of
 from handlers.drafts import not_changed, rebased, save
 
 
@@ -48,7 +48,7 @@ def revert(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     ctx = replace(ctx, staged=None, proof=None, checkpoint=target, epoch=ctx.epoch + 1)
     reverted = save("reverted", ctx, draft, _revision(env, target).workflow, "Reverted to the checkpoint")
     reverted = replace(reverted, context=replace(ctx, undone=draft.revision))
-    return reverted.after(DecisionCard(text="Reverted", actor=turn.actor))
+    return reverted.prepend_cards(DecisionCard(text="Reverted", actor=turn.actor))
 
 
 def redo(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
@@ -57,8 +57,8 @@ def redo(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     if draft.revision > undone.revision + 1:  # it has changed since the revert
         workflow, cards = rebased(env, draft, undone.revision + 1, lambda _: undone.workflow)
     ctx = replace(ctx.with_questions([]), undone=None, staged=None, checkpoint=draft.revision)
-    redone = save("changed", ctx, draft, workflow, "Redone", then=RunTest()).before(*cards)
-    return redone.after(DecisionCard(text="Brought it back", actor=turn.actor, hash=workflow.hash()))
+    redone = save("changed", ctx, draft, workflow, "Redone", then=RunTest()).append_cards(*cards)
+    return redone.prepend_cards(DecisionCard(text="Brought it back", actor=turn.actor, hash=workflow.hash()))
 
 
 def _revision(env: Env, number: int | None) -> Draft:

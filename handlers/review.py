@@ -13,7 +13,7 @@ from contract.workflow.definition import Workflow
 from contract.workflow.samples import with_address
 from contract.workflow.steps import walk
 from contract.workflow.validate import validate
-from handlers.actions import action_of
+from handlers.action_echo import action_of
 from handlers.drafts import save, step_count
 
 

@@ -5,8 +5,8 @@ import json
 from contract.cards import Card, ErrorCard, NoticeCard, PlanCard, PlannedStep
 from contract.env import Env
 from contract.planning import Plan, Question
+from contract.schedule_phrases import timing_in
 from contract.shape import jsonable, replace
-from contract.timing import timing_in
 from contract.turn import Context, Staged
 from contract.workflow.connector_steps import SqlStep
 from contract.workflow.definition import Workflow

@@ -23,7 +23,7 @@ from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
 from contract.workflow.validate import validate
 from contract.workspace import Draft
-from handlers.actions import action_of
+from handlers.action_echo import action_of
 from handlers.drafts import from_a_form, not_changed, rebased, save, with_examples
 from handlers.review import summary
 
@@ -50,7 +50,7 @@ def provide_testdata(env: Env, turn: Turn, session: Session, ctx: Context) -> St
             given, cards = rebased(env, draft, base, change, action.overwrite)
         except BadInput as error:
             return not_changed(ctx, str(error))
-        return save("test", ctx, draft, given, "Test data").before(*cards)
+        return save("test", ctx, draft, given, "Test data").append_cards(*cards)
     own = [example for example in draft.workflow.examples if not example.generated]
     samples = [
         replace(sample, generated=True, expect=None, calls=None) for sample in env.planner.sample_inputs(draft.workflow)
@@ -94,7 +94,7 @@ def examine(env: Env, ctx: Context, workflow: Workflow, *, real_writes: bool = F
             unchanged="The workflow is untouched, and your values are kept.",
             next="Correct the test data, and run the test again.",
         )
-        return _testdata_form(ctx, env.workspace.draft()).after(card, error)
+        return _testdata_form(ctx, env.workspace.draft()).prepend_cards(card, error)
     return StepResult(move="faulty", context=replace(ctx, repair=replace(ctx.repair, report=report)), cards=[card])
 
 

@@ -16,7 +16,7 @@ from builder.cluster.connection import AutocommitConnection
 from builder.cluster.owners import FileLockRegistry
 from builder.periodic import PeriodicThread
 from builder.store import leases
-from builder.store.schema import new_id
+from builder.store.base import new_id
 from contract.errors import Unavailable
 
 RENEWALS_PER_LEASE = 5

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from sqlalchemy import Connection
 
-from builder.store.schema import new_id
+from builder.store.base import new_id
 from contract.errors import Unavailable
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ import psycopg
 from sqlalchemy import text
 
 from builder.cluster.connection import AutocommitConnection, connect
-from builder.store.schema import new_id
+from builder.store.base import new_id
 from contract.errors import Unavailable
 from contract.shape import jsonable
 

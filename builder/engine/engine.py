@@ -33,9 +33,9 @@ from builder.resources.connections import Connections
 from builder.resources.knowledge.bases import Knowledge
 from builder.settings import Settings
 from builder.store import backlog, interrupted_runs, run_steps, runs
+from builder.store.base import new_id, now
 from builder.store.database import Database
 from builder.store.runs import StoredRun
-from builder.store.schema import new_id, now
 from contract.errors import BadInput, NotFound, Stopped, Unavailable
 from contract.files import file_value
 from contract.runs import Report, Run, RunDetail, RunTotals, Trigger

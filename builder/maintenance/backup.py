@@ -14,8 +14,8 @@ from builder.resources.knowledge.bases import rebuild_index
 from builder.resources.secret_key import SecretKey
 from builder.settings import Settings
 from builder.store import archive, interrupted_runs, secrets, sessions, triggers
+from builder.store.base import now
 from builder.store.database import FILE_NAME, Database
-from builder.store.schema import now
 from contract.errors import BadInput, Unavailable
 from contract.shape import replace
 

@@ -7,8 +7,8 @@ from builder.engine.runs import notification_runs
 from builder.monitoring.logs import extra_fields
 from builder.periodic import PeriodicThread
 from builder.store import audit_log, conversations, preferences, retention
+from builder.store.base import now
 from builder.store.database import Database
-from builder.store.schema import now
 from contract.errors import NotFound
 from contract.wording import count
 from contract.workspace import PruneResult, Retention

@@ -10,9 +10,9 @@ from builder.engine.engine import Engine
 from builder.engine.inputs import validate_inputs
 from builder.publishing.live import derive_id
 from builder.store import conversations
+from builder.store.base import new_id, now
 from builder.store.conversations import StoredConversation
 from builder.store.database import Database
-from builder.store.schema import new_id, now
 from contract import limits
 from contract.errors import BadInput, NotChat, NotFound, StillAnswering
 from contract.publishing import ChatMessage, ChatTurn, Transcript

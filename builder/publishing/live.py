@@ -49,7 +49,7 @@ class LiveVersions:
         return found
 
     def public_view(self, workflow_id: str) -> tuple[Version, Workflow]:
-        """Returns the live version without keys. A default that holds one is dropped, or a form would send its mark."""
+        """Returns the live version without keys. A default that is a key is dropped, so that no form submits it."""
         version, workflow = self.current(workflow_id)
         with self._db.read() as connection:
             workflow = workflows.titled(connection, workflow_id, self._engine.without_keys(workflow))

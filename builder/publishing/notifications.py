@@ -20,8 +20,8 @@ from builder.engine.runs import notification_runs
 from builder.publishing.live import audit_change, derive_id
 from builder.resources.secrets import Secrets
 from builder.store import run_steps, runs, secrets, triggers
+from builder.store.base import from_text, now, to_text
 from builder.store.database import Database
-from builder.store.schema import from_text, now, to_text
 from builder.store.triggers import notifications
 from builder.store.workflows import workflows
 from contract.errors import BadInput, Unavailable

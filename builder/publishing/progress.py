@@ -7,8 +7,8 @@ from threading import Event
 from builder.engine.engine import Engine
 from builder.publishing.partial_replies import reply_so_far
 from builder.store import run_steps
+from builder.store.base import now
 from builder.store.database import Database
-from builder.store.schema import now
 from contract.runs import Run, RunDetail, StepRecord
 from contract.shape import replace
 

@@ -17,8 +17,8 @@ from builder.publishing.live import LiveVersions, audit_change, derive_id
 from builder.publishing.notifications import Notifications
 from builder.store import runs, triggers
 from builder.store.audit_log import current_actor
+from builder.store.base import now
 from builder.store.database import Database
-from builder.store.schema import now
 from builder.store.triggers import schedules
 from builder.store.workflows import workflows
 from contract import limits

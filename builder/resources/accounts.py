@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection
 
 from builder.store import audit_log, users
+from builder.store.base import now
 from builder.store.database import Database
-from builder.store.schema import now
 from contract.access import LOCAL, OUTSIDE, Role, User
 from contract.errors import BadInput, NotFound
 from contract.wording import hint

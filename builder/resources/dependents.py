@@ -6,7 +6,7 @@ from sqlalchemy import Connection, select
 
 from builder.resources.inventory import Inventory
 from builder.store import triggers, workflows
-from builder.store.schema import from_text
+from builder.store.base import from_text
 from contract.key_detection import moved_secrets
 from contract.publishing import Notify
 from contract.workflow.bindings import resource_bindings

@@ -17,7 +17,7 @@ from builder.resources import inline_keys
 from builder.resources.redaction import ASSIGNS, Path, Redactor, map_strings
 from builder.resources.secrets import Secrets
 from builder.store import preferences, sessions
-from builder.store.schema import now
+from builder.store.base import now
 from contract.actions import EditDraft
 from contract.errors import Unavailable
 from contract.key_detection import SCHEME, mark

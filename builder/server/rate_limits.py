@@ -10,8 +10,8 @@ from time import monotonic
 from werkzeug.exceptions import TooManyRequests
 
 from builder.store import attempt_counts
+from builder.store.base import now
 from builder.store.database import Database
-from builder.store.schema import now
 
 
 class RateLimiter:

@@ -62,12 +62,12 @@ def _check_readable(result: StepResult, before: Context) -> None:
 def _advanced(session: Session, turn: Turn, ctx: Context, result: StepResult) -> Advance:
     action = Proceed() if session.state in WORKING else result.then
     next_turn = Turn(number=turn.number + 1, actor=turn.actor, action=action, automatic=True) if action else None
-    # A hand edit is refused when another session has moved the draft on, which this one's canvas must then show.
-    looks = turn.action.kind in ("edit_draft", "refresh_draft")
+    # These actions can find that another session has changed the draft, so the canvas is sent again.
+    may_be_stale = turn.action.kind in ("edit_draft", "refresh_draft")
     if isinstance(turn.action, ProvideTestdata) or (isinstance(turn.action, Restore) and turn.action.base is not None):
-        looks = result.move == "stay"
+        may_be_stale = result.move == "stay"
     saves = any(isinstance(effect, SaveDraft) for effect in result.effects)
-    redraws = looks or saves or _drawn(result.context) != _drawn(ctx)
+    redraws = may_be_stale or saves or _drawn(result.context) != _drawn(ctx)
     return Advance(result, session, next_turn, redraws)
 
 

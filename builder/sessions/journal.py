@@ -14,7 +14,7 @@ from contract.shape import digest, facts, jsonable
 
 log = logging.getLogger(__name__)
 PORTS: dict[str, type] = get_type_hints(Env)
-SAVING = "store.commit"  # no port of `Env`: it is written down only when a result could not be saved
+SAVING = "store.commit"  # Recorded as if it were a port, when a result could not be saved.
 FACTS = "facts-"  # begins a digest that leaves out Sayflow's own sentences
 
 

@@ -15,7 +15,7 @@ from builder.sessions.failure_summary import found_faults, what_went_wrong
 from builder.sessions.journal import Journal
 from builder.sessions.ports import TurnRuns
 from builder.store import deletion, workflows
-from builder.store.schema import Conflict, new_id
+from builder.store.base import Conflict, new_id
 from builder.store.sessions import StoredSession
 from contract.actions import Action, OpenWorkflow, ProvideTestdata, PublishWorkflow, RunTest
 from contract.cards import Card, ErrorCard, TestResultCard
@@ -27,7 +27,7 @@ from contract.states import PcState
 from contract.turn import Context, Session, Turn
 from contract.workflow.definition import Workflow
 from contract.workspace import Draft, Version
-from handlers.actions import echo
+from handlers.action_echo import echo
 
 NO_EXAMPLE = "Not published: it has no example to prove it. Add one, or pass --waive REASON."
 LEFT_PENDING = (PcState.diagnose, PcState.governance_feedback)  # a file is not repaired; a skill needs what is stored

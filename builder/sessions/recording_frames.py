@@ -10,7 +10,7 @@ from contract.frames import CardFrame, StateFrame, StoredFrame
 from contract.recording import Graph, OpenedRecording, Recording
 from contract.shape import replace
 from contract.turn import Context, Session
-from handlers.actions import echo
+from handlers.action_echo import echo
 
 
 def open_recording(recording: Recording) -> OpenedRecording:

@@ -17,7 +17,7 @@ from contract.recording import Divergence, RecordedTurn, Recording, TurnOutcome
 from contract.shape import JsonObject, facts, replace, without_defaults
 from contract.turn import Context, Turn
 from contract.workspace import Draft
-from handlers.actions import echo, has_no_words
+from handlers.action_echo import echo, has_no_words
 
 DIFF_LINES = 24
 LINE_CHARACTERS = 200
@@ -44,7 +44,7 @@ def update(recording: Recording) -> Recording | Divergence:
     """Rewrites a recording with what today's handlers make of its turns, or says where that is impossible."""
     player, left = _Player(recording), deque(recording.turns)
     turns: list[RecordedTurn] = []
-    parted: int | None = None  # after this turn, the recorded workspace is not the one that today's handlers made
+    parted: int | None = None  # the first turn that now saves something else
     while left or (player.due and turns[-1].outcome):
         if player.due and turns[-1].outcome:
             turn = player.due

@@ -20,8 +20,8 @@ from builder.sessions.feeds import FrameBroker
 from builder.sessions.journal import Journal
 from builder.sessions.ports import TurnRuns
 from builder.store.audit_log import current_actor
+from builder.store.base import Conflict
 from builder.store.database import Database
-from builder.store.schema import Conflict
 from builder.store.sessions import StoredSession
 from builder.store.turn_claims import Claim
 from contract.env import Planner, Workspace

@@ -25,8 +25,8 @@ from builder.sessions.scheduler import TurnScheduler
 from builder.sessions.submissions import HoldsKey, Malformed, read_submission, without_secrets
 from builder.sessions.views import refused, session_view
 from builder.store import sessions, value_summaries, workflows
+from builder.store.base import Conflict, new_id
 from builder.store.database import Database
-from builder.store.schema import Conflict, new_id
 from builder.store.sessions import StoredSession
 from contract.access import ACTION_RULES, Role, denial
 from contract.actions import EditDraft, RefreshDraft
@@ -187,7 +187,7 @@ class Sessions:
                 time.sleep(POLL_SECONDS)  # another process has the turn
 
     def recording(self, session_id: str) -> str:
-        """Searched once more, for a key that the session holds from before it was a secret."""
+        """The session as a recording file. Secrets are masked again, since a key may have become one after it was stored."""
         with self._db.read() as connection:
             recording = sessions.recording(connection, session_id)
         return dump_recording(mask_recording(recording, self._secrets))
@@ -206,7 +206,7 @@ def _is_behind(connection: Connection, session_id: str) -> bool:
     if stored.pending_turn is not None:
         return False
     shown, proof = sessions.last_canvas(connection, session_id), stored.ctx.proof
-    # A refused edit redraws the canvas, and leaves the review of the draft before it.
+    # After a refused edit the canvas is current, but the review may still be of an older draft.
     claims_another = stored.session.state in TESTED and proof is not None and proof.hash != shown.hash
     return claims_another or shown.revision != workflows.head(connection, stored.session.workflow_id).revision
 

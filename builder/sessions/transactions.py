@@ -18,7 +18,7 @@ from contract.machine import STAGED_FOR
 from contract.recording import EnvCall
 from contract.shape import replace
 from contract.turn import Context, Session, StepResult, Turn
-from handlers.actions import echo
+from handlers.action_echo import echo
 
 GOING_BACK = ("revert", "redo", "restore")
 
@@ -105,7 +105,7 @@ def _write(
         for seq, frame in enumerate([*frames, StateFrame(session=session_view(saved))], stored.last_frame + 1)
     ]
     large = sessions.add_frames(connection, stored.session.id, numbered)
-    # Each follower reads those, whole or with summaries.
+    # A large frame is only announced. Each client then reads it, whole or with summaries.
     return saved, [FramesStored(frame.seq) if frame.seq in large else frame for frame in numbered]
 
 

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Column, Connection, ForeignKey, LargeBinary, String, Table, bindparam, select
 
-from builder.store.schema import UtcDateTime, metadata, new_id, now
+from builder.store.base import UtcDateTime, metadata, new_id, now
 from builder.store.users import digest
 from builder.store.workflows import workflows
 from contract import limits

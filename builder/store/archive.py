@@ -13,8 +13,8 @@ from typing import IO, Any
 from sqlalchemy import JSON, Column, Connection, DateTime, LargeBinary, MetaData, Row, Table, exc, func, select, text
 
 from builder import store
+from builder.store.base import TRANSIENT, metadata, now
 from builder.store.database import known_schemas
-from builder.store.schema import TRANSIENT, metadata, now
 from contract.errors import BadInput
 
 FORMAT = 1

@@ -6,7 +6,7 @@ from math import ceil
 
 from sqlalchemy import Column, Connection, Index, String, Table, func, select
 
-from builder.store.schema import TRANSIENT, UtcDateTime, metadata, now
+from builder.store.base import TRANSIENT, UtcDateTime, metadata, now
 from builder.store.users import digest
 
 SCOPE = "tries"  # Pass this to `Database.write` when only this table is changed.

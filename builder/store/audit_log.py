@@ -4,7 +4,7 @@ from contextvars import ContextVar
 
 from sqlalchemy import Column, Connection, Integer, String, Table, Text, func, select
 
-from builder.store.schema import UtcDateTime, metadata, now
+from builder.store.base import UtcDateTime, metadata, now
 from contract.access import LOCAL, AuditEntry, AuditKind
 
 current_actor: ContextVar[str] = ContextVar("current_actor", default=LOCAL)

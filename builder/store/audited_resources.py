@@ -2,7 +2,7 @@
 
 from sqlalchemy import Column, Connection, String, Table, select
 
-from builder.store.schema import UtcDateTime, metadata, now
+from builder.store.base import UtcDateTime, metadata, now
 from contract.workspace import ResourceKind
 
 audits = Table(

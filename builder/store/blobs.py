@@ -16,7 +16,7 @@ from sqlalchemy import (
     text,
 )
 
-from builder.store.schema import metadata
+from builder.store.base import metadata
 from contract.errors import NotFound
 
 KEPT = ""

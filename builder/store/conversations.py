@@ -21,8 +21,8 @@ from sqlalchemy import (
 )
 
 from builder.store import blobs
+from builder.store.base import UtcDateTime, metadata, now
 from builder.store.runs import runs
-from builder.store.schema import UtcDateTime, metadata, now
 from builder.store.values import Values
 from contract.publishing import ChatTurn
 from contract.shape import JsonObject

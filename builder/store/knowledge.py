@@ -17,7 +17,7 @@ from sqlalchemy import (
     select,
 )
 
-from builder.store.schema import UtcDateTime, metadata, new_id, now
+from builder.store.base import UtcDateTime, metadata, new_id, now
 from contract.knowledge import Document, Passage
 
 bases = Table(

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from sqlalchemy import Boolean, Column, Connection, String, Table, bindparam, func, select
 
-from builder.store.schema import TRANSIENT, UtcDateTime, metadata
+from builder.store.base import TRANSIENT, UtcDateTime, metadata
 
 leases = Table(
     "leases",

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from sqlalchemy import Column, Connection, Float, ForeignKey, String, Table, select
 
-from builder.store.schema import metadata
+from builder.store.base import metadata
 from builder.store.workflows import head, workflows
 from contract.editing import Position
 

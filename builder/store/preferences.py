@@ -2,7 +2,7 @@
 
 from sqlalchemy import Column, Connection, String, Table, Text, bindparam, select
 
-from builder.store.schema import S, from_text, metadata, to_text
+from builder.store.base import S, from_text, metadata, to_text
 from contract.shape import Shape
 
 preferences = Table(

@@ -6,8 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from builder.store import attempt_counts, backlog
+from builder.store.base import now
 from builder.store.database import Database
-from builder.store.schema import now
 from contract import limits
 from contract.errors import Unavailable
 

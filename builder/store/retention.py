@@ -6,10 +6,10 @@ from sqlalchemy import ColumnElement, Connection, exists, func, literal, or_, se
 
 from builder.store import blobs
 from builder.store.api_keys import oldest_upload_kept, uploads
+from builder.store.base import UtcDateTime, metadata
 from builder.store.run_files import run_files
 from builder.store.run_steps import run_steps
 from builder.store.runs import runs
-from builder.store.schema import UtcDateTime, metadata
 from contract.runs import LIVE
 
 Cursor = tuple[datetime, str]

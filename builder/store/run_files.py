@@ -2,8 +2,8 @@
 
 from sqlalchemy import Column, Connection, ForeignKey, String, Table, Text, select
 
+from builder.store.base import metadata
 from builder.store.runs import runs
-from builder.store.schema import metadata
 
 run_files = Table(
     "run_files",

@@ -23,8 +23,8 @@ from sqlalchemy import (
     select,
 )
 
+from builder.store.base import from_text, metadata, to_text
 from builder.store.runs import runs
-from builder.store.schema import from_text, metadata, to_text
 from builder.store.values import Packed, Values
 from contract.runs import LIVE, Decision, InboxItem, PlanItem, RunTotals, Source, StepRecord, StepStatus
 from contract.workflow.problems import Fault

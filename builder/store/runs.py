@@ -22,7 +22,7 @@ from sqlalchemy import (
     tuple_,
 )
 
-from builder.store.schema import UtcDateTime, metadata, now
+from builder.store.base import UtcDateTime, metadata, now
 from builder.store.values import Values, save_document, summaries
 from contract.runs import LIVE, Run, RunNote, RunStatus
 from contract.shape import JsonObject, without_defaults

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Column, Connection, LargeBinary, String, Table, select
 
 from builder.store import audit_log
-from builder.store.schema import UtcDateTime, metadata, now
+from builder.store.base import UtcDateTime, metadata, now
 
 secrets = Table(
     "secrets",

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from sqlalchemy import Column, Connection, ForeignKey, String, Table, or_, select
 
+from builder.store.base import metadata
 from builder.store.runs import runs
-from builder.store.schema import metadata
 from contract.runs import LIVE
 
 BATCH = 500

@@ -25,7 +25,7 @@ from sqlalchemy import (
     select,
 )
 
-from builder.store.schema import Conflict, UtcDateTime, metadata, now, to_text
+from builder.store.base import Conflict, UtcDateTime, metadata, now, to_text
 from builder.store.value_summaries import summarised
 from builder.store.values import Values, load_document, save_document
 from builder.store.workflows import workflows

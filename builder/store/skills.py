@@ -6,7 +6,7 @@ from collections import defaultdict
 from sqlalchemy import Boolean, Column, Connection, Integer, String, Table, Text, select
 
 from builder.store import audit_log, audited_resources
-from builder.store.schema import Conflict, UtcDateTime, metadata, now
+from builder.store.base import Conflict, UtcDateTime, metadata, now
 from builder.store.values import load_document, save_document
 from contract.api import SkillSummary, SkillVersionInfo
 from contract.workspace import Skill, SkillName

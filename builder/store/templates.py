@@ -3,7 +3,7 @@
 from sqlalchemy import Column, Connection, String, Table, Text, select
 
 from builder.store import blobs
-from builder.store.schema import UtcDateTime, metadata, new_id, now
+from builder.store.base import UtcDateTime, metadata, new_id, now
 from builder.store.values import load_document, save_document
 from contract.workflow.definition import Workflow
 

@@ -6,8 +6,8 @@ from zoneinfo import available_timezones
 
 from sqlalchemy import JSON, Boolean, Column, Connection, ForeignKey, Row, String, Table, Text, false, select
 
-from builder.store.schema import UtcDateTime, metadata, now
-from contract.timing import Timing, timing_in
+from builder.store.base import UtcDateTime, metadata, now
+from contract.schedule_phrases import Timing, timing_in
 
 WORKFLOW = "workflows.id"
 

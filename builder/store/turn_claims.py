@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Column, Connection, Integer, String, Table, bindparam, select
 
-from builder.store.schema import TRANSIENT, metadata
+from builder.store.base import TRANSIENT, metadata
 from builder.store.sessions import sessions
 
 turn_claims = Table(

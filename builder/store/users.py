@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from sqlalchemy import Column, Connection, ForeignKey, String, Table, select
 
-from builder.store.schema import UtcDateTime, metadata, now
+from builder.store.base import UtcDateTime, metadata, now
 from contract.access import User
 
 users = Table(

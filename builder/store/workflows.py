@@ -20,7 +20,7 @@ from sqlalchemy import (
 )
 
 from builder.store import audit_log, triggers
-from builder.store.schema import Conflict, UtcDateTime, metadata, new_id, now
+from builder.store.base import Conflict, UtcDateTime, metadata, new_id, now
 from builder.store.values import load_document, save_document
 from contract import limits
 from contract.access import LOCAL, AuditEntry, AuditKind

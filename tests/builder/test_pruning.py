@@ -5,9 +5,9 @@ from sqlalchemy import func, select
 
 from builder.maintenance import pruning
 from builder.store import api_keys, audit_log, run_files, seen_items
+from builder.store.base import now
 from builder.store.run_steps import run_steps
 from builder.store.runs import runs
-from builder.store.schema import now
 from contract.workflow.definition import Workflow
 from contract.workspace import Retention
 from tests.support.command import sayflow

@@ -1,6 +1,6 @@
 import pytest
 
-from contract.timing import timing_in
+from contract.schedule_phrases import timing_in
 
 
 @pytest.mark.parametrize(

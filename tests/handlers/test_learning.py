@@ -7,7 +7,7 @@ import pytest
 from builder.app import App
 from builder.settings import Settings, read_settings
 from builder.store import skills
-from builder.store.schema import Conflict
+from builder.store.base import Conflict
 from contract.workspace import Policy
 from tests.support.chat import Chat
 from tests.support.command import sayflow, write_flow

@@ -345,6 +345,9 @@ export type Contract =
  * via the `patternProperty` "^[A-Za-z_][A-Za-z0-9_]*$".
  */
 export type JsonValue = unknown;
+/**
+ * The conversation's program counter.
+ */
 export type PcState =
   | "capability_check"
   | "goal_analysis"

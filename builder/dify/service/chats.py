@@ -44,11 +44,11 @@ def events(
         yield [about | event for event in batch]
     turn, run, totals = at_rest()
     if turn.status == "failed":
-        yield [about | runs.rested(run, totals), failure(turn) | {"event": "error"}]
+        yield [about | runs.final_event(run, totals), failure(turn) | {"event": "error"}]
         return
     if turn.answer != sent and turn.status != "cancelled":
         yield [about | _more(sent, turn.answer)]
-    yield [about | {"event": "message_end", "metadata": _metadata(run, totals)}, about | runs.rested(run, totals)]
+    yield [about | {"event": "message_end", "metadata": _metadata(run, totals)}, about | runs.final_event(run, totals)]
 
 
 def conversation(found: StoredConversation, workflow: Workflow) -> JsonObject:

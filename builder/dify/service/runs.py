@@ -43,7 +43,7 @@ def started(run: Run) -> JsonObject:
     return envelope(run, data, "workflow_started")
 
 
-def rested(run: Run, totals: RunTotals) -> JsonObject:
+def final_event(run: Run, totals: RunTotals) -> JsonObject:
     return envelope(run, outcome(run, totals), "workflow_finished" if run.finished_at else "workflow_paused")
 
 

@@ -10,7 +10,7 @@ from builder.engine.connectors.http_client import HttpClient
 from builder.engine.connectors.http_messages import HttpRequest
 from builder.engine.errors import StepError
 from builder.resources.connections import Connections, ResolvedConnection
-from builder.store.schema import now
+from builder.store.base import now
 from contract.connections import ConnectionInfo, ConnectionTest, HttpConnection
 from contract.files import BYTES
 from contract.workflow.base import Binding

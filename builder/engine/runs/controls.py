@@ -14,10 +14,10 @@ from builder.engine.inputs import TYPES
 from builder.engine.language.values import describe
 from builder.engine.stored_values import check
 from builder.store import interrupted_runs, run_steps, runs, workflows
+from builder.store.base import now
 from builder.store.database import Database
 from builder.store.run_steps import StepRow
 from builder.store.runs import RunResult, StoredRun
-from builder.store.schema import now
 from contract import limits
 from contract.api import DecideRequest, ResolveRequest, StepAnswer
 from contract.errors import BadInput, NotFound

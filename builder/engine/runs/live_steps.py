@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from threading import Lock
 
 from builder.progress import ProgressMonitor
-from builder.store.schema import now
+from builder.store.base import now
 from contract.runs import RunDetail, StepEvent, StepRecord
 from contract.shape import replace
 

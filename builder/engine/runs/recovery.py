@@ -16,9 +16,9 @@ from builder.engine.execution.attempts import CUT_OFF
 from builder.engine.program import Program
 from builder.progress import ProgressMonitor
 from builder.store import attempt_counts, run_steps, runs
+from builder.store.base import now
 from builder.store.database import Database
 from builder.store.runs import RunResult, StoredRun
-from builder.store.schema import now
 from contract import limits
 from contract.errors import Unavailable
 from contract.runs import StepEvent

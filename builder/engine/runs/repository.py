@@ -11,10 +11,10 @@ from builder.engine.runs import notification_runs
 from builder.resources.secrets import Secrets
 from builder.store import backlog, run_steps, runs, workflows
 from builder.store.audit_log import current_actor
+from builder.store.base import now
 from builder.store.database import Database
 from builder.store.run_steps import StepRow
 from builder.store.runs import StoredRun
-from builder.store.schema import now
 from builder.store.values import Values
 from contract import limits
 from contract.errors import NotFound

@@ -8,7 +8,7 @@ from typing import Any
 from builder.engine.connectors.gateway import Exchange
 from builder.engine.context import StepContext
 from builder.engine.errors import StepError
-from builder.engine.prompting.durable import AgentJournal, DurableModel, RunInterrupted
+from builder.engine.prompting.agent_journal import AgentJournal, DurableModel, RunInterrupted
 from builder.engine.prompting.generator import AnswerGenerator, Completion
 from builder.engine.prompting.prompt import ONLY_DATA, TEXT, Prompt, build_prompt, paragraphs
 from builder.engine.prompting.queries import ModelCaller, ModelQuery, answer

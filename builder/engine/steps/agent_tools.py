@@ -9,7 +9,7 @@ from builder.engine.connectors.http_messages import BUSY_STATUSES
 from builder.engine.context import StepContext, StepType
 from builder.engine.errors import StepError
 from builder.engine.language.values import text_of
-from builder.engine.prompting.durable import AgentJournal
+from builder.engine.prompting.agent_journal import AgentJournal
 from builder.engine.prompting.prompt import TEXT, as_data
 from builder.engine.result import Result
 from builder.engine.sandbox import DESCRIPTION

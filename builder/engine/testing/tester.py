@@ -25,10 +25,10 @@ from builder.files.notes import collect_notes
 from builder.monitoring import logs
 from builder.progress import ProgressMonitor
 from builder.store import conversations, run_steps, runs
+from builder.store.base import now
 from builder.store.database import Database
 from builder.store.run_steps import StepRow
 from builder.store.runs import RunResult
-from builder.store.schema import now
 from contract import limits
 from contract.errors import BadInput
 from contract.runs import ExampleResult, StepRecord

@@ -9,7 +9,13 @@ from typing import Any, cast
 from builder.engine.engine import Engine
 from builder.files.contents import read_table
 from builder.files.dates import possible_dates
-from builder.planner.offline.files import document_reader, expecting_contents, input_term, is_document, with_readers
+from builder.planner.offline.example_files import (
+    document_reader,
+    expecting_contents,
+    input_term,
+    is_document,
+    with_readers,
+)
 from builder.planner.offline.partial_plan import INPUTS, InputUse, PartialPlan, TableRef, Term, member, type_of
 from builder.planner.offline.words import identifier, stems
 from builder.progress import ProgressMonitor

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from threading import Event, Lock
 
-from builder.planner.offline import background  # noqa: F401 (it fills its slot
 from builder.planner.offline.context import open_input
 from builder.planner.offline.grammar import GoalReader
 from builder.planner.offline.operations import OPERATIONS

@@ -13,8 +13,8 @@ from sqlalchemy import Connection
 from builder.resources.knowledge.embeddings import Embedder, VectorIndex, fuse_rankings
 from builder.resources.knowledge.text import query_words, split_passages, split_words
 from builder.store import audited_resources, fulltext, knowledge
+from builder.store.base import now
 from builder.store.database import Database
-from builder.store.schema import now
 from contract import limits
 from contract.errors import BadInput, NotFound, Unavailable
 from contract.knowledge import (

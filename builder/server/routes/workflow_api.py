@@ -91,4 +91,4 @@ def _events(sayflow: App, started_run: Run) -> Iterator[list[JsonObject]]:
     yield [runs.started(started_run)]
     updates = sayflow.publishing.progress.follow(started_run.run_id, MAX_WAIT_SECONDS)
     yield from runs.node_events(started_run, sayflow.engine.workflow_of(started_run.run_id), updates)
-    yield [runs.rested(sayflow.engine.run(started_run.run_id), sayflow.engine.totals(started_run.run_id))]
+    yield [runs.final_event(sayflow.engine.run(started_run.run_id), sayflow.engine.totals(started_run.run_id))]

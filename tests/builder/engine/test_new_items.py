@@ -15,8 +15,8 @@ from builder.engine.new_items.item_store import ItemStore
 from builder.llm.scripted import calls
 from builder.progress import ProgressMonitor
 from builder.store import seen_items
+from builder.store.base import now
 from builder.store.runs import runs
-from builder.store.schema import now
 from contract.shape import without_defaults
 from contract.workflow.definition import Workflow
 from tests.support.command import sayflow, write_flow

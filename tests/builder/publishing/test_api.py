@@ -9,7 +9,7 @@ import pytest
 from dify_client import Client, errors, models
 
 from builder.store import audit_log
-from builder.store.schema import now
+from builder.store.base import now
 from tests.support.flows import flow, output, step
 from tests.support.publishing import multiplier, publish
 

@@ -6,8 +6,8 @@ import pytest
 from builder.app import App
 from builder.engine.program import Program
 from builder.engine.runs.repository import new_run
+from builder.store.base import now, to_text
 from builder.store.runs import add, keep_workflow, runs
-from builder.store.schema import now, to_text
 from builder.store.triggers import notifications
 from contract.errors import BadInput
 from contract.publishing import Notify

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from freezegun import freeze_time
 
-from builder.store.schema import now
+from builder.store.base import now
 from contract.publishing import ScheduleForm
 from tests.support.command import sayflow, write_flow
 from tests.support.publishing import multiplier, publish

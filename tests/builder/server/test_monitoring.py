@@ -14,7 +14,7 @@ from builder.monitoring import logs
 from builder.server.factory import create_app
 from builder.server.listen import serving_probes
 from builder.settings import Settings
-from builder.store.schema import now
+from builder.store.base import now
 from builder.store.triggers import schedules
 from contract.publishing import ScheduleForm
 from tests.support.publishing import multiplier, publish

@@ -15,8 +15,8 @@ from builder.sessions.recordings import load_recording
 from builder.sessions.replay import replay
 from builder.settings import Settings
 from builder.store import blobs
+from builder.store.base import now
 from builder.store.runs import runs
-from builder.store.schema import now
 from contract.api import DecideRequest
 from contract.files import file_value
 from contract.shape import without_defaults

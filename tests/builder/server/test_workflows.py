@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from freezegun import freeze_time
 
-from builder.store.schema import now
+from builder.store.base import now
 from contract.publishing import ScheduleForm
 from contract.workspace import Policy
 from tests.support.chat import Chat, retitle

@@ -10,7 +10,7 @@ from builder.sessions.recording_frames import open_recording
 from builder.sessions.recordings import dump_recording, load_recording, read_recording
 from builder.sessions.replay import replay, update
 from builder.store import workflows
-from builder.store.schema import Conflict
+from builder.store.base import Conflict
 from contract.actions import KeepDraft, SkipLearning
 from contract.cards import NoticeCard, PlannedStep
 from contract.machine import LABELS

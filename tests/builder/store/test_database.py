@@ -8,8 +8,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from builder import store
+from builder.store.base import metadata
 from builder.store.database import FILE_NAME, Database
-from builder.store.schema import metadata
 from contract.errors import Unavailable
 
 

@@ -4,7 +4,7 @@ from builder.app import App
 from builder.maintenance.backup import back_up
 from builder.settings import Settings
 from builder.store import sessions, triggers
-from builder.store.schema import now
+from builder.store.base import now
 from contract.publishing import ScheduleForm
 from tests.support.command import sayflow
 from tests.support.flows import flow, output, wait

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from builder.planner.offline.context import open_input
-from builder.planner.offline.files import is_document
+from builder.planner.offline.example_files import is_document
 from builder.planner.offline.grammar import GoalReader, SlotMatch, choices, phrase, scanner
 from builder.planner.offline.partial_plan import Term
 from builder.planner.offline.terms import PROSE, RESERVED, is_prose, word_runs

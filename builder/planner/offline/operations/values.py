@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from builder.planner.offline.context import open_input
-from builder.planner.offline.files import is_document
+from builder.planner.offline.example_files import is_document
 from builder.planner.offline.grammar import GoalReader, SlotMatch, choices, phrase, scanner
 from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.partial_plan import INPUTS, PartialPlan, Term, Type

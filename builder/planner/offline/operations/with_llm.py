@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from builder.planner.offline.context import csv_rows
-from builder.planner.offline.files import is_document
+from builder.planner.offline.example_files import is_document
 from builder.planner.offline.operations.decisions import merge_branches
 from builder.planner.offline.operations.model_slots import NO_MODEL, TextSource, is_readable
 from builder.planner.offline.operations.registry import Apply, Readings, operation

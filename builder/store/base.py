@@ -1,4 +1,4 @@
-"""Holds the metadata, column types and helpers that all tables share."""
+"""Defines the metadata, column types and helpers that all tables share."""
 
 import json
 from datetime import UTC, datetime

@@ -40,5 +40,6 @@ def _usage(parameter: click.Parameter, context: click.Context) -> str:
     value = parameter.make_metavar(context).replace("INTEGER RANGE", "N").replace("INTEGER", "N")
     if not isinstance(parameter, click.Option):
         return value
-    flag = parameter.opts[0] if parameter.is_flag else f"{parameter.opts[0]}={value.strip('[]')}"
+    value = value[1:-1] if value.startswith("[") else value  # click puts choices in brackets
+    flag = parameter.opts[0] if parameter.is_flag else f"{parameter.opts[0]}={value}"
     return flag if parameter.required else f"[{flag}]"

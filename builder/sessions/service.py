@@ -187,7 +187,7 @@ class Sessions:
                 time.sleep(POLL_SECONDS)  # another process has the turn
 
     def recording(self, session_id: str) -> str:
-        """The session as a recording file. Secrets are masked again, since a key may have become one after it was stored."""
+        """The session as a file. Secrets are masked again, since a key may have become one after it was stored."""
         with self._db.read() as connection:
             recording = sessions.recording(connection, session_id)
         return dump_recording(mask_recording(recording, self._secrets))

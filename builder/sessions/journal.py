@@ -133,11 +133,11 @@ def _question(arguments: Sequence[object]) -> str:
 def _fits(ask: EnvCall, arguments: Sequence[object]) -> bool:
     if not ask.question:  # a key was taken out of the recording, and so out of the arguments
         return True
-    question = _question(arguments)
     if ask.question.startswith(FACTS):
-        return ask.question == question
-    # Release 0.1.0 digested sentences too, so its digest can be checked only where there are none.
-    return FACTS + ask.question == question or FACTS + digest(jsonable(list(arguments))) != question
+        return ask.question == _question(arguments)
+    # Release 0.1.0 digested sentences too, so another digest proves a difference only where there are none.
+    whole = digest(jsonable(list(arguments)))
+    return ask.question == whole or FACTS + whole != _question(arguments)
 
 
 def answer_of(ask: EnvCall) -> object:

@@ -32,7 +32,7 @@ def replay(recording: Recording) -> Divergence | None:
         try:
             playback = Playback(recorded.asks, player.known())
             if (outcome := player.play(recorded.turn, playback, recorded)) and recorded.outcome:
-                _compare(_facts(recorded.outcome, wordless), _facts(outcome, wordless))
+                _compare(recorded.outcome, outcome, wordless)
                 playback.finish()
                 _check_next_turn(player.due, following.turn if following and following.turn.automatic else None)
         except Diverged as difference:
@@ -156,8 +156,11 @@ def _facts(outcome: TurnOutcome, wordless: bool) -> JsonObject:
     return cast(JsonObject, facts(replace(outcome, cards=cards)))
 
 
-def _compare(before: JsonObject, after: JsonObject) -> None:
-    """By `repr`, in which 1 is not true and the order of columns counts."""
+def _compare(recorded: TurnOutcome, now: TurnOutcome, wordless: bool) -> None:
+    """Compares as JSON or by `repr`, in which 1 is not true and the order of columns counts."""
+    if recorded.model_dump_json() == now.model_dump_json():
+        return
+    before, after = _facts(recorded, wordless), _facts(now, wordless)
     parts = dict.fromkeys(name for key, name in PARTS.items() if repr(before.get(key)) != repr(after.get(key)))
     if parts:
         raise Diverged(f"There is a difference in the {' and the '.join(parts)}:\n{_diff(dump(before), dump(after))}")

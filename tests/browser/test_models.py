@@ -40,6 +40,7 @@ def test_a_model_is_connected_plans_fails_and_is_left_only_by_choice(visitor):
         visitor.press("Save the model")
         expect(page.get_by_role("region", name="Secrets")).to_contain_text("model.local")
         assert model.requests[-1].headers["Authorization"] == f"Bearer {KEY}"
+        expect(page.get_by_role("dialog")).to_have_count(0)
         assert KEY not in page.content() + page.evaluate("JSON.stringify([sessionStorage, localStorage])")
 
         model.turns += [[*says('{"summary": "Keep the big')[:-1], HANG], error(401, "Wrong key.")]

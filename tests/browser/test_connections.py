@@ -58,6 +58,7 @@ def test_a_pasted_key_is_offered_a_place_in_the_store(visitor):
     visitor.box("Store it as a secret named").fill("slack")
     visitor.press("Store it and send")
     expect(visitor.cards().first).to_contain_text("with [secret slack]")
+    expect(visitor.box("Message")).to_have_value("")
     assert TOKEN not in visitor.page.content() + visitor.page.evaluate("JSON.stringify(sessionStorage)")
 
 

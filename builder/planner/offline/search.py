@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from threading import Event, Lock
 
+from builder.planner.offline import remarks  # noqa: F401 (importing it registers its slot in the grammar)
 from builder.planner.offline.context import open_input
 from builder.planner.offline.grammar import GoalReader
 from builder.planner.offline.operations import OPERATIONS

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import PurePosixPath
 from typing import Literal, TypeAlias
 
+import filetype
+
 from builder.files.text import check_size
 from contract import limits
 from contract.errors import BadInput
@@ -29,6 +31,11 @@ logging.getLogger("pypdf").setLevel(logging.CRITICAL)
 
 def suffix(name: str) -> str:
     return PurePosixPath(name).suffix.lower()
+
+
+def media_type(data: bytes) -> str:
+    """Returns the media type that the bytes show, such as `image/png` or `audio/mpeg`, or "" for text."""
+    return filetype.guess_mime(data) or ""
 
 
 def format_of(data: bytes, name: str) -> Format:

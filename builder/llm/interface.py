@@ -19,6 +19,15 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
+class Picture:
+    """An image for the model to look at."""
+
+    name: str
+    media_type: str
+    data: bytes
+
+
+@dataclass(frozen=True)
 class ModelMessage:
     role: Literal["user", "assistant", "tool"]
     text: str
@@ -26,6 +35,7 @@ class ModelMessage:
     call_id: str = ""
     """The call that a tool message answers."""
     failed: bool = False
+    pictures: Sequence[Picture] = ()
 
 
 def user(text: str) -> ModelMessage:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated, Literal, Self, TypeAlias
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, ValidationInfo, field_validator, model_validator
 
 from contract.models import checked_address, clean_key
 from contract.shape import JsonObject, Shape
@@ -63,9 +63,15 @@ class SmtpConnection(Shape):
     kind: Literal["smtp"] = "smtp"
     host: Annotated[str, StringConstraints(strip_whitespace=True, max_length=253, pattern=r"^[\w.:-]+$")]
     port: int = Field(default=587, ge=1, le=65535)
-    security: Literal["starttls", "tls", "none"] = "starttls"
+    security: Literal["starttls", "tls", "none"] = Field(default="starttls", validate_default=True)
     user: Line = ""
     sender: Line = Field(min_length=3, description="The From address.")
+
+    @field_validator("security")
+    @classmethod
+    def _suits_the_port(cls, security: str, info: ValidationInfo) -> str:
+        """Port 465 speaks TLS from the first byte, so waiting for its greeting before STARTTLS would hang."""
+        return "tls" if security == "starttls" and info.data.get("port") == 465 else security
 
     @model_validator(mode="after")
     def _keeps_the_password_private(self) -> Self:

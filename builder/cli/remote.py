@@ -7,6 +7,7 @@ import httpx
 from pydantic import ValidationError
 
 from builder.files.workflows import load_workflow
+from builder.tls import tls_context
 from contract.api import ApiKey, PublishFile, PublishOutcome, WorkflowList, WorkflowSummary
 from contract.editing import History
 from contract.errors import BadInput, Unavailable
@@ -25,7 +26,7 @@ class RemoteClient:
         if not token:
             raise BadInput("Set SAYFLOW_TOKEN to the server's token, or to one from `sayflow users token NAME`.")
         self.address, self._headers = address.rstrip("/"), {"Authorization": f"Bearer {token}"}
-        self._http = httpx.Client(timeout=TIMEOUT)
+        self._http = httpx.Client(timeout=TIMEOUT, verify=tls_context())
 
     def close(self) -> None:
         self._http.close()

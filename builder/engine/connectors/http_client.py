@@ -20,6 +20,7 @@ from builder.engine.connectors.http_messages import RETRYABLE_STATUSES, HttpRequ
 from builder.engine.connectors.http_pool import ConnectionPool, DeadlineStream, PooledConnection, PoolKey
 from builder.engine.connectors.http_replies import decode_reply
 from builder.engine.errors import StepError, UnconfirmedRequest
+from builder.tls import tls_context
 from contract import limits
 from contract.errors import Stopped
 from contract.workflow.examples import Reply
@@ -72,7 +73,7 @@ class HttpClient:
     @cached_property
     def _ssl_context(self) -> ssl.SSLContext:
         """Loads the trusted certificates on first use, because that is slow and plain HTTP does not need them."""
-        context = httpx.create_ssl_context()
+        context = tls_context()
         context.set_alpn_protocols(["http/1.1"])
         return context
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from builder.engine.errors import StepError, UnconfirmedRequest
 from builder.resources.connections import ResolvedConnection
+from builder.tls import tls_context
 from contract.connections import SmtpConnection
 
 TIMEOUT_SECONDS = 30  # the timeout of each socket operation
@@ -79,15 +80,13 @@ def _session(opened: ResolvedConnection[SmtpConnection]) -> Iterator[smtplib.SMT
     endpoint, own_name = f"{settings.host}:{settings.port}", sender.rpartition("@")[2]
     try:
         server = (
-            smtplib.SMTP_SSL(
-                settings.host, settings.port, own_name, timeout=TIMEOUT_SECONDS, context=ssl.create_default_context()
-            )
+            smtplib.SMTP_SSL(settings.host, settings.port, own_name, timeout=TIMEOUT_SECONDS, context=tls_context())
             if settings.security == "tls"
             else smtplib.SMTP(settings.host, settings.port, own_name, TIMEOUT_SECONDS)
         )
         with closing(server):
             if settings.security == "starttls":
-                server.starttls(context=ssl.create_default_context())
+                server.starttls(context=tls_context())
             server.ehlo_or_helo_if_needed()
             if settings.user:
                 server.login(settings.user, opened.secret)

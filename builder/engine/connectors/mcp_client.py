@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TextIO, TypeVar
 from builder.engine.connectors.http_messages import BUSY_STATUSES, json_or_null, parse_retry_after
 from builder.engine.errors import StepError, UnconfirmedRequest
 from builder.resources.connections import ResolvedConnection
+from builder.tls import tls_context
 from contract.connections import McpConnection, McpTool
 from contract.shape import JsonObject
 
@@ -100,7 +101,10 @@ async def _client(
     if settings.url:  # the SDK follows no redirect to another host
         given = {settings.key_name: key} if settings.key_name else {"authorization": f"Bearer {key}"} if key else {}
         web = httpx2.AsyncClient(
-            headers=given, timeout=None, event_hooks={"response": [note]}, transport=httpx2.AsyncHTTPTransport()
+            headers=given,
+            timeout=None,
+            event_hooks={"response": [note]},
+            transport=httpx2.AsyncHTTPTransport(verify=tls_context()),
         )
         transport = streamable_http_client(settings.url, http_client=await stack.enter_async_context(web))
     else:  # the SDK passes on only a few harmless variables

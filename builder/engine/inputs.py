@@ -28,7 +28,10 @@ TYPES: dict[InputType, tuple[str, tuple[type, ...]]] = {
     "object": ("an object", (dict,)),
 }
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
-_FILE_NAME = re.compile(r"(?i)[^\n]{1,260}\.([ct]sv|xls[xmb]?|od[st]|docx?|pptx|rtf|pdf|txt|md|html?|xml|json)")
+_FILE_NAME = re.compile(
+    r"(?i)[^\n]{1,260}\.([ct]sv|xls[xmb]?|od[st]|docx?|pptx|rtf|pdf|txt|md|html?|xml|json"
+    r"|png|jpe?g|gif|webp|tiff?|bmp|heic|mp3|wav|m4a)"
+)
 
 
 def validate_inputs(workflow: Workflow, given: JsonObject) -> JsonObject:
@@ -39,14 +42,18 @@ def validate_inputs(workflow: Workflow, given: JsonObject) -> JsonObject:
         raise BadInput(f"The inputs cannot be used. {error.fault.message}") from error
 
     declared = workflow.inputs
-    given = mode_of(workflow).accept_inputs(given, declared)
+    mode = mode_of(workflow)
+    given = mode.accept_inputs(given, declared)
     causes = [f"There is no input '{name}'.{hint(name, declared)}" for name in given if name not in declared]
     inputs: JsonObject = {}
     for name, expected in declared.items():
         value = given.get(name)
         is_blank = value is None or (value == "" and expected.type not in ("text", "any"))
         if is_blank and not expected.required:
-            inputs[name] = expected.default
+            is_no_files = expected.type == "files" and expected.default is None and not mode.allows_absent_values
+            inputs[name] = [] if is_no_files else expected.default
+        elif value == [] and expected.type == "files" and expected.required:
+            causes.append(f"The input '{name}' needs at least one file.")
         elif name not in given:
             causes.append(f"The input '{name}' is missing.")
         else:
@@ -85,6 +92,8 @@ def _as_type(name: str, given: Json, expected: InputType) -> Json:
         return given
     if expected == "file":
         return _as_file(name, given)
+    if expected == "files":
+        return [_as_file(name, each) for each in (given if isinstance(given, list) else [given])]
     value = _from_file(given, expected) if is_file(given) else given
     words, types = TYPES[expected]
     if type(value) is str and str not in types:
@@ -98,6 +107,8 @@ def _as_file(name: str, given: Json) -> Json:
     """Wraps text as a file, so that a table can be pasted where a file is expected."""
     if isinstance(given, str) and _FILE_NAME.fullmatch(given.strip()):
         raise BadInput(f"The input '{name}' needs the file itself, not its name. Choose it, or use --input-file.")
+    if isinstance(given, list) and len(given) > 1 and all(map(is_file, given)):
+        raise BadInput(f"The input '{name}' takes one file, but got {len(given)}. For several, make its type `files`.")
     file: Json = {NAME: f"{name}.txt", TEXT: given} if isinstance(given, str) else given
     if not is_file(file):
         raise BadInput(f"The input '{name}' must be a file, but it is {describe(given)}.")

@@ -13,7 +13,7 @@ from contract.workflow.examples import Example
 from contract.workflow.steps import Step, changed_steps, walk
 
 Name: TypeAlias = Annotated[str, StringConstraints(pattern=r"^[\w][\w.-]*$", max_length=80)]
-InputType: TypeAlias = Literal["text", "number", "boolean", "list", "object", "file", "any"]
+InputType: TypeAlias = Literal["text", "number", "boolean", "list", "object", "file", "files", "any"]
 
 
 def name_from(title: str) -> str:

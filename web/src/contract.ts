@@ -603,7 +603,7 @@ export interface ParseStepSent {
   };
 }
 /**
- * The text of a PDF, a Word, PowerPoint, Excel or OpenDocument file, RTF, HTML or plain text.
+ * The text of a file or a list of files: PDF, Word, PowerPoint, Excel, OpenDocument, RTF, HTML or plain text.
  */
 export interface DocumentTextStepSent {
   id: string;
@@ -2405,7 +2405,7 @@ export interface Chat {
   suggestions: string[];
 }
 export interface Input {
-  type: "text" | "number" | "boolean" | "list" | "object" | "file" | "any";
+  type: "text" | "number" | "boolean" | "list" | "object" | "file" | "files" | "any";
   description: string;
   required: boolean;
   default: JsonValue;
@@ -2556,7 +2556,7 @@ export interface ParseStep {
   };
 }
 /**
- * The text of a PDF, a Word, PowerPoint, Excel or OpenDocument file, RTF, HTML or plain text.
+ * The text of a file or a list of files: PDF, Word, PowerPoint, Excel, OpenDocument, RTF, HTML or plain text.
  */
 export interface DocumentTextStep {
   id: string;
@@ -3762,7 +3762,7 @@ export interface Question {
  */
 export interface FormField {
   name: string;
-  type: "text" | "number" | "boolean" | "list" | "object" | "file" | "any";
+  type: "text" | "number" | "boolean" | "list" | "object" | "file" | "files" | "any";
 }
 /**
  * Why a goal is out of reach, or what must be cleared up about a change.
@@ -4847,7 +4847,7 @@ export interface IndexingProgress {
   total: number;
 }
 export interface InputSent {
-  type?: "text" | "number" | "boolean" | "list" | "object" | "file" | "any";
+  type?: "text" | "number" | "boolean" | "list" | "object" | "file" | "files" | "any";
   description?: string;
   required?: boolean;
   default?: JsonValue;

@@ -33,6 +33,7 @@ from contract.workflow.data_steps import (
     TableStep,
     TemplateStep,
 )
+from contract.workflow.media_steps import PictureStep, SpeechStep, TranscribeStep
 from contract.workflow.model_steps import AgentStep, ClassifyStep, ExtractFieldsStep, LlmStep
 
 
@@ -121,6 +122,9 @@ Step: TypeAlias = Annotated[
     | ClassifyStep
     | ExtractFieldsStep
     | AgentStep
+    | TranscribeStep
+    | SpeechStep
+    | PictureStep
     | KnowledgeSearchStep
     | HttpStep
     | EmailStep

@@ -176,6 +176,8 @@ export type Contract =
   | ParsedValue
   | Passage
   | PcState
+  | PictureStepSent
+  | PictureStep
   | PinnedDecision
   | PlaceholderStepSent
   | PlaceholderStep
@@ -266,6 +268,8 @@ export type Contract =
   | Sort
   | SortKeySent
   | SortKey
+  | SpeechStepSent
+  | SpeechStep
   | SqlConnectionSent
   | SqlConnection
   | SqlStepSent
@@ -291,6 +295,8 @@ export type Contract =
   | TemplateSummary
   | TemplateTitle
   | TestResultCard
+  | TranscribeStepSent
+  | TranscribeStep
   | Transcript
   | Update
   | User
@@ -418,6 +424,9 @@ export interface Add {
     | ClassifyStepSent
     | ExtractFieldsStepSent
     | AgentStepSent
+    | TranscribeStepSent
+    | SpeechStepSent
+    | PictureStepSent
     | KnowledgeSearchStepSent
     | HttpStepSent
     | EmailStepSent
@@ -1032,6 +1041,9 @@ export interface ForEachStepSent {
     | ClassifyStepSent
     | ExtractFieldsStepSent
     | AgentStepSent
+    | TranscribeStepSent
+    | SpeechStepSent
+    | PictureStepSent
     | KnowledgeSearchStepSent
     | HttpStepSent
     | EmailStepSent
@@ -1098,6 +1110,9 @@ export interface LoopStepSent {
     | ClassifyStepSent
     | ExtractFieldsStepSent
     | AgentStepSent
+    | TranscribeStepSent
+    | SpeechStepSent
+    | PictureStepSent
     | KnowledgeSearchStepSent
     | HttpStepSent
     | EmailStepSent
@@ -1690,6 +1705,146 @@ export interface GrantedToolSent {
    * Marks the tool as changing nothing.
    */
   only_reads?: boolean;
+}
+/**
+ * Write down the speech in an audio or video file.
+ */
+export interface TranscribeStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
+  /**
+   * A saved model's name. Empty: the one in use.
+   */
+  model?: string;
+  /**
+   * Its settings in another program, kept for export.
+   */
+  imported?: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * The endpoint's name for the model that does this. Empty: the usual one.
+   */
+  model_id?: string;
+  kind: "transcribe";
+  file: JsonValue;
+  /**
+   * A code such as `en`. Empty: detected.
+   */
+  language?: string;
+}
+/**
+ * Read a text aloud, into an audio file.
+ */
+export interface SpeechStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
+  /**
+   * A saved model's name. Empty: the one in use.
+   */
+  model?: string;
+  /**
+   * Its settings in another program, kept for export.
+   */
+  imported?: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * The endpoint's name for the model that does this. Empty: the usual one.
+   */
+  model_id?: string;
+  kind: "speech";
+  text: string;
+  /**
+   * Such as `nova` or `onyx`.
+   */
+  voice?: string;
+  /**
+   * Empty: the step's id.
+   */
+  file_name?: string;
+}
+/**
+ * Have a model draw a picture.
+ */
+export interface PictureStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
+  /**
+   * A saved model's name. Empty: the one in use.
+   */
+  model?: string;
+  /**
+   * Its settings in another program, kept for export.
+   */
+  imported?: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * The endpoint's name for the model that does this. Empty: the usual one.
+   */
+  model_id?: string;
+  kind: "picture";
+  prompt: string;
+  /**
+   * Such as `1536x1024`.
+   */
+  size?: string;
+  /**
+   * Empty: the step's id.
+   */
+  file_name?: string;
 }
 /**
  * Find passages in a knowledge base. `text` has them numbered [1], [2] with sources, for an llm to cite.
@@ -2375,6 +2530,9 @@ export interface Workflow {
     | ClassifyStep
     | ExtractFieldsStep
     | AgentStep
+    | TranscribeStep
+    | SpeechStep
+    | PictureStep
     | KnowledgeSearchStep
     | HttpStep
     | EmailStep
@@ -2889,6 +3047,9 @@ export interface ForEachStep {
     | ClassifyStep
     | ExtractFieldsStep
     | AgentStep
+    | TranscribeStep
+    | SpeechStep
+    | PictureStep
     | KnowledgeSearchStep
     | HttpStep
     | EmailStep
@@ -2955,6 +3116,9 @@ export interface LoopStep {
     | ClassifyStep
     | ExtractFieldsStep
     | AgentStep
+    | TranscribeStep
+    | SpeechStep
+    | PictureStep
     | KnowledgeSearchStep
     | HttpStep
     | EmailStep
@@ -3373,6 +3537,146 @@ export interface WantedField {
    */
   type: "text" | "number" | "boolean" | "date" | "list";
   description: string;
+}
+/**
+ * Write down the speech in an audio or video file.
+ */
+export interface TranscribeStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
+  /**
+   * A saved model's name. Empty: the one in use.
+   */
+  model: string;
+  /**
+   * Its settings in another program, kept for export.
+   */
+  imported: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * The endpoint's name for the model that does this. Empty: the usual one.
+   */
+  model_id: string;
+  kind: "transcribe";
+  file: JsonValue;
+  /**
+   * A code such as `en`. Empty: detected.
+   */
+  language: string;
+}
+/**
+ * Read a text aloud, into an audio file.
+ */
+export interface SpeechStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
+  /**
+   * A saved model's name. Empty: the one in use.
+   */
+  model: string;
+  /**
+   * Its settings in another program, kept for export.
+   */
+  imported: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * The endpoint's name for the model that does this. Empty: the usual one.
+   */
+  model_id: string;
+  kind: "speech";
+  text: string;
+  /**
+   * Such as `nova` or `onyx`.
+   */
+  voice: string;
+  /**
+   * Empty: the step's id.
+   */
+  file_name: string;
+}
+/**
+ * Have a model draw a picture.
+ */
+export interface PictureStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
+  /**
+   * A saved model's name. Empty: the one in use.
+   */
+  model: string;
+  /**
+   * Its settings in another program, kept for export.
+   */
+  imported: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * The endpoint's name for the model that does this. Empty: the usual one.
+   */
+  model_id: string;
+  kind: "picture";
+  prompt: string;
+  /**
+   * Such as `1536x1024`.
+   */
+  size: string;
+  /**
+   * Empty: the step's id.
+   */
+  file_name: string;
 }
 /**
  * Find passages in a knowledge base. `text` has them numbered [1], [2] with sources, for an llm to cite.
@@ -4639,6 +4943,9 @@ export interface Replace {
     | ClassifyStepSent
     | ExtractFieldsStepSent
     | AgentStepSent
+    | TranscribeStepSent
+    | SpeechStepSent
+    | PictureStepSent
     | KnowledgeSearchStepSent
     | HttpStepSent
     | EmailStepSent
@@ -5093,6 +5400,9 @@ export interface WorkflowSent {
     | ClassifyStepSent
     | ExtractFieldsStepSent
     | AgentStepSent
+    | TranscribeStepSent
+    | SpeechStepSent
+    | PictureStepSent
     | KnowledgeSearchStepSent
     | HttpStepSent
     | EmailStepSent

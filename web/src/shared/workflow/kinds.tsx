@@ -1,4 +1,5 @@
 import {
+  AudioLines,
   BookOpen,
   Bot,
   Box,
@@ -11,6 +12,7 @@ import {
   FileText,
   Flag,
   Globe,
+  Image,
   type LucideIcon,
   Mail,
   Merge,
@@ -30,6 +32,7 @@ import {
   Unplug,
   UserCheck,
   Variable,
+  Volume2,
 } from "lucide-react";
 import { humanise } from "../../ui/format";
 
@@ -64,6 +67,9 @@ const KINDS: Record<string, { icon: LucideIcon; name?: string }> = {
   extract_fields: { icon: ScanText },
   knowledge_search: { icon: BookOpen, name: "Search knowledge" },
   agent: { icon: Bot },
+  transcribe: { icon: AudioLines },
+  speech: { icon: Volume2, name: "Read aloud" },
+  picture: { icon: Image, name: "Draw a picture" },
 };
 
 export const kindName = (kind: string) => KINDS[kind]?.name ?? humanise(kind);

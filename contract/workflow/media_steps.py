@@ -1,0 +1,60 @@
+"""Steps that hear, speak and draw, through an endpoint that speaks OpenAI's protocol."""
+
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from contract.workflow.base import ADVANCED, Value
+from contract.workflow.model_steps import IN_USE, ModelStep
+
+
+class MediaStep(ModelStep):
+    """It uses the address and key of its `model`, with the endpoint's own model for the job."""
+
+    sends: ClassVar[str] = "text"
+
+    model_id: str = Field(
+        default="",
+        max_length=200,
+        description="The endpoint's name for the model that does this. Empty: the usual one.",
+        json_schema_extra=ADVANCED,
+    )
+
+    def reach(self) -> str | None:
+        return f"Sends {self.sends} to the service of " + (f"the model {self.model}" if self.model else IN_USE)
+
+
+class TranscribeStep(MediaStep):
+    """Write down the speech in an audio or video file."""
+
+    gives = ("text",)
+    templated = ("file", "language")
+    sends = "a recording"
+
+    kind: Literal["transcribe"] = "transcribe"
+    file: Value
+    language: str = Field(default="", description="A code such as `en`. Empty: detected.", json_schema_extra=ADVANCED)
+
+
+class SpeechStep(MediaStep):
+    """Read a text aloud, into an audio file."""
+
+    gives = ("file",)
+    templated = ("text", "voice", "file_name")
+
+    kind: Literal["speech"] = "speech"
+    text: str
+    voice: str = Field(default="", description="Such as `nova` or `onyx`.")
+    file_name: str = Field(default="", description="Empty: the step's id.", json_schema_extra=ADVANCED)
+
+
+class PictureStep(MediaStep):
+    """Have a model draw a picture."""
+
+    gives = ("file",)
+    templated = ("prompt", "size", "file_name")
+
+    kind: Literal["picture"] = "picture"
+    prompt: str
+    size: str = Field(default="", description="Such as `1536x1024`.")
+    file_name: str = Field(default="", description="Empty: the step's id.", json_schema_extra=ADVANCED)

@@ -95,20 +95,43 @@ class DocumentTextStep(BaseStep):
 
 
 class FormatStep(BaseStep):
-    """Write rows as CSV or XLSX, or any value as JSON. XLSX or a `file_name` gives `file` in place of `text`."""
+    """Write rows as CSV or XLSX, any value as JSON, or Markdown as a document or slides. CSV and JSON give `text`
+    unless there is a `file_name`; the others give `file`."""
 
     family = "data"
     gives = ("text", "file")
-    templated = ("data", "file_name")
+    templated = ("data", "file_name", "pictures")
 
     kind: Literal["format"] = "format"
-    data: Value
-    format: Literal["csv", "json", "xlsx"] = "csv"
+    data: Value = Field(
+        description="In a document, a value alone on its line is Markdown, a table of rows or a picture; "
+        "within a line it is plain text."
+    )
+    format: Literal["csv", "json", "xlsx", "pdf", "docx", "pptx", "html", "md"] = "csv"
     columns: list[str] = Field(default=[], description="The columns in order; the rows' own when empty.")
     file_name: str = ""
+    pictures: Value = Field(default=None, description="Files by name, for `![](name)`. Others go at the end.")
 
     def output_names(self) -> tuple[str, ...]:
-        return ("file",) if self.file_name or self.format == "xlsx" else ("text",)
+        return ("text",) if self.format in ("csv", "json") and not self.file_name else ("file",)
+
+
+class ChartStep(BaseStep):
+    """Draw rows as a chart, or SVG text as it is, in a PNG file."""
+
+    family = "data"
+    gives = ("file",)
+    templated = ("rows", "heading", "source", "file_name")
+
+    kind: Literal["chart"] = "chart"
+    rows: Value = None
+    type: Literal["bar", "line", "pie", "scatter"] = "bar"
+    x: str = Field(default="", description="The column of labels, dates or numbers.")
+    y: str | list[str] = Field(default="", description="The column of numbers, or several.")
+    series: str = Field(default="", description="A column whose values each get a colour.")
+    heading: str = Field(default="", description="Drawn above the chart.")
+    source: str = Field(default="", description="SVG to draw in place of rows.")
+    file_name: str = Field(default="", json_schema_extra=ADVANCED)
 
 
 class TableStep(BaseStep):

@@ -24,6 +24,7 @@ from contract.workflow.control_steps import (
     WaitStep,
 )
 from contract.workflow.data_steps import (
+    ChartStep,
     CodeStep,
     ComputeStep,
     DocumentTextStep,
@@ -103,6 +104,7 @@ Step: TypeAlias = Annotated[
     | ParseStep
     | DocumentTextStep
     | FormatStep
+    | ChartStep
     | TableStep
     | ExtractPatternStep
     | CodeStep

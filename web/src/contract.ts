@@ -38,6 +38,8 @@ export type Contract =
   | ChallengeCard
   | Change
   | ChangeSetCard
+  | ChartStepSent
+  | ChartStep
   | ChatSent
   | Chat
   | ChatInfo
@@ -405,6 +407,7 @@ export interface Add {
     | ParseStepSent
     | DocumentTextStepSent
     | FormatStepSent
+    | ChartStepSent
     | TableStepSent
     | ExtractPatternStepSent
     | CodeStepSent
@@ -638,7 +641,8 @@ export interface DocumentTextStepSent {
   file: string;
 }
 /**
- * Write rows as CSV or XLSX, or any value as JSON. XLSX or a `file_name` gives `file` in place of `text`.
+ * Write rows as CSV or XLSX, any value as JSON, or Markdown as a document or slides. CSV and JSON give `text`
+ * unless there is a `file_name`; the others give `file`.
  */
 export interface FormatStepSent {
   id: string;
@@ -662,11 +666,60 @@ export interface FormatStepSent {
   lenient?: boolean;
   kind: "format";
   data: JsonValue;
-  format?: "csv" | "json" | "xlsx";
+  format?: "csv" | "json" | "xlsx" | "pdf" | "docx" | "pptx" | "html" | "md";
   /**
    * The columns in order; the rows' own when empty.
    */
   columns?: string[];
+  file_name?: string;
+  pictures?: JsonValue;
+}
+/**
+ * Draw rows as a chart, or SVG text as it is, in a PNG file.
+ */
+export interface ChartStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
+  kind: "chart";
+  rows?: JsonValue;
+  type?: "bar" | "line" | "pie" | "scatter";
+  /**
+   * The column of labels, dates or numbers.
+   */
+  x?: string;
+  /**
+   * The column of numbers, or several.
+   */
+  y?: string | string[];
+  /**
+   * A column whose values each get a colour.
+   */
+  series?: string;
+  /**
+   * Drawn above the chart.
+   */
+  heading?: string;
+  /**
+   * SVG to draw in place of rows.
+   */
+  source?: string;
   file_name?: string;
 }
 /**
@@ -1022,6 +1075,7 @@ export interface ForEachStepSent {
     | ParseStepSent
     | DocumentTextStepSent
     | FormatStepSent
+    | ChartStepSent
     | TableStepSent
     | ExtractPatternStepSent
     | CodeStepSent
@@ -1091,6 +1145,7 @@ export interface LoopStepSent {
     | ParseStepSent
     | DocumentTextStepSent
     | FormatStepSent
+    | ChartStepSent
     | TableStepSent
     | ExtractPatternStepSent
     | CodeStepSent
@@ -2511,6 +2566,7 @@ export interface Workflow {
     | ParseStep
     | DocumentTextStep
     | FormatStep
+    | ChartStep
     | TableStep
     | ExtractPatternStep
     | CodeStep
@@ -2740,7 +2796,8 @@ export interface DocumentTextStep {
   file: string;
 }
 /**
- * Write rows as CSV or XLSX, or any value as JSON. XLSX or a `file_name` gives `file` in place of `text`.
+ * Write rows as CSV or XLSX, any value as JSON, or Markdown as a document or slides. CSV and JSON give `text`
+ * unless there is a `file_name`; the others give `file`.
  */
 export interface FormatStep {
   id: string;
@@ -2764,11 +2821,60 @@ export interface FormatStep {
   lenient: boolean;
   kind: "format";
   data: JsonValue;
-  format: "csv" | "json" | "xlsx";
+  format: "csv" | "json" | "xlsx" | "pdf" | "docx" | "pptx" | "html" | "md";
   /**
    * The columns in order; the rows' own when empty.
    */
   columns: string[];
+  file_name: string;
+  pictures: JsonValue;
+}
+/**
+ * Draw rows as a chart, or SVG text as it is, in a PNG file.
+ */
+export interface ChartStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
+  kind: "chart";
+  rows: JsonValue;
+  type: "bar" | "line" | "pie" | "scatter";
+  /**
+   * The column of labels, dates or numbers.
+   */
+  x: string;
+  /**
+   * The column of numbers, or several.
+   */
+  y: string | string[];
+  /**
+   * A column whose values each get a colour.
+   */
+  series: string;
+  /**
+   * Drawn above the chart.
+   */
+  heading: string;
+  /**
+   * SVG to draw in place of rows.
+   */
+  source: string;
   file_name: string;
 }
 /**
@@ -3028,6 +3134,7 @@ export interface ForEachStep {
     | ParseStep
     | DocumentTextStep
     | FormatStep
+    | ChartStep
     | TableStep
     | ExtractPatternStep
     | CodeStep
@@ -3097,6 +3204,7 @@ export interface LoopStep {
     | ParseStep
     | DocumentTextStep
     | FormatStep
+    | ChartStep
     | TableStep
     | ExtractPatternStep
     | CodeStep
@@ -4924,6 +5032,7 @@ export interface Replace {
     | ParseStepSent
     | DocumentTextStepSent
     | FormatStepSent
+    | ChartStepSent
     | TableStepSent
     | ExtractPatternStepSent
     | CodeStepSent
@@ -5381,6 +5490,7 @@ export interface WorkflowSent {
     | ParseStepSent
     | DocumentTextStepSent
     | FormatStepSent
+    | ChartStepSent
     | TableStepSent
     | ExtractPatternStepSent
     | CodeStepSent

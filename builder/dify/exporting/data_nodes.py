@@ -91,8 +91,8 @@ def _table(step: data_steps.ParseStep, script: CodeNode) -> str:
 
 @writer("format", "data format columns")
 def format(step: data_steps.FormatStep, ctx: ExportContext) -> None:
-    if step.format == "xlsx":
-        raise NotExportable("Dify cannot write a workbook")
+    if step.format not in ("csv", "json"):
+        raise NotExportable(f"Dify cannot write {'a workbook' if step.format == 'xlsx' else 'a document'}")
     script = CodeNode(ctx)
     data = script.value(step.data)
     if step.format == "json":

@@ -21,6 +21,8 @@ def run(step: FormatStep, scope: Scope) -> JsonObject:
     if suffix(name) != f".{step.format}":  # the ending decides which program opens it
         name += f".{step.format}"
     as_file = "file" in step.output_names()
+    if step.format not in ("csv", "json", "xlsx"):
+        raise StepError("bad_input", f"Sayflow cannot write {step.format} yet.", field="format")
     with in_field("data"):
         data = evaluate(step.data, scope)
         if step.format == "json":

@@ -1,0 +1,176 @@
+"""Parses Markdown, as people and models write it, into the tokens from which every document is written."""
+
+import base64
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.common.normalize_url import normalizeLink
+from markdown_it.rules_block import StateBlock, lheading, table
+from markdown_it.rules_block.table import escapedSplit, getLine
+from markdown_it.rules_inline import StateInline, emphasis
+from markdown_it.token import Token
+
+from builder.files.notes import note
+from builder.files.writers.markdown_text import protect, restore, unfenced
+from builder.files.writers.pictures import load_picture
+
+_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_SAFE_LINK = re.compile(r"https?://|mailto:|tel:", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+−(]?(?:[A-Z]{0,3} ?[$€£¥￥₹₩]? ?)[-−]?\d[\d,. ]*(?:[%kKMB€万亿元]|[A-Z]{3})?\)?|[-–—]?")
+
+
+def parse(text: str, pictures: Mapping[str, bytes]) -> list[Token]:
+    """Returns the tokens, in which an image has its `Picture` as `meta["picture"]`.
+
+    Pictures that the text never names are added at the end. HTML stays text, and nothing is fetched.
+    """
+    text = unfenced(_CONTROL.sub(" ", text).strip())
+    for name in pictures:  # Markdown allows no space in an address.
+        text = text.replace(f"]({name})", f"]({protect(name)})")
+    tokens, used = _PARSER.parse(text), set[bytes]()
+    _finish(tokens, pictures, used)
+    unnamed = {data: name for name, data in pictures.items() if data not in used}
+    rest = _PARSER.parse("\n\n".join(f"![]({protect(name)})" for name in unnamed.values()))
+    _finish(rest, pictures, used)
+    return tokens + rest
+
+
+def plain_text(inline: Token) -> str:
+    return "".join(" " if child.type == "hardbreak" else child.content for child in inline.children or ())
+
+
+def title_of(tokens: list[Token]) -> str:
+    return next((plain_text(tokens[at + 1]) for at, token in enumerate(tokens) if token.type == "heading_open"), "")
+
+
+def table_rows(tokens: list[Token], start: int) -> list[list[Token]]:
+    """Returns the cells of the table that opens at `start`, each with its alignment as `meta["align"]`."""
+    rows: list[list[Token]] = []
+    while tokens[start := start + 1].type != "table_close":
+        if tokens[start].type == "tr_open":
+            rows.append([])
+        elif tokens[start].type == "inline":
+            tokens[start].meta.setdefault("align", str(tokens[start - 1].attrs.pop("style", "")).partition(":")[2])
+            rows[-1].append(tokens[start])
+    return rows
+
+
+def _finish(tokens: list[Token], pictures: Mapping[str, bytes], used: set[bytes]) -> None:
+    for token in tokens:
+        token.content = restore(token.content)
+        if token.type == "inline":
+            token.children = _finished_inline(token.children or [], pictures, used)
+    for at, token in enumerate(tokens):
+        for column in zip(*table_rows(tokens, at), strict=True) if token.type == "table_open" else ():
+            numeric = all(_NUMBER.fullmatch(plain_text(cell)) for cell in column[1:])
+            for cell in column:
+                cell.meta["align"] = cell.meta["align"] or ("right" if numeric and column[1:] else "left")
+
+
+def _finished_inline(children: list[Token], pictures: Mapping[str, bytes], used: set[bytes]) -> list[Token]:
+    """Leaves only safe links, pictures that are at hand, and text with no line break in it."""
+    done: list[Token] = []
+    address = ""
+    for child in children:
+        if child.type == "link_open":
+            address = restore(str(child.attrs["href"])).strip()
+            child.attrs = {"href": normalizeLink(address)}
+        if child.type in ("link_open", "link_close") and not _SAFE_LINK.match(address):
+            done += _text(f" ({address})") if child.type == "link_close" and address[:1] not in "#" else []
+        elif child.type == "image":
+            name, child.content = restore(str(child.attrs["src"])), restore(plain_text(child))
+            if data := _find_picture(name, pictures):
+                used.add(data)
+                child.meta["picture"] = load_picture(data, name[:60])
+                done.append(child)
+            else:
+                note(f"The picture {name[:200]} is not among `pictures`, and the document says so in its place.")
+                done += _text(f"[Missing picture: {f'{child.content} ({name[:200]})'.strip()}]")
+        elif child.type in ("text", "softbreak"):
+            done += _text(restore(child.content) if child.type == "text" else "\n")
+        else:
+            child.content = restore(child.content).replace("\n", " ")
+            done.append(child)
+    return done
+
+
+def _text(text: str) -> list[Token]:
+    parts = filter(None, re.split("(\n)", text))
+    return [Token("hardbreak", "br", 0) if part == "\n" else Token("text", "", 0, content=part) for part in parts]
+
+
+def _find_picture(name: str, pictures: Mapping[str, bytes]) -> bytes | None:
+    with suppress(ValueError):
+        if name.startswith("data:image/"):
+            return base64.b64decode(name.partition(";base64,")[2])
+    if name in pictures or _SAFE_LINK.match(name):
+        return pictures.get(name)
+    stem = PurePosixPath(unquote(name)).stem.casefold()  # A model writes `sales.png` for the picture `sales`.
+    return next((data for key, data in pictures.items() if PurePosixPath(key).stem.casefold() == stem), None)
+
+
+# Where CommonMark would surprise the writer
+
+
+def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A line with no bar ends the table, and cells past the header's join the last one in place of being dropped."""
+    if silent or not table(state, start, end, True):
+        return table(state, start, end, True)
+    end = next((line for line in range(start + 2, end) if "|" not in getLine(state, line)), end)
+    first = len(state.tokens)
+    table(state, start, end, False)
+    cells: list[str] = []
+    for at, token in enumerate(state.tokens[first:], first):
+        if token.type == "tr_open" and token.map:
+            cells = escapedSplit(getLine(state, token.map[0]).strip().removeprefix("|"))
+        elif token.type == "inline":
+            del cells[:1]
+        elif token.type == "tr_close" and (surplus := "|".join(cells).rstrip("| ")):
+            state.tokens[at - 2].content += f" |{surplus}"
+    return True
+
+
+def _underlined_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Three dashes under a line are a rule, such as between slides, and do not make a heading of it."""
+    stop = next((line for line in range(start, end) if getLine(state, line).strip() in ("", "---")), end)
+    return lheading(state, start, stop, silent)
+
+
+def _emphasis(state: StateInline, silent: bool) -> bool:
+    """`**` works beside any punctuation, as Chinese needs, and the stars in 2*3*4 stay."""
+    start = state.pos
+    if not emphasis.tokenize(state, silent):
+        return False
+    before, after = state.src[start - 1 : start].strip(), state.src[state.pos : state.pos + 1].strip()
+    for delimiter in state.delimiters[start - state.pos :] if state.src[start] == "*" and before and after else ():
+        if before.isdigit() and after.isdigit():
+            delimiter.open = delimiter.close = False
+        elif (delimiter.length > 1 or not (before + after).isascii()) and (before.isalnum() or after.isalnum()):
+            delimiter.open = delimiter.close = True
+    return True
+
+
+def _line_break(state: StateInline, silent: bool) -> bool:
+    if found := _BREAK.match(state.src, state.pos, state.posMax):
+        if not silent:
+            state.push("hardbreak", "br", 0)
+        state.pos = found.end()
+    return bool(found)
+
+
+class _Parser(MarkdownIt):
+    def normalizeLink(self, url: str) -> str:
+        return url  # It may hold protected text, so it is checked and encoded later.
+
+
+# Without these two rules an indented line is not code, and a source such as `[1]: https://...` is not hidden.
+_PARSER = _Parser("js-default").disable(["code", "reference"])
+_PARSER.block.ruler.at("table", _table, {"alt": ["paragraph"]})
+_PARSER.block.ruler.at("lheading", _underlined_heading)
+_PARSER.inline.ruler.at("emphasis", _emphasis)
+_PARSER.inline.ruler.before("autolink", "line_break", _line_break)

@@ -1,4 +1,4 @@
-"""Download SmolLM2-135M-Instruct and write it as 8-bit GGUF, with no need of torch."""
+"""Download SmolLM2-1.7B-Instruct and write it as 8-bit GGUF, with no need of torch."""
 
 import json
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ import gguf
 import numpy as np
 from huggingface_hub import snapshot_download
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 EIGHT_BIT = gguf.GGMLQuantizationType.Q8_0
 
 

@@ -24,8 +24,8 @@ def program() -> str:
 
 
 def weights() -> Path:
-    """Made on first use, from a 270 MB download."""
-    path = user_cache_path("sayflow", ensure_exists=True) / "smollm2-135m.gguf"
+    """Made on first use, from a 3.4 GB download."""
+    path = user_cache_path("sayflow", ensure_exists=True) / "smollm2-1.7b.gguf"
     if not path.exists():
         from benchmarks.small_model.convert import convert
 

@@ -1,28 +1,32 @@
 """Finds which rows a result was made from, for code and for templates that cannot be traced.
 
-It runs the code again with some rows changed. A row that does not affect the result was not used.
+It runs the code again on each row alone, to find what its filter drops, and then with some rows changed, to find what
+a limit drops. A row that does not affect the result was not used.
 """
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from itertools import zip_longest
+from operator import itemgetter
 from time import monotonic
-from typing import TypeAlias, cast
+from typing import Any, TypeAlias, cast
 
 from builder.engine.errors import StepError
 from builder.engine.new_items.row_matcher import RowMatcher
-from builder.engine.origins import ItemIds, ValueOrigin, of_object, uncertain, union
+from builder.engine.origins import NONE, ItemIds, ValueOrigin, of_object, uncertain, union
 from contract.shape import Json, JsonObject
 
 RowSet: TypeAlias = frozenset[ItemIds]  # each row is identified by its items
 
 SAMPLED_ROWS = 32
+MOST_ROWS = 20_000  # each is tried alone
 MOST_PROBES = 500
 SAMPLING_SECONDS = 10
-BISECTION_SECONDS = 60
+SEARCH_SECONDS = 60
 LARGE_CHANGE = 1_000_003  # no average hides it, and it changes the last digit too
 NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
 ISO_DATE = re.compile(r"[12]\d{3}-\d\d-\d\d")
@@ -43,11 +47,21 @@ def probe(
     ]
     matcher, order = RowMatcher(rows), list(dict.fromkeys(part.items for _, part in rows))
 
+    def attempt(changed: Json) -> JsonObject | None:
+        with suppress(StepError):
+            return call(cast(JsonObject, changed))
+        return None
+
     @cache
     def rerun(changed: RowSet, direction: int) -> JsonObject | None:
-        with suppress(StepError):
-            return call(cast(JsonObject, _with_changes(inputs, origin, changed, direction)))
-        return None
+        return attempt(_with_changes(inputs, origin, changed, direction))
+
+    only = _selector(inputs, origin)
+
+    @cache
+    def alone(row: ItemIds | None, direction: int = 0) -> JsonObject | None:
+        """Runs the code on one row, or none. A direction moves its zeros."""
+        return attempt(only(row, partial(_moved_zeros, direction=direction)))
 
     @cache
     def random_words(name: str) -> set[int]:
@@ -56,10 +70,12 @@ def probe(
         columns = zip_longest(*(_words(run.get(name)) for run in runs))
         return {at for at, words in enumerate(columns) if len(set(words)) > 1}
 
-    def is_same(name: str, again: JsonObject | None) -> bool:
-        if again is None or again[name] == outputs[name] or not random_words(name):
-            return again is not None and again[name] == outputs[name]
-        pairs = zip_longest(_words(again[name]), _words(outputs[name]))
+    def is_same(name: str, again: JsonObject | None, first: JsonObject | None = outputs) -> bool:
+        if again is None or first is None:
+            return again is first
+        if again[name] == first[name] or not random_words(name):
+            return again[name] == first[name]
+        pairs = zip_longest(_words(again[name]), _words(first[name]))
         return all(new == old or at in random_words(name) for at, (new, old) in enumerate(pairs))
 
     def is_unused(name: str, changed: RowSet) -> bool:
@@ -69,39 +85,66 @@ def probe(
         has_failed = None in (rerun(changed, 1), rerun(changed, -1))
         return has_failed and len(changed) == 1 and is_same(name, rerun(changed, 0))
 
-    used: dict[str, ValueOrigin] = {}
-    for name, value in outputs.items():
-        found = matcher.items_in(value)
-        unquoted = frozenset(row for row in order if not row <= found)
-        if matcher.items_in(value, reliably=True) and (not unquoted or is_same(name, rerun(unquoted, 0))):
-            used[name] = ValueOrigin(found)
-        else:
-            used[name] = _search(order, frozenset(order) - unquoted, partial(is_unused, name), len(_words(value)))
+    def is_filtered_out(name: str, row: ItemIds) -> bool:
+        """Alone it gives what no rows give, and not just because it adds zero to a total."""
+        if not is_same(name, alone(row), alone(None)):
+            return False
+        return row not in with_zeros or any(
+            is_same(name, alone(row, 1), each) for each in (alone(row, -1), alone(None))
+        )
 
-    # An output that no row's cells affect, such as a count, goes with the other outputs.
-    otherwise = union(used.values())
+    def passing(name: str) -> list[ItemIds] | None:
+        """Returns the rows that the code's own filter lets through, or None if there are too many to try."""
+        deadline = monotonic() + SEARCH_SECONDS
+        left_out = frozenset(row for row in order if monotonic() < deadline and is_filtered_out(name, row))
+        if monotonic() >= deadline:
+            return None
+        is_filter = is_same(name, rerun(left_out, 0))  # not so for code that needs several rows, as a variance does
+        return [row for row in order if not (is_filter and row in left_out)]
+
+    def used_by(name: str) -> tuple[ValueOrigin, ValueOrigin]:
+        """Returns the rows whose cells make an output, and the rows that it could have been made from."""
+        found = matcher.items_in(outputs[name])
+        quoted = frozenset(row for row in order if row <= found)
+        if matcher.items_in(outputs[name], reliably=True):
+            unquoted = frozenset(order) - quoted
+            if not unquoted or is_same(name, rerun(unquoted, 0)):
+                return ValueOrigin(found), NONE
+        if len(order) > MOST_ROWS or (passed := passing(name)) is None:
+            return uncertain(origin), NONE
+        return _search(passed, quoted & set(passed), _extremes(rows, set(passed)), partial(is_unused, name)), _origin(
+            passed
+        )
+
+    with_zeros = {part.items for row, part in rows if _moved_zeros(row, 1) != row}
+    used = {name: used_by(name) for name in outputs}
+    # An output that no row's cells affect, such as a count, goes with the other outputs, or else with what it counts.
+    otherwise = union(by_cells for by_cells, _ in used.values())
     if not otherwise.items:
-        otherwise = uncertain(origin) if any(map(random_words, outputs)) else ValueOrigin(origin.items)
+        is_random = any(map(random_words, outputs))
+        otherwise = uncertain(origin) if is_random else union(counted for _, counted in used.values())
     unlisted = union(of for _, of in given if of.parts is None)
-    origins = {name: union([used[name] if used[name].items else otherwise, unlisted]) for name in outputs}
+    origins = {
+        name: union([by_cells if by_cells.items else otherwise, unlisted]) for name, (by_cells, _) in used.items()
+    }
     return of_object({name: matcher.by_element(outputs[name], origins[name]) for name in outputs})
 
 
-def _search(rows: list[ItemIds], quoted: RowSet, is_unused: Callable[[RowSet], bool], words: int) -> ValueOrigin:
+def _search(
+    rows: list[ItemIds], quoted: RowSet, extremes: list[ItemIds], is_unused: Callable[[RowSet], bool]
+) -> ValueOrigin:
     """Returns the rows that affect one output: those that it quotes, else all, else those found by bisection."""
-    everything = _origin(rows)
     if is_unused(frozenset(rows) - quoted):  # a short result may still quote a row by chance
         return _origin([row for row in quoted if len(quoted) > SAMPLED_ROWS or not is_unused(frozenset({row}))])
 
+    # A limit drops the rows at one end of some order, so the ends are tried first.
     last, deadline = len(rows) - 1, monotonic() + SAMPLING_SECONDS
-    sample = dict.fromkeys(rows[last * at // (SAMPLED_ROWS - 1)] for at in reversed(range(SAMPLED_ROWS)))
-    affect = [not is_unused(frozenset({row})) for at, row in enumerate(sample) if at < 4 or monotonic() < deadline]
-    # Too many rows to bisect, and too few words to hold them one by one: it is a total of those that pass a filter.
-    is_total = sum(affect) > 2 and sum(affect) / len(affect) * len(rows) > max(words, SAMPLED_ROWS)
-    if all(affect) or is_total:
-        return everything
+    ends = dict.fromkeys([rows[-1], rows[0], *extremes])
+    sample = ends | dict.fromkeys(rows[last * at // SAMPLED_ROWS] for at in range(SAMPLED_ROWS))
+    if not any(is_unused(frozenset({row})) for row in sample if row in ends or monotonic() < deadline):
+        return _origin(rows)
 
-    used, groups, deadline = [], [rows], monotonic() + BISECTION_SECONDS
+    used, groups, deadline = [], [rows], monotonic() + SEARCH_SECONDS
     for _ in range(MOST_PROBES):
         if monotonic() > deadline:
             break
@@ -112,7 +155,17 @@ def _search(rows: list[ItemIds], quoted: RowSet, is_unused: Callable[[RowSet], b
                 used += group
         if not groups:
             return _origin(used)
-    return uncertain(everything)
+    return uncertain(_origin(rows))
+
+
+def _extremes(rows: list[tuple[Json, ValueOrigin]], among: set[ItemIds]) -> list[ItemIds]:
+    """Returns the rows with the least and the greatest value of each column."""
+    columns: dict[tuple[str, bool], list[tuple[Any, ItemIds]]] = defaultdict(list)
+    for row, of in rows:
+        for name, cell in row.items() if isinstance(row, dict) else [("", row)]:
+            if of.items in among and isinstance(cell, str | int | float):
+                columns[name, isinstance(cell, str)].append((cell, of.items))
+    return [end(cells, key=itemgetter(0))[1] for cells in columns.values() for end in (min, max)]
 
 
 def _words(value: Json) -> list[str]:
@@ -140,6 +193,25 @@ def _with_changes(value: Json, origin: ValueOrigin, changed: RowSet, direction: 
         rows = [(row, of.items in changed) for row, of in zip(value, origin.elements(len(value)), strict=True)]
         return [_moved(row, direction) if moves else row for row, moves in rows if direction or not moves]
     return value
+
+
+def _selector(value: Json, origin: ValueOrigin) -> Callable[[ItemIds | None, Callable[[Json], Json]], Json]:
+    """Returns a function that gives the value with just one of its rows, changed, without passing over the others."""
+    if isinstance(value, dict) and isinstance(origin.parts, dict):
+        parts = {name: _selector(part, origin.field(name)) for name, part in value.items()}
+        return lambda row, change: {name: select(row, change) for name, select in parts.items()}
+    if isinstance(value, list) and isinstance(origin.parts, list):
+        by_row: dict[ItemIds | None, list[Json]] = defaultdict(list)
+        for each, of in zip(value, origin.elements(len(value)), strict=True):
+            by_row[of.items].append(each)
+        return lambda row, change: [*by_row[NONE.items], *map(change, by_row[row])]
+    return lambda row, change: value
+
+
+def _moved_zeros(row: Json, direction: int) -> Json:
+    if isinstance(row, dict):
+        return {name: _moved_zeros(cell, direction) for name, cell in row.items()}
+    return direction * LARGE_CHANGE if row == 0 and row is not False else row
 
 
 def _moved(value: Json, direction: int) -> Json:

@@ -108,8 +108,10 @@ class TemplateTracer:
         if len(values) == 1 and isinstance(values[0], list):
             matcher = RowMatcher((row, ValueOrigin(frozenset({at}))) for at, row in enumerate(values[0]))
         texts: Json = [value for value in outputs.values() if type(value) is not int or len(outputs) == 1]
-        drops_rows = self._is_whole(whole) and NONE.items < matcher.items_in(texts) < matcher.items_in(values)
-        return uncertain(whole) if drops_rows else whole
+        quoted, given_rows = matcher.items_in(texts), matcher.items_in(values)
+        # A result that quotes no row and is shorter than its source is no mere encoding of it, so it may be a pick.
+        is_reduced = not self.is_judged and len(given_rows) > 1 and len(str(texts)) < len(str(values))
+        return uncertain(whole) if self._is_whole(whole) and quoted < given_rows and (quoted or is_reduced) else whole
 
     def first_match(self, text: Json, matches: list[Json], origin: ValueOrigin) -> ValueOrigin:
         """Returns the origin of a pattern's first match. The only match in a model's answer is taken for all of it."""

@@ -38,8 +38,8 @@ from contract.workflow.steps import ForEachStep, Step
 TAKEN_OVER = "Another run has taken over {:,} of its {}. Start a new run for the rest."
 UNTRACEABLE = (
     "It would pass on only part of a result that was made from {} at once. Sayflow cannot tell which of them that "
-    "part holds, so the others would be lost. Limit or filter the rows before that result is made, or keep each "
-    "row's key in it."
+    "part holds, so the others would be lost. Limit or filter the rows before that result is made, total them in a "
+    "table step, or keep each row's key in it."
 )
 
 

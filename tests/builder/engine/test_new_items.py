@@ -282,8 +282,8 @@ USES = {
         ["150", "110", ""],
     ),
     "averaged by code": (
-        [fresh(), code("round(sum(r['rank'] for r in rows) / max(len(rows), 1) / 99)"), *if_any(send("code.rows"))],
-        ["0", ""],
+        [fresh(), code("round(sum(r['rank'] for r in rows) / max(len(rows), 1) / 9) + 5"), *if_any(send("code.rows"))],
+        ["7", ""],
     ),
     "totalled by code": (
         [
@@ -637,10 +637,52 @@ def test_code_that_picks_among_many_rows_leaves_the_others_new(feed):
     assert [feed.run(rows), feed.run(rows)] == ["5970", "5880"]
 
 
-def test_a_total_of_some_of_many_rows_is_not_refused(feed):
-    feed.use(fresh(), *if_any(code("sum(r['n'] for r in rows if r['paid'])")), send("code.rows"))
-    rows = [{"id": at, "n": 1_000, "paid": at % 3 == 0} for at in range(600)]
-    assert [feed.run(rows), feed.run(rows)] == ["200000", ""]
+@pytest.mark.parametrize(
+    ("body", "first", "second"),
+    [
+        ("sum(r['n'] for r in rows if r['paid'])", "20000", "40000"),
+        ("sum(r['n'] for r in rows if r['flag'])", "20000", "40000"),
+        ("sum(r['n'] for r in rows if r['state'] != 'draft')", "20000", "40000"),
+        ("len([r for r in rows if r['paid']])", "20", "40"),
+    ],
+)
+def test_rows_that_code_filters_out_of_a_total_or_count_are_sent_once_they_qualify(feed, body, first, second):
+    def row(at, paid):
+        return {"id": at, "n": 1_000, "paid": paid, "flag": int(paid), "state": "open" if paid else "draft"}
+
+    feed.use(fresh(), *if_any(code(body)), send("code.rows"))
+    paid = [row(at, True) for at in range(100, 160)]
+    assert feed.run([row(at, at % 3 == 0) for at in range(100, 160)]) == first
+    assert [feed.run(paid), feed.run(paid)] == [second, ""]
+
+
+def test_rows_that_add_nothing_to_a_total_are_done_with_it(feed):
+    feed.use(fresh(), *if_any(code("sum(r['n'] for r in rows)")), send("code.rows"))
+    rows = [{"id": at, "n": at % 2 * 1_000} for at in range(1, 61)]
+    assert [feed.run(rows), feed.run(rows)] == ["30000", ""]
+
+
+@pytest.mark.parametrize("kept", ["rows[:69]", "sorted(rows, key=lambda r: r['n'])[:69]"])
+def test_the_one_row_that_code_cuts_from_a_large_total_stays_new(feed, kept):
+    feed.use(fresh(), *if_any(code(f"sum(r['n'] for r in {kept}) + 1")), send("code.rows"))
+    rows = [{"id": at, "n": 5_000 if at == 36 else 1_000} for at in range(70)]
+    assert int(feed.run(rows)) + int(feed.run(rows)) == 74_002
+    assert feed.run(rows) == ""
+
+
+def test_a_total_of_more_rows_than_can_be_tried_is_not_sent(feed, monkeypatch):
+    monkeypatch.setattr("builder.engine.new_items.probing.MOST_ROWS", 2)
+    feed.use(fresh(), code("sum(r['rank'] for r in rows) + 100"), send("code.rows"))
+    assert (feed.run(), feed.last.status) == ("", "failed")
+    assert "total them in a table step" in feed.last.fault.message
+
+
+def test_code_may_encode_a_text_of_many_rows_but_not_pick_from_it_unseen(feed):
+    text = {"inputs": {"rows": "{{ list.text }}"}}
+    feed.use(fresh(), LISTED, code("int(rows[0]) * 77") | text, send("code.rows"))
+    assert (feed.run(), feed.last.status) == ("", "failed")
+    feed.use(fresh(), *if_any(LISTED), code("rows.encode().hex()") | text, send("code.rows"))
+    assert [feed.run(), feed.run()] == [b"1-2-3".hex(), ""]
 
 
 def test_the_only_match_in_a_models_answer_stands_for_all_its_rows(app, feed):

@@ -44,10 +44,12 @@ def conceal_header(header: str, value: str, conceal: Callable[[str], str]) -> st
     return PARTS.get(header, AFTER_SCHEME).sub(lambda found: found[1] + (found[2] and conceal(found[2])), value)
 
 
-def map_tokens(value: Json, change: Callable[[str, Path], str], path: Path = ()) -> Json:
-    """Applies `change` to each token in a JSON reply. Lists are skipped, since they hold records and not a login."""
+def map_tokens(value: Json, change: Callable[[str, Path], str], is_read: Callable[..., bool], path: Path = ()) -> Json:
+    """Applies `change` to each token in a JSON reply. A list that the workflow reads is its data, and is skipped."""
     if isinstance(value, dict):
-        return {name: map_tokens(item, change, (*path, name)) for name, item in value.items()}
+        return {name: map_tokens(item, change, is_read, (*path, name)) for name, item in value.items()}
+    if isinstance(value, list):
+        return value if is_read(*path) else [map_tokens(item, change, is_read, path) for item in value]
     is_token = path and isinstance(value, str) and TOKEN_FIELD.fullmatch(path[-1]) and not could_be_data(value)
     return change(str(value), path) if is_token else value
 

@@ -98,7 +98,9 @@ def _outputs(reply: Reply, cipher: TokenCipher | None, context: StepContext) -> 
             for name, value in reply["headers"].items()
         }
         if not (context.is_read("text") or context.is_read("file")):
-            outputs["json"] = map_tokens(reply["json"], partial(_token, cipher, context))
+            outputs["json"] = map_tokens(
+                reply["json"], partial(_token, cipher, context), partial(context.is_read, "json")
+            )
             if outputs["json"] != reply["json"]:
                 outputs["text"] = json.dumps(outputs["json"], ensure_ascii=False)
     if is_binary(reply):

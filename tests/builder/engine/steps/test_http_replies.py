@@ -265,6 +265,13 @@ def test_the_tokens_in_a_logins_reply_are_sent_on_and_not_recorded(app, service)
     assert [key for key in (KEY, KEY[::-1]) if key in repr(app.engine.detail(run.run_id))] == []
 
 
+@pytest.mark.parametrize("read", ["login.status", "login.json.sessions[0].token", "login.json"])
+def test_a_token_in_a_list_is_recorded_only_if_the_list_is_read(app, service, read):
+    service.routes = {"*": {"json": {"sessions": [{"token": KEY}]}}}
+    run = ran(app, flow(get("login", service.url), output(got=f"{{{{ {read} }}}}")))
+    assert (KEY in repr(app.engine.detail(run.run_id))) == (KEY in str(run.outputs)) == (read != "login.status")
+
+
 @pytest.mark.parametrize("read", ["login.json.data.accessToken", "login.json.data", "login.text"])
 def test_a_token_that_the_workflow_gives_out_or_works_on_is_its_data(app, service, read):
     assert KEY in str(ran(app, logging_in(service, output(got=f"{{{{ {read} }}}}"))).outputs)

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 FILE_NAME = "sayflow.db"
 MIGRATIONS = Path(__file__).with_name("migrations")
 LOCK_WAIT_SECONDS = 15
-VACUUM_BYTES = 100_000_000  # Rewriting a larger file could keep other writes waiting until they are refused.
 TOO_LARGE = "54000"  # PostgreSQL's error code for, say, over 2,700 bytes in an indexed column.
 
 _migrating = Lock()  # Alembic keeps its context in a global.
@@ -48,6 +47,7 @@ class Database:
         _opened[self._engine] = self
         # Writers queue here, because SQLite waits for its lock by polling, and PostgreSQL holds a connection to wait.
         self._writer = Lock()
+        self._compacting = Lock()
         try:
             self._migrate(schema or known_schemas()[-1])
         except Unavailable:
@@ -67,8 +67,9 @@ class Database:
         A write that touches `only` one thing, such as a run, may run concurrently with writes that name another.
         """
         queue = (only and self._backend.concurrent_writers) or self._writer
-        if not queue.acquire(timeout=2 * LOCK_WAIT_SECONDS):
-            raise Unavailable(f"The database {self.name} cannot be used: too many writes are waiting.")
+        while not queue.acquire(timeout=2 * LOCK_WAIT_SECONDS):
+            if not self._compacting.locked():  # A large file takes long to rewrite, and that is no fault.
+                raise Unavailable(f"The database {self.name} cannot be used: too many writes are waiting.")
         try:
             with self._transaction(lambda connection: self._backend.begin_write(connection, only)) as connection:
                 yield connection
@@ -81,9 +82,8 @@ class Database:
         if self.is_shared:
             return None
         try:
-            with self._writer, self._engine.connect() as connection:
-                if self.path.stat().st_size <= VACUUM_BYTES:
-                    connection.exec_driver_sql("VACUUM")
+            with self._compacting, self._writer, self._engine.connect() as connection:
+                connection.exec_driver_sql("VACUUM")
                 is_busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
         except exc.DBAPIError as error:
             return str(error.orig)

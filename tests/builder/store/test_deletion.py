@@ -109,20 +109,17 @@ def test_erasing_leaves_every_table_as_if_the_workflow_had_never_been(app, url):
 
 
 @pytest.mark.sqlite
-@pytest.mark.parametrize("is_large", [False, True])
-def test_erased_text_is_not_in_the_files_though_a_server_has_them_open(app, url, is_large, monkeypatch):
+def test_erased_text_is_not_in_the_files_though_a_server_has_them_open(app, url):
     def is_readable():
         return any(MARK.encode() in file.read_bytes() for file in app.settings.data.rglob("*") if file.is_file())
 
     workflow_id = fill(app, url)
     assert is_readable()
-    if is_large:
-        monkeypatch.setattr("builder.store.database.VACUUM_BYTES", 0)
     with App(app.settings) as command:
         assert command.workflows.erase(workflow_id).notes == []
     assert not is_readable()
     with app.db.read() as connection:
-        assert bool(connection.exec_driver_sql("PRAGMA freelist_count").scalar()) == is_large  # It was not rewritten.
+        assert connection.exec_driver_sql("PRAGMA freelist_count").scalar() == 0  # It was rewritten.
 
 
 def test_a_test_under_way_leaves_nothing_of_an_erased_workflow(app, chat, monkeypatch):

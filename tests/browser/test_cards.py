@@ -8,6 +8,12 @@ from tests.support.server import GOAL, ORDERS
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b><script>alert(2)</script>"
 LONG_ID = 2**53 + 1
+OLDER_BROWSER = """
+    const parse = JSON.parse;
+    JSON.parse = (text, revive) => parse(text, revive && ((key, value) => revive(key, value)));
+    delete JSON.rawJSON;
+    delete JSON.isRawJSON;
+"""
 
 
 def doubling(title="Double it", **example):
@@ -66,6 +72,7 @@ def test_markup_in_a_goal_a_title_an_output_and_a_models_reply_is_shown_as_text(
 
 
 def test_only_the_wrong_cell_is_marked_and_a_step_shows_its_values(visitor):
+    visitor.page.add_init_script(OLDER_BROWSER)
     run_test(visitor, doubling(expect={"rows": [{"note": "Double it", "twice": LONG_ID}]}))
     expect(visitor.cards("test_result").locator("mark")).to_have_text([str(LONG_ID), "4"])
 

@@ -6,6 +6,7 @@ import { MantineProvider } from "@mantine/core";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { Route, Switch } from "wouter";
+import { exactIntegers } from "./api/http";
 import { queryClient } from "./api/query";
 import { Routes } from "./Routes";
 import { ErrorBoundary } from "./ui/ErrorBoundary";
@@ -18,7 +19,7 @@ const ChatScreen = lazyComponent(async () => (await import("./screens/chats/Chat
 
 const nonce = document.querySelector<HTMLMetaElement>("meta[property=csp-nonce]")?.nonce ?? "";
 
-createRoot(document.getElementById("root") as HTMLElement).render(
+const page = (
   <QueryClientProvider client={queryClient}>
     <MantineProvider
       theme={theme}
@@ -41,5 +42,7 @@ createRoot(document.getElementById("root") as HTMLElement).render(
         </Switch>
       </ErrorBoundary>
     </MantineProvider>
-  </QueryClientProvider>,
+  </QueryClientProvider>
 );
+
+exactIntegers.then(() => createRoot(document.getElementById("root") as HTMLElement).render(page));

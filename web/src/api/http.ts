@@ -86,22 +86,22 @@ const keyHeader = () => ["Sayflow-Page-Key", pageKey()] as const;
 export const apiUrl = (path: string) => `/api${path}${path.includes("?") ? "&" : "?"}page_key=${pageKey()}`;
 
 // An integer above 2^53, such as a long id, is parsed as a bigint and written back as digits, so it stays exact.
-const { rawJSON } = JSON as { rawJSON?: (text: string) => unknown };
+const exactJson = JSON as { rawJSON?: (text: string) => unknown };
 const LONG_INTEGER = /(^|[:,[])\s*-?\d{16}/;
 
-if (rawJSON) {
-  Object.defineProperty(BigInt.prototype, "toJSON", {
-    configurable: true,
-    value(this: bigint) {
-      return rawJSON(String(this));
-    },
-  });
-}
+/** Resolves once JSON keeps such integers, which takes a polyfill in an older browser. */
+export const exactIntegers = exactJson.rawJSON ? Promise.resolve() : import("./jsonPolyfill");
+
+Object.defineProperty(BigInt.prototype, "toJSON", {
+  configurable: true,
+  value(this: bigint) {
+    return exactJson.rawJSON?.(String(this));
+  },
+});
 
 function reviveBigInt(_: string, value: unknown, { source = "" }: { source?: string } = {}) {
   return typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? BigInt(source) : value;
 }
 
-/** A reviver is slow, so it is used only where it may be needed. A browser with no `JSON.rawJSON` rounds. */
-export const parseJson = (text: string) =>
-  JSON.parse(text, rawJSON && LONG_INTEGER.test(text) ? reviveBigInt : undefined);
+/** A reviver is slow, so it is used only where it may be needed. */
+export const parseJson = (text: string) => JSON.parse(text, LONG_INTEGER.test(text) ? reviveBigInt : undefined);

@@ -1,0 +1,2 @@
+import "core-js/actual/json/parse";
+import "core-js/actual/json/raw-json";

@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+from collections.abc import Iterator
 from typing import TypeGuard
 
 from contract.errors import BadInput
@@ -22,6 +23,15 @@ def is_file(value: object) -> TypeGuard[dict[str, str]]:
         and value.keys() in _FORMS
         and all(isinstance(part, str) for part in value.values())
     )
+
+
+def files_in(value: Json) -> Iterator[dict[str, str]]:
+    """Every file in the value, in order."""
+    if is_file(value):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from files_in(item)
 
 
 def file_value(name: str, data: bytes) -> JsonObject:

@@ -119,6 +119,19 @@ class DependentList(Shape):
     uses: list[Dependent]
 
 
+class ExtraInfo(Shape):
+    """An optional part of Sayflow."""
+
+    name: str
+    purpose: str
+    installed: bool
+    command: str = Field(description="It installs the extra, on the server's machine.")
+
+
+class ExtraList(Shape):
+    extras: list[ExtraInfo]
+
+
 class Retention(Shape):
     days: int | None = Field(
         default=None, ge=1, le=MOST_DAYS, strict=True, description="How long after its end a run is kept; or for ever."

@@ -46,7 +46,7 @@ RECEIVED: list[Any] = [
     *(access.Identity, access.AuditPage),
     connections.ConnectionList,
     OpenedRecording,
-    *(workspace.Retention, workspace.PruneResult),
+    *(workspace.Retention, workspace.PruneResult, workspace.ExtraList),
     editing.WorkflowFile,
     *(editing.Needs, editing.PlanNeeds, knowledge.AddDocumentRequest, workspace.ResourceRef, workspace.DependentList),
     *(api.SkillList, api.SkillDetail),

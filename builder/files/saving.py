@@ -5,9 +5,8 @@ from itertools import count
 from pathlib import Path
 
 from contract.errors import BadInput
-from contract.files import NAME, file_bytes, is_file
+from contract.files import NAME, file_bytes, files_in
 from contract.shape import Json
-from contract.workflow.references import parts
 
 MAX_STEM_BYTES = 200
 _UNSAFE = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
@@ -19,7 +18,7 @@ def save_files(value: Json, folder: Path) -> list[Path]:
     """Saves every file in the value. Names are untrusted, so none can leave the folder or overwrite a file."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        return [_save(file_bytes(part), folder, part[NAME]) for _, part in parts(value, "") if is_file(part)]
+        return [_save(file_bytes(file), folder, file[NAME]) for file in files_in(value)]
     except OSError as error:
         raise BadInput(f"Cannot write to {folder}: {error.strerror}.") from None
 

@@ -1,18 +1,22 @@
 """Lists the workspace's resources, marks them as audited, and reports what a workflow still needs."""
 
+import re
 from collections.abc import Sequence
 from typing import Protocol
 
+from builder.extras import MCP, OCR
 from builder.resources.connections import Connections
 from builder.resources.knowledge.bases import Knowledge
 from builder.store import audit_log, audited_resources, skills
 from builder.store.database import Database
 from contract.errors import BadInput, NotFound
+from contract.files import NAME, files_in
 from contract.models import ENVIRONMENT, ModelOption
 from contract.wording import hint
 from contract.workflow.base import Fallback
 from contract.workflow.bindings import ResourceBinding, resource_bindings
 from contract.workflow.control_steps import PlaceholderStep
+from contract.workflow.data_steps import DocumentTextStep
 from contract.workflow.definition import Workflow
 from contract.workflow.placeholders import BROKEN
 from contract.workflow.problems import Need
@@ -23,6 +27,7 @@ from contract.workspace import RESOURCE_NOUNS, InventoryItem, ResourceKind, Reso
 
 ANY_MODEL = "any"
 DOCUMENTS_NAMED = 4
+_SCANS = re.compile(r"(?i)\b(ocr|scan(s|ned)?|photo\w*|screenshots?|png|jpe?g|tiff?|heic|webp|bmp)\b")
 
 
 class ModelLookup(Protocol):
@@ -54,7 +59,7 @@ class Inventory:
                 if binding.kind == "model" and not self.models.connected(binding.name or None)
             ]
             needs += [*self.knowledge.needs(one), *self.connections.needs(one)]
-            needs += [*_placeholders(one), *_broken_references(one), *address_needs(one)]
+            needs += [*_placeholders(one), *_broken_references(one), *address_needs(one), *_extras(one)]
         return needs
 
     def items(self, kind: ResourceKind) -> list[InventoryItem]:
@@ -112,6 +117,25 @@ def state(problem: str | None) -> ResourceState:
 
 def missing_model(binding: ResourceBinding) -> str:
     return f"No model is {f'saved as {binding.name}' if binding.name else 'connected'}, for {titles(binding.steps)}."
+
+
+def _extras(workflow: Workflow) -> list[Need]:
+    steps = list(walk(workflow.steps))
+    users = {
+        MCP: [step.id for step in steps if any(binding.kind == "mcp" for binding in step.connections())],
+        OCR: [step.id for step in steps if isinstance(step, DocumentTextStep) and _mentions_scans(workflow)],
+    }
+    return [
+        Need(kind="extra", name=extra.name, reason=extra.missing(), steps=ids, optional=extra is OCR)
+        for extra, ids in users.items()
+        if ids and not extra.is_installed()
+    ]
+
+
+def _mentions_scans(workflow: Workflow) -> bool:
+    """Only a run can tell whether a document is a scan, so OCR is offered on this hint and never required."""
+    names = [file[NAME] for example in workflow.examples for file in files_in(example.inputs)]
+    return any(map(_SCANS.search, [workflow.goal, *(one.description for one in workflow.inputs.values()), *names]))
 
 
 def _placeholders(workflow: Workflow) -> list[Need]:

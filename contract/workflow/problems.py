@@ -52,7 +52,7 @@ class Fault(Shape):
 class Need(Shape):
     """Something to connect before a sound workflow can really run."""
 
-    kind: Literal["model", "connection", "secret", "skill", "knowledge", "placeholder", "reference", "address"]
+    kind: Literal["model", "connection", "secret", "skill", "knowledge", "placeholder", "reference", "address", "extra"]
     name: str
     reason: Sentence
     steps: list[str] = []

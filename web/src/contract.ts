@@ -91,6 +91,8 @@ export type Contract =
   | Example
   | ExampleResult
   | ExportedFile
+  | ExtraInfo
+  | ExtraList
   | ExtractFieldsStepSent
   | ExtractFieldsStep
   | ExtractPatternStepSent
@@ -4232,7 +4234,7 @@ export interface Coverage {
  * Something to connect before a sound workflow can really run.
  */
 export interface Need {
-  kind: "model" | "connection" | "secret" | "skill" | "knowledge" | "placeholder" | "reference" | "address";
+  kind: "model" | "connection" | "secret" | "skill" | "knowledge" | "placeholder" | "reference" | "address" | "extra";
   name: string;
   reason: string;
   steps: string[];
@@ -5075,6 +5077,21 @@ export interface ExportedFile {
    * What will work differently there, or is left to do.
    */
   notes: string[];
+}
+/**
+ * An optional part of Sayflow.
+ */
+export interface ExtraInfo {
+  name: string;
+  purpose: string;
+  installed: boolean;
+  /**
+   * It installs the extra, on the server's machine.
+   */
+  command: string;
+}
+export interface ExtraList {
+  extras: ExtraInfo[];
 }
 /**
  * Find and repair a fault: that of a failed run, whose inputs become an example, or of the draft as it is.

@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
-from importlib.util import find_spec
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
 from builder.engine.connectors.http_messages import BUSY_STATUSES, json_or_null, parse_retry_after
 from builder.engine.errors import StepError, UnconfirmedRequest
+from builder.extras import MCP
 from builder.resources.connections import ResolvedConnection
 from builder.tls import tls_context
 from contract.connections import McpConnection, McpTool
@@ -49,8 +49,8 @@ def call(opened: ResolvedConnection[McpConnection], tool: str, arguments: JsonOb
 def _in_session(
     opened: ResolvedConnection[McpConnection], ask: Callable[["Client"], Awaitable[T]], seconds: float
 ) -> T:
-    if not find_spec("mcp"):
-        raise StepError("unavailable", "MCP is not installed. In Sayflow's folder, run: pip install '.[mcp]'")
+    if not MCP.is_installed():
+        raise StepError("unavailable", MCP.missing())
     has_asked, answers, replies = False, list[T](), list["httpx2.Response"]()
 
     async def run_session(errors: TextIO) -> None:

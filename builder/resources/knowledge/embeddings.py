@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial, reduce
-from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
 from typing import Any, TypeAlias
 
+from builder.extras import EMBEDDINGS
 from builder.settings import Settings
 from contract.errors import Unavailable
 
@@ -43,7 +43,7 @@ def embedder_for(settings: Settings, at_endpoint: Callable[[str, list[str]], Vec
     way, _, model = settings.embeddings.partition(":")
     if way == "endpoint":
         return Embedder(model, partial(at_endpoint, model), remote=True)
-    if way == "local" and find_spec("fastembed"):
+    if way == "local" and EMBEDDINGS.is_installed():
         return Embedder(LOCAL_MODEL, partial(_embed_locally, settings.data / "embeddings"))
     return None
 

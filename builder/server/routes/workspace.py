@@ -1,13 +1,14 @@
-"""Serves the workspace's policy, its retention setting and its audit log."""
+"""Serves the workspace's policy, its retention setting, its extras and its audit log."""
 
 from flask import Blueprint, Response
 
+from builder.extras import EXTRAS
 from builder.files.tables.writer import write_table
 from builder.server.helpers import app, body, download, int_arg, reply, web
 from builder.store import audit_log, workflows
 from contract.access import AuditEntry, AuditPage
 from contract.errors import BadInput
-from contract.workspace import Policy, PruneResult, Retention
+from contract.workspace import ExtraInfo, ExtraList, Policy, PruneResult, Retention
 
 routes = Blueprint("workspace", __name__, url_prefix="/api")
 
@@ -26,6 +27,15 @@ def set_policy() -> Response:
         raise BadInput("A second person needs an account. Add accounts with `sayflow users add NAME` first.")
     app().workspace.set_policy(policy)
     return reply(policy)
+
+
+@routes.get("/extras", role="admin")
+def extras() -> Response:
+    listed = [
+        ExtraInfo(name=one.name, purpose=one.purpose, installed=one.is_installed(), command=one.command())
+        for one in EXTRAS
+    ]
+    return reply(ExtraList(extras=listed))
 
 
 @routes.get("/retention", role="viewer")

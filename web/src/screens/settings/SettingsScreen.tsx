@@ -5,6 +5,7 @@ import { RequireRole } from "../../shared/auth/user";
 import { Page } from "../../ui/Page";
 import { AuditSettings } from "./AuditSettings";
 import { ConnectionSettings } from "./ConnectionSettings";
+import { ExtraSettings } from "./ExtraSettings";
 import { ModelsSettings } from "./ModelsSettings";
 import { PolicySettings } from "./PolicySettings";
 import { RetentionSettings } from "./RetentionSettings";
@@ -15,6 +16,7 @@ const GROUPS = [
   { title: "Models", Content: ModelsSettings },
   { title: "Connections", Content: ConnectionSettings },
   { title: "Secrets", Content: SecretSettings },
+  { title: "Extras", Content: ExtraSettings },
   { title: "Audited resources", Content: AuditSettings },
   { title: "Policy", Content: PolicySettings },
   { title: "Old runs", Content: RetentionSettings },

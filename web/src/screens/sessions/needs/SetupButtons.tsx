@@ -9,12 +9,13 @@ import { SetupDialog } from "./SetupDialog";
 const SYSTEMS = { http: "web service", smtp: "mail server", sql: "database", mcp: "MCP server" };
 
 /** A step can use only secrets that were moved out of a workflow. Any other secret needs a connection. */
-const hasForm = ({ kind, name }: Need) => (kind === "secret" ? name.startsWith("workflow.") : kind !== "skill");
+const hasForm = ({ kind, name }: Need) => (kind === "secret" ? name.startsWith("workflow.") : !["skill", "extra"].includes(kind));
 
 function labelOf(need: Need) {
   const { kind, name, connection_kind } = need;
   if (kind === "knowledge") return `Add documents to ${name}`;
   if (kind === "connection") return `Set up the ${connection_kind ? SYSTEMS[connection_kind] : "connection"} ${name}`;
+  if (kind === "extra") return `How to install ${name}`;
   if (kind === "secret") return hasForm(need) ? `Save the secret ${name}` : "Add a connection";
   return kind === "skill" ? "See the saved skills" : "";
 }

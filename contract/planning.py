@@ -78,6 +78,11 @@ class Coverage(Shape):
 
     requirement: str
     steps: list[str]
+    lacks: str = Field(default="", description="What is missing, if it is only partly met.")
+    cosmetic: bool = Field(default=False, description="What it lacks is looks alone, so it needs no waiver.")
+
+    def shortfall(self) -> str:
+        return f"Partly met: {self.requirement.rstrip('.')}. Missing: {self.lacks}"
 
 
 class Plan(Shape):

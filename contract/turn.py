@@ -103,6 +103,9 @@ class Context(Shape):
     proof: Proof | None = None
     consent: tuple[int, str] | None = Field(default=None, description="The turn and hash whose test may really write.")
     form_revision: int | None = Field(default=None, description="The revision that the last test-data form showed.")
+    samples: Literal["current", "edited", "outdated"] = Field(
+        default="current", description="Whether the draft, or its inputs, changed since samples were made up."
+    )
     checkpoint: int | None = Field(default=None, description="The revision that a revert goes back to.")
     undone: int | None = Field(default=None, description="The revision that a redo brings back.")
     epoch: int = Field(default=0, description="The number of reverts so far.")

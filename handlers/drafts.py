@@ -37,6 +37,9 @@ def save(
     if workflow.hash() == draft.workflow.hash():
         return StepResult(move=move, context=ctx, then=then)
     card = change_set(draft.workflow, workflow, reason, revision=draft.revision + 1)
+    if ctx.samples != "outdated" and any(example.is_sample() for example in draft.workflow.examples):
+        before, after = ([given.type for given in each.inputs.values()] for each in (draft.workflow, workflow))
+        ctx = replace(ctx, samples="edited" if before == after else "outdated")
     return StepResult(
         move=move,
         context=ctx if workflow.steps == draft.workflow.steps else replace(ctx, undone=None),

@@ -28,7 +28,7 @@ def stage(ctx: Context, plan: Plan, draft: Draft, request: str = "", *, confirme
         hash=plan.workflow.hash(),
         base=draft.revision,
         request=request or (ctx.staged.request if ctx.staged else ""),
-        needs_waiver=bool(plan.left_out or constant),
+        needs_waiver=bool(plan.left_out or constant) or any(c.lacks and not c.cosmetic for c in plan.coverage),
         replaces=ctx.staged.plan.workflow if ctx.staged and ctx.staged.base == draft.revision else None,
         confirmed=confirmed,
         replaces_confirmed=ctx.staged is not None and ctx.staged.confirmed,

@@ -40,7 +40,12 @@ def run_test(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult
 
 
 def provide_testdata(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
-    action, draft = action_of(turn, ProvideTestdata), env.workspace.draft()
+    result = _with_testdata(env, action_of(turn, ProvideTestdata), ctx)
+    return replace(result, context=replace(result.context, samples="current"))
+
+
+def _with_testdata(env: Env, action: ProvideTestdata, ctx: Context) -> StepResult:
+    draft = env.workspace.draft()
     if action.examples and action.exact:
         return save("test", ctx, draft, with_examples(draft.workflow, action.examples), "Test data")
     if action.examples:
@@ -51,7 +56,7 @@ def provide_testdata(env: Env, turn: Turn, session: Session, ctx: Context) -> St
         except BadInput as error:
             return not_changed(ctx, str(error))
         return save("test", ctx, draft, given, "Test data").append_cards(*cards)
-    own = [example for example in draft.workflow.examples if not example.generated]
+    own = [example for example in draft.workflow.examples if not example.is_sample()]
     samples = [
         replace(sample, generated=True, expect=None, calls=None) for sample in env.planner.sample_inputs(draft.workflow)
     ]
@@ -78,6 +83,8 @@ def examine(env: Env, ctx: Context, workflow: Workflow, *, real_writes: bool = F
         return StepResult(move="faulty", context=ctx, cards=[error])
     if not _has_examples(workflow):
         return _ask_for_data(env, ctx)
+    if ctx.samples == "outdated" and any(example.is_sample() and not example.skip for example in workflow.examples):
+        return _sample_again(ctx)
 
     report = env.runs.test_with_real_writes(workflow) if real_writes else env.runs.test(workflow)
     card = TestResultCard(headline=headline(report), report=report)
@@ -86,6 +93,8 @@ def examine(env: Env, ctx: Context, workflow: Workflow, *, real_writes: bool = F
     if not failed:
         ctx = replace(ctx, repair=RepairContext())
         return StepResult(move="sound", context=ctx, cards=[card, summary(env, ctx, workflow)])
+    if ctx.samples == "edited" and all(map(_lacks_data, failed)):
+        return _sample_again(ctx)
     if all(_is_about_the_input(result) for result in failed):
         error = ErrorCard(
             title="The test data does not fit",
@@ -96,6 +105,17 @@ def examine(env: Env, ctx: Context, workflow: Workflow, *, real_writes: bool = F
         )
         return _testdata_form(ctx, env.workspace.draft()).prepend_cards(card, error)
     return StepResult(move="faulty", context=replace(ctx, repair=replace(ctx.repair, report=report)), cards=[card])
+
+
+def _sample_again(ctx: Context) -> StepResult:
+    notice = NoticeCard(text="The workflow now needs other inputs, so I will make up new samples.")
+    return StepResult(move="need_data", context=ctx, cards=[notice], then=ProvideTestdata())
+
+
+def _lacks_data(result: ExampleResult) -> bool:
+    """Whether a sample is refused, or lacks a column or field that is not just misspelt."""
+    fault = result.fault if result.generated else None
+    return fault is not None and (fault.code == "bad_input" or (fault.code == "unknown_name" and not fault.nearest))
 
 
 def _is_about_the_input(result: ExampleResult) -> bool:

@@ -29,6 +29,7 @@ class BuildDriver:
         self._policy = "prefer_audited" if prefer_audited else "ask"
         self._can_ask = not yes and is_interactive()
         self._done: set[str] = set()
+        self._shortfalls: list[str] = []
 
     def run(self) -> BuildOutcome:
         while (outcome := self._decide()) is None:
@@ -40,7 +41,9 @@ class BuildDriver:
         match self._session.view.state:
             case PcState.review:
                 summary = self._session.last(cards.SummaryCard)
-                return BuildOutcome("built", summary.headline) if summary else self._stopped()
+                if summary is None:
+                    return self._stopped()
+                return BuildOutcome("built", "\n".join([summary.headline, *self._shortfalls]))
             case PcState.goal_analysis:
                 return self._requirements()
             case PcState.resource_recommendation if self._first_time("resources"):
@@ -101,9 +104,10 @@ class BuildDriver:
         plan = self._session.last(cards.PlanCard)
         if plan is None:
             return self._stopped()
+        self._shortfalls = [claim.shortfall() for claim in plan.coverage if claim.lacks]
         if not plan.needs_waiver:
             return self._approve("approve_plan", "Build this plan?", self._yes)
-        why = " ".join([*(f"Left out: {left}" for left in plan.left_out), *plan.warnings])
+        why = " ".join([*(f"Left out: {left}" for left in plan.left_out), *self._shortfalls, *plan.warnings])
         return self._approve("approve_plan", "Build it all the same?", False, why, waive=True)
 
     def _approve(

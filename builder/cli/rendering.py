@@ -36,6 +36,7 @@ def card_lines(card: cards.Card) -> Iterator[RenderableType]:
             if card.schedule:
                 yield f"  Once published, it runs {card.schedule}."
             yield from (Text(f"  Left out: {left}", "yellow") for left in card.left_out)
+            yield from (Text(f"  {claim.shortfall()}", "yellow") for claim in card.coverage if claim.lacks)
             yield from (Text(f"  Warning: {warning}", "yellow") for warning in card.warnings)
         case cards.ChangeSetCard(revision=None):
             yield Text(f"{card.reason} ({card.risk} risk)", "bold")

@@ -111,6 +111,10 @@ class Example(Shape):
         said, also_said = ([turn.inputs for turn in each.earlier] for each in (self, other))
         return self.inputs == other.inputs and said == also_said
 
+    def is_sample(self) -> bool:
+        """Whether it holds nothing of the user's: it is made up, or it is the run of a workflow with no inputs."""
+        return self.generated or self == Example()
+
     def has_expectation(self) -> bool:
         return bool(self.expect) or self.calls is not None or self.fails is not None
 

@@ -4229,6 +4229,14 @@ export interface PlannedStep {
 export interface Coverage {
   requirement: string;
   steps: string[];
+  /**
+   * What is missing, if it is only partly met.
+   */
+  lacks: string;
+  /**
+   * What it lacks is looks alone, so it needs no waiver.
+   */
+  cosmetic: boolean;
 }
 /**
  * Something to connect before a sound workflow can really run.

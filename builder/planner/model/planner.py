@@ -28,7 +28,6 @@ from contract.errors import BadInput, ModelFailed, Unavailable
 from contract.planning import (
     Analysis,
     Brief,
-    Coverage,
     Diagnosis,
     Evidence,
     Intent,
@@ -78,9 +77,7 @@ class ModelPlanner:
         requirements, warned = brief.requirements or [brief.goal], False
 
         def assemble(answer: schemas.PlanAnswer) -> Plan:
-            claims = [
-                Coverage(requirement=text, steps=answer.coverage.get(n, [])) for n, text in enumerate(requirements, 1)
-            ]
+            claims = [answer.claim(number, text) for number, text in enumerate(requirements, 1)]
             return assembly.plan(assembly.new_workflow(answer, brief), claims, answer.assumptions)
 
         def check(answer: schemas.PlanAnswer) -> list[str]:

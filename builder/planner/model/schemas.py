@@ -47,13 +47,23 @@ class ProposalAnswer(BaseModel):
     cannot: str | None = None
 
 
+class PartlyMet(BaseModel):
+    steps: list[str] = []
+    lacks: str = ""
+    cosmetic: bool = False
+
+
 class PlanAnswer(ProposalAnswer):
     title: str = ""
     chat: Chat | None = None
     inputs: dict[str, Input] = {}
     variables: dict[Word, Json] = {}
     steps: list[Step] = []
-    coverage: dict[int, list[str]] = Field(default={}, description="By requirement number, the steps that do it.")
+    coverage: dict[int, list[str] | PartlyMet] = Field(default={}, description="By requirement number.")
+
+    def claim(self, number: int, requirement: str) -> Coverage:
+        given = self.coverage.get(number, [])
+        return Coverage(requirement=requirement, **{"steps": given} if isinstance(given, list) else dict(given))
 
     @field_validator("inputs", mode="before")
     @classmethod

@@ -1,9 +1,11 @@
 """Builds the planner's system prompts, with the steps and filters generated from their definitions."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from string import Template
+from typing import get_args
 
 from pydantic.fields import FieldInfo
 
@@ -13,11 +15,15 @@ from contract.shape import Shape
 from contract.shape_docs import about, default_of, members, own_fields, shapes_within, tag, type_name
 from contract.workflow.base import ADVANCED, BaseStep
 from contract.workflow.control_steps import PlaceholderStep
+from contract.workflow.definition import InputType
 from contract.workflow.steps import Step
 from contract.workflow.table import TableOperation
 
 HIDDEN_FIELDS = ("id", "title", "after", "only_reads", "idempotent")
 """The prompt explains the first three itself. The others weaken a safeguard, so only the user may set them."""
+NAMED_BY_ERRORS = ("sheet", "header_row", "data_row", "total_rows", "encoding", "separator")
+"""These are needed only after an error, which explains them."""
+_PLANNED = [step for step in members(Step) if step is not PlaceholderStep]
 
 
 @cache
@@ -25,7 +31,11 @@ def prompt(name: str) -> str:
     """Loads a prompt from its text file, replacing each `$name` with a generated list or another prompt."""
     lists: dict[str, Callable[[], str]] = {
         "steps": _steps,
-        "filters": lambda: ", ".join(entry.usage.replace(" ", "") for entry in FILTERS.listed().values()),
+        "abilities": lambda: "\n".join(f"- {tag(step)}: {about(step)}".replace("`", "") for step in _PLANNED),
+        "input_types": lambda: "|".join(get_args(InputType)),
+        "filters": lambda: ", ".join(
+            re.sub(r"=(none|false)", "?", f.usage.replace(" ", "")) for f in FILTERS.listed().values()
+        ),
         "tests": lambda: ", ".join(TESTS.listed()),
         "modules": lambda: DESCRIPTION.replace("`", ""),
     }
@@ -36,12 +46,12 @@ def prompt(name: str) -> str:
 
 
 def _steps() -> str:
-    steps, operations = [step for step in members(Step) if step is not PlaceholderStep], members(TableOperation)
-    listed = [BaseStep, *steps, *operations]
-    fields = [field.annotation for shape in listed for field in _fields(shape).values()]
+    operations = members(TableOperation)
+    listed = [BaseStep, *members(Step), *operations]
+    fields = [field.annotation for shape in (BaseStep, *_PLANNED, *operations) for field in _fields(shape).values()]
     lines = [
         f"Any step may also have: {_signature(BaseStep)}",
-        *(f"- {tag(step)} {_signature(step)}{_gives(step)}: {about(step)}" for step in steps),
+        *(f"- {tag(step)} {_signature(step)}{_gives(step)}: {about(step)}" for step in _PLANNED),
         'Table operations, each with "op":',
         *(f"- {tag(operation)} {_signature(operation)}: {about(operation)}" for operation in operations),
         "Parts; a condition is a Comparison, an AllOf or an AnyOf:",
@@ -63,10 +73,11 @@ def _signature(shape: type[Shape]) -> str:
 
 
 def _field(name: str, field: FieldInfo) -> str:
-    kind = type_name(field.annotation)
-    text = name + ("" if field.is_required() else "?") + ("" if kind == "value" else f": {kind}")
+    kind = type_name(field.annotation).removesuffix(" of value")
+    text = name + ("" if field.is_required() else "?") + ("" if kind in ("value", "text") else f": {kind}")
     default = "" if field.default is False else default_of(field)
-    return text + default + (f" ({field.description.rstrip('.')})" if field.description else "")
+    is_explained = field.description and name not in NAMED_BY_ERRORS
+    return text + default + (f" ({str(field.description).rstrip('.')})" if is_explained else "")
 
 
 def _gives(step: type[BaseStep]) -> str:

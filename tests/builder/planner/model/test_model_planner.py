@@ -98,6 +98,50 @@ def test_made_up_inputs_must_fit_and_are_labelled(chat, app):
     assert (result.generated, result.verdict, result.actual) == (True, "ran", {"big": [{"amount": 101}]})
 
 
+def new_inputs(**inputs):
+    return {"ops": [{"op": "update", "fields": {"inputs": {name: {"type": type} for name, type in inputs.items()}}}]}
+
+
+@pytest.mark.parametrize("before", [{}, {"a": "text"}, {"a": "text", "b": "text"}])
+def test_samples_are_made_again_when_a_change_alters_the_inputs(chat, app, before):
+    steps = [{"id": "out", "kind": "output", "values": {"got": "{{ inputs }}"}}]
+    first = [{"samples": [dict.fromkeys(before, "x")]}] if before else []
+    with_model(app, *first, new_inputs(a="text", b="number"), {"samples": [{"a": "y", "b": 2}]})
+    chat.open({"inputs": {name: {"type": type} for name, type in before.items()}, "steps": steps}).act("run_test")
+    if before:
+        chat.act("provide_testdata")
+    chat.act("continue_adjusting", request="Take a number too").act("approve_plan")
+    [result] = chat.card("test_result").report.results
+    assert (result.generated, result.actual) == (True, {"got": {"a": "y", "b": 2}})
+
+
+def test_samples_that_lack_a_new_column_are_made_again_once(chat, app):
+    def reading(*columns):
+        return {"id": "read", "kind": "parse", "text": "{{ inputs.csv }}", "columns": dict.fromkeys(columns, "number")}
+
+    steps = [reading("a"), {"id": "out", "kind": "output", "after": ["read"], "values": {"rows": "{{ read.data }}"}}]
+    narrow, wide = ({"samples": [{"csv": text}]} for text in ("a\n1", "a,b\n1,2"))
+    changes = [{"ops": [{"op": "replace", "step": reading(*names)}]} for names in ("ab", "abc")]
+    with_model(app, narrow, changes[0], wide, changes[1], wide, {"cause": "The sample has no c."})
+    chat.open({"inputs": {"csv": {}}, "steps": steps}).act("run_test").act("provide_testdata")
+    chat.act("continue_adjusting", request="Read b too").act("approve_plan")
+    assert chat.card("test_result").report.results[0].actual == {"rows": [{"a": 1, "b": 2}]}
+    chat.act("continue_adjusting", request="Read c too").act("approve_plan")
+    assert chat.view.state == "await_repair"
+
+
+@pytest.mark.parametrize("cosmetic", [False, True])
+def test_a_requirement_that_is_partly_met_needs_a_waiver_unless_only_looks_are_missing(chat, cosmetic):
+    planned(chat, plan_of(coverage={"1": {"steps": ["keep_big"], "lacks": "the colours", "cosmetic": cosmetic}}))
+    card = chat.card("plan")
+    assert (card.left_out, card.needs_waiver) == ([], not cosmetic)
+    assert card.coverage[0].shortfall() == "Partly met: Keep the orders over 100. Missing: the colours"
+
+
+def test_the_first_prompt_offers_every_kind_of_step():
+    assert all(f"\n- {tag(step)}: " in prompt("analyse") for step in members(Step) if tag(step) != "placeholder")
+
+
 def test_a_model_that_loops_is_stopped_before_its_token_limit(chat):
     looping = '{"steps": [' + "".join(f'{{"id": "step_{n}", "kind": "step"}}, ' for n in range(100))
     planned(chat, [*says(looping)[:-1], HANG])

@@ -54,6 +54,13 @@ export function Plan({ card, seq }: { card: PlanCard; seq: number }) {
       )}
       {card.schedule && <Section title="Schedule">Once published, it runs {card.schedule}.</Section>}
       <BulletList title="Left out" color="var(--bad)" items={card.left_out} />
+      <BulletList
+        title="Partly met"
+        color="var(--warn)"
+        items={card.coverage
+          .filter(({ lacks }) => lacks)
+          .map(({ requirement, lacks }) => `${requirement.replace(/\.$/, "")}. Missing: ${lacks}`)}
+      />
       <BulletList title="Check before you approve" color="var(--warn)" items={card.warnings} />
       <BulletList
         title="To connect before it can really run"
@@ -65,10 +72,10 @@ export function Plan({ card, seq }: { card: PlanCard; seq: number }) {
       <BulletList title="Assumptions" items={card.assumptions} />
       {card.coverage.length > 0 && (
         <Collapsible label="How it covers what you asked for">
-          {card.coverage.map(({ requirement, steps }, index) => (
+          {card.coverage.map(({ requirement, steps, lacks }, index) => (
             <Stack key={index} gap={0}>
               {requirement}
-              <StepLinks label="Done by" ids={steps} />
+              <StepLinks label={lacks ? "Partly done by" : "Done by"} ids={steps} />
             </Stack>
           ))}
         </Collapsible>

@@ -19,8 +19,7 @@ from builder.server.routes.monitoring import BacklogCollector
 from builder.settings import Settings
 from builder.store import runs as stored_runs
 from builder.store.base import now
-from builder.store.run_steps import run_steps
-from builder.store.runs import runs
+from builder.store.tables import run_steps, runs
 from contract.runs import LIVE
 from contract.workflow.definition import Workflow
 

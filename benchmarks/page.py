@@ -25,7 +25,7 @@ from sqlalchemy import select
 from benchmarks.startup import GOAL, TOKEN, server
 from builder.app import App
 from builder.settings import Settings
-from builder.store import runs, sessions
+from builder.store import sessions, tables
 from contract.frames import CardFrame, StoredFrame
 from tools import chromium
 
@@ -115,9 +115,9 @@ def many_runs(app: App, count: int) -> Iterator[PageCase]:
     inputs = app.workflows.draft(view.workflow_id).workflow.examples[0].inputs
     run = app.workflows.run_draft(view.workflow_id, inputs, wait=True, steps=None, real_writes=True)
     with app.db.write() as connection:
-        row = connection.execute(select(runs.runs).where(runs.runs.c.run_id == run.run_id)).one()._asdict()
+        row = connection.execute(select(tables.runs).where(tables.runs.c.run_id == run.run_id)).one()._asdict()
         earlier = (row["started_at"] - timedelta(seconds=n) for n in range(1, count))
-        connection.execute(runs.runs.insert(), [{**row, "run_id": uuid4().hex, "started_at": at} for at in earlier])
+        connection.execute(tables.runs.insert(), [{**row, "run_id": uuid4().hex, "started_at": at} for at in earlier])
     yield PageCase("the list of runs, by runs", count, "/runs", "document.querySelector('a[href^=\"/runs/\"]')")
 
 

@@ -3,7 +3,7 @@
 from uuid import uuid4
 
 from builder.engine.engine import Engine
-from builder.store import audit_log, audited_resources, skills
+from builder.store import audit_log, audited_resources, skills, tables
 from builder.store.database import Database
 from contract.api import SkillDetail, SkillList, SkillSummary
 from contract.errors import NotFound
@@ -35,7 +35,7 @@ class SkillLibrary:
     def set_retired(self, name: str, retired: bool) -> None:
         if self._summary(name).retired != retired:
             with self._db.write() as connection:
-                skills.set_retired(connection, name, retired)
+                tables.skills.change(connection, {"name": name}, retired=retired)
                 audit_log.record(connection, "policy", name, "Retired the skill" if retired else "Restored the skill")
 
     def _summary(self, name: str) -> SkillSummary:

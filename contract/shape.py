@@ -3,9 +3,10 @@
 import dataclasses
 import hashlib
 import json
+from collections.abc import Mapping
 from functools import cache
 from itertools import chain
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, cast
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 from pydantic_core import to_jsonable_python
@@ -32,6 +33,14 @@ class Shape(BaseModel):
         defer_build=True,  # a command pays only for the shapes that it uses
         json_schema_serialization_defaults_required=True,
     )
+
+
+S = TypeVar("S", bound=Shape)
+
+
+def from_fields(shape: type[S], source: Mapping[Any, Any], /, **given: object) -> S:
+    """A shape with the given fields. It takes the others from `source`, such as a row, where that has them."""
+    return shape.model_validate({name: source[name] for name in shape.model_fields if name in source} | given)
 
 
 if TYPE_CHECKING:  # mypy checks the names and types of this function's arguments

@@ -10,16 +10,19 @@ from datetime import timedelta
 from threading import Lock
 from time import monotonic
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, bindparam, func, select
 
 from builder.cluster.connection import AutocommitConnection
 from builder.cluster.owners import FileLockRegistry
 from builder.periodic import PeriodicThread
-from builder.store import leases
 from builder.store.base import new_id
+from builder.store.tables import leases
 from contract.errors import Unavailable
 
 RENEWALS_PER_LEASE = 5
+_NOW = func.timezone("UTC", func.clock_timestamp())  # The database's clock; now() stands still in a transaction.
+_IS_LIVE = (leases.c.owner == bindparam("name")) & (leases.c.until > _NOW)
+_LIVE = select(leases.c.owner).where(_IS_LIVE)
 
 log = logging.getLogger(__name__)
 
@@ -46,12 +49,15 @@ class LeaseRegistry:
 
     def renew(self) -> None:
         with self._lock, self._renewals.open() as connection:
-            asked_at, length = monotonic(), timedelta(seconds=self._seconds)
-            if not leases.renew(connection, self.name, length):
+            asked_at, until = monotonic(), _NOW + timedelta(seconds=self._seconds)
+            if not connection.execute(
+                leases.update().where(_IS_LIVE).values(until=until), {"name": self.name}
+            ).rowcount:
                 if self.name:
                     log.warning("This process's lease ran out. Its runs and turns go to whoever takes them next.")
                 name = f"{self._locks.register()}/{new_id('lease')}"
-                leases.acquire(connection, name, length)
+                connection.execute(leases.delete().where(leases.c.until <= _NOW))
+                connection.execute(leases.insert().values(owner=name, until=until))
                 self.name = name
             self._valid_until = asked_at + self._seconds
 
@@ -60,18 +66,18 @@ class LeaseRegistry:
             return True
         with self._queries.open() as connection:
             if self._locks.has_died(owner.partition("/")[0]):
-                leases.release(connection, owner)
-            return not leases.is_live(connection, owner)
+                leases.remove(connection, owner=owner)
+            return not self.may_commit(connection, owner)
 
     def may_commit(self, connection: Connection, owner: str) -> bool:
-        return leases.is_live(connection, owner)
+        return connection.scalar(_LIVE, {"name": owner}) is not None
 
     def close(self) -> None:
         is_held = self._renewer.has_started and not self._renewer.closed.is_set()
         self._renewer.close()
         if is_held:
             with suppress(Unavailable), self._queries.open() as connection:
-                leases.release(connection, self.name)
+                leases.remove(connection, owner=self.name)
         self._queries.close()
         self._renewals.close()
         self._locks.close()

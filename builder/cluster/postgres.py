@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from builder.cluster.job_queue import JobQueue
 from builder.cluster.owners import OwnerRegistry
 from builder.cluster.pubsub import PubSub
-from builder.store import turn_claims
+from builder.store import tables, turn_claims
 from builder.store.turn_claims import Claim
 from contract.errors import Unavailable
 
@@ -62,7 +62,7 @@ class PostgresCluster:
         self._pubsub.subscribe(topic, handler, on_connect)
 
     def claim_turn(self, connection: Connection, session_id: str, turn: int) -> None:
-        turn_claims.put(connection, session_id, Claim(self._owners.register(), turn))
+        tables.turn_claims.put(connection, session_id=session_id, owner=self._owners.register(), turn=turn)
 
     def holds_turn(self, connection: Connection, session_id: str, claim: Claim) -> bool:
         return turn_claims.find(connection, session_id) == claim and self._owners.may_commit(connection, claim.owner)

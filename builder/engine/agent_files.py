@@ -3,8 +3,8 @@
 import re
 
 from builder.llm.tools import ToolFailed
-from builder.store import run_files
 from builder.store.database import Database
+from builder.store.tables import run_files
 
 NAME = re.compile(r"\w([\w .-]{0,58}\w)?")
 
@@ -39,15 +39,16 @@ class StoredAgentFiles(AgentFiles):
 
     def names(self) -> list[str]:
         with self._db.read() as connection:
-            return run_files.names(connection, self._run_id)
+            return sorted(run_files.values(connection, "name", run_id=self._run_id))
 
     def _get(self, name: str) -> str | None:
         with self._db.read() as connection:
-            return run_files.read(connection, self._run_id, name)
+            row = run_files.find(connection, run_id=self._run_id, name=name)
+        return str(row.text) if row else None
 
     def _put(self, name: str, text: str) -> None:
         with self._db.write(only=self._run_id) as connection:
-            run_files.write(connection, self._run_id, name, text)
+            run_files.put(connection, run_id=self._run_id, name=name, text=text)
 
 
 def _validate_name(name: str) -> str:

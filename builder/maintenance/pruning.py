@@ -9,6 +9,7 @@ from builder.periodic import PeriodicThread
 from builder.store import audit_log, conversations, preferences, retention
 from builder.store.base import now
 from builder.store.database import Database
+from builder.store.tables import uploads
 from contract.errors import NotFound
 from contract.wording import count
 from contract.workspace import PruneResult, Retention
@@ -42,16 +43,16 @@ class Pruner:
         before = _cutoff(days)
         with self._db.read() as connection:
             runs = retention.count(connection, retention.expired(connection, before, notification_runs.PREFIX))
-            uploads = retention.expired_uploads(connection)
+            upload_ids = retention.expired_uploads(connection)
         if dry_run:
-            return PruneResult(before=before, runs=runs, uploads=len(uploads))
+            return PruneResult(before=before, runs=runs, uploads=len(upload_ids))
         runs = self._remove_runs(before, runs)
         with self._db.write() as connection:
             conversations.remove_expired(connection, before)
-        for upload_id in uploads:
+        for upload_id in upload_ids:
             with self._db.write() as connection:
-                retention.remove_upload(connection, upload_id)
-        return PruneResult(before=before, runs=runs, uploads=len(uploads))
+                uploads.remove(connection, id=upload_id)
+        return PruneResult(before=before, runs=runs, uploads=len(upload_ids))
 
     def missing(self, run_id: str) -> NotFound:
         with self._db.read() as connection:

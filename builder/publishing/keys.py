@@ -3,8 +3,10 @@
 from secrets import token_urlsafe
 
 from builder.publishing.live import audit_change
-from builder.store import api_keys
+from builder.store.base import digest, new_id
 from builder.store.database import Database
+from builder.store.retention import oldest_upload_kept
+from builder.store.tables import api_keys, uploads
 from contract import limits
 from contract.errors import BadInput, NotFound
 from contract.files import file_value
@@ -21,27 +23,33 @@ class ApiKeys:
         key = f"sf_{token_urlsafe(32)}"
         with self._db.write() as connection:
             audit_change(connection, workflow_id, f"Made the key that ends with {key[-4:]}")
-            api_keys.add(connection, workflow_id, key)
+            api_keys.add(connection, id=new_id("key"), digest=digest(key), workflow_id=workflow_id, ends_with=key[-4:])
         return key
 
     def listing(self, workflow_id: str) -> list[KeyInfo]:
         with self._db.read() as connection:
-            return api_keys.every(connection, workflow_id)
+            rows = api_keys.every(connection, "at", workflow_id=workflow_id)
+        return [KeyInfo(id=row.id, ends_with=row.ends_with, made_at=row.at) for row in rows]
 
     def revoke(self, workflow_id: str, key_id: str) -> None:
         with self._db.write() as connection:
-            if (ends_with := api_keys.remove(connection, workflow_id, key_id)) is None:
+            if (ends_with := api_keys.value(connection, "ends_with", id=key_id, workflow_id=workflow_id)) is None:
                 raise NotFound(f"This workflow has no key {key_id[:80]!r}.")
+            api_keys.remove(connection, id=key_id)
             audit_change(connection, workflow_id, f"Revoked the key that ends with {ends_with}")
 
     def find(self, key: str) -> tuple[str, str] | None:
         """Returns the ids of the key and of its workflow."""
         with self._db.read() as connection:
-            return api_keys.find(connection, key)
+            row = api_keys.find(connection, digest=digest(key))
+        return (row.id, row.workflow_id) if row else None
 
     def upload(self, workflow_id: str, name: str, content: bytes) -> str:
+        upload_id = new_id("file")
         with self._db.write() as connection:
-            return api_keys.add_upload(connection, workflow_id, name, content)
+            connection.execute(uploads.delete().where(uploads.c.at < oldest_upload_kept()))
+            uploads.add(connection, id=upload_id, workflow_id=workflow_id, name=name, content=content)
+        return upload_id
 
     def resolve_uploads(self, workflow_id: str, inputs: JsonObject) -> JsonObject:
         """Replaces each reference to an uploaded file with the file."""
@@ -53,10 +61,10 @@ class ApiKeys:
                 raise BadInput("Sayflow does not fetch a `remote_url`. Upload the file, and send its `upload_file_id`.")
             upload_id = ascii(value.get("upload_file_id")).strip("'")[:80]
             with self._db.read() as connection:
-                found = api_keys.upload(connection, workflow_id, upload_id)
-            if found is None:
+                found = uploads.find(connection, id=upload_id, workflow_id=workflow_id)
+            if found is None or found.at < oldest_upload_kept():
                 raise BadInput(f"There is no upload {upload_id}. Uploads are kept {limits.UPLOAD_KEPT_HOURS} hours.")
-            return file_value(*found)
+            return file_value(found.name, found.content)
 
         return {
             name: list(map(resolve, value)) if isinstance(value, list) else resolve(value)

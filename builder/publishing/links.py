@@ -7,10 +7,10 @@ from sqlalchemy import Connection
 
 from builder.publishing.live import LiveVersions, audit_change
 from builder.resources.secrets import Secrets
-from builder.store import secrets, triggers, workflows
+from builder.store import secrets, workflows
 from builder.store.database import Database
 from builder.store.runs import StoredRun
-from builder.store.triggers import deliveries, doors
+from builder.store.tables import deliveries, doors
 from contract.errors import BadInput, NotFound, Replayed
 from contract.publishing import LinkKind, PublicLink
 from contract.shape import Json, JsonObject
@@ -25,7 +25,7 @@ class PublicLinks:
 
     def get(self, workflow_id: str, kind: LinkKind) -> PublicLink | None:
         with self._db.read() as connection:
-            row = triggers.find(connection, doors, workflow_id=workflow_id, kind=kind)
+            row = doors.find(connection, workflow_id=workflow_id, kind=kind)
         return PublicLink(path=PATHS[kind] + row.token, signed=row.signed) if row else None
 
     def enable(self, workflow_id: str, kind: LinkKind, signed: bool = False) -> PublicLink:
@@ -36,7 +36,7 @@ class PublicLinks:
         with self._db.write() as connection:
             audit_change(connection, workflow_id, f"Opened a {'signed ' * signed}{kind} at a new address")
             _delete(connection, workflow_id, kind)
-            triggers.put(connection, doors, workflow_id=workflow_id, kind=kind, token=token, signed=signed)
+            doors.put(connection, workflow_id=workflow_id, kind=kind, token=token, signed=signed)
             if secret:
                 self._secrets.put(connection, secret_name(workflow_id, kind), secret)
         return PublicLink(path=PATHS[kind] + token, signed=signed, secret=secret)
@@ -49,7 +49,7 @@ class PublicLinks:
     def resolve(self, kind: LinkKind, token: str) -> str:
         """Returns the id of the workflow that the token belongs to."""
         with self._db.read() as connection:
-            row = triggers.find(connection, doors, kind=kind, token=token)
+            row = doors.find(connection, kind=kind, token=token)
             workflows.check_in_use(connection, row.workflow_id if row else None)
         if row is None:
             raise NotFound(f"There is no {kind} at this address. It may have been switched off.")
@@ -77,7 +77,7 @@ def webhook_inputs(payload: Json, workflow: Workflow) -> JsonObject:
 
 
 def _delete(connection: Connection, workflow_id: str, kind: LinkKind) -> None:
-    triggers.remove(connection, doors, workflow_id=workflow_id, kind=kind)
+    doors.remove(connection, workflow_id=workflow_id, kind=kind)
     secrets.remove(connection, secret_name(workflow_id, kind))
 
 
@@ -96,8 +96,8 @@ class SignedDeliveries:
         delivery = {"workflow_id": workflow_id, "signature": signature.strip().lower()}
         key = key or delivery["signature"]
         with self._db.write(only=workflow_id) as connection:  # concurrent deliveries must agree on one key
-            if (first := triggers.find(connection, deliveries, **delivery)) is None:
-                triggers.put(connection, deliveries, **delivery, key=key)
+            if (first := deliveries.find(connection, **delivery)) is None:
+                deliveries.put(connection, **delivery, key=key)
         if first and first.started:
             if first.key != key:
                 raise Replayed(
@@ -107,5 +107,5 @@ class SignedDeliveries:
             return str(first.started)
         run = self._live.start_run(workflow_id, inputs, ("webhook", first.key if first else key), "webhook")
         with self._db.write(only=workflow_id) as connection:
-            connection.execute(deliveries.update().filter_by(**delivery).values(started=run.run_id))
+            deliveries.change(connection, delivery, started=run.run_id)
         return run

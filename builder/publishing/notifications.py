@@ -10,7 +10,7 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from sqlalchemy import Row, select
+from sqlalchemy import Row
 
 from builder.dispatcher import Dispatcher
 from builder.engine.connectors.http_messages import validate_url
@@ -22,8 +22,7 @@ from builder.resources.secrets import Secrets
 from builder.store import run_steps, runs, secrets, triggers
 from builder.store.base import from_text, now, to_text
 from builder.store.database import Database
-from builder.store.triggers import notifications
-from builder.store.workflows import workflows
+from builder.store.tables import notifications, workflows
 from contract.errors import BadInput, Unavailable
 from contract.key_detection import mark
 from contract.publishing import Notify
@@ -59,7 +58,7 @@ class Notifications:
 
     def get(self, workflow_id: str) -> Notify:
         with self._db.read() as connection:
-            row = triggers.find(connection, notifications, workflow_id=workflow_id)
+            row = notifications.find(connection, workflow_id=workflow_id)
         return _masked(workflow_id, from_text(Notify, row.content)) if row else Notify()
 
     def set(self, workflow_id: str, notify: Notify, address: str) -> None:
@@ -69,19 +68,17 @@ class Notifications:
         self._validate(replace(notify, webhook="") if keeps_webhook else notify)
         with self._db.write() as connection:
             audit_change(connection, workflow_id, "Changed where notifications go")
-            triggers.remove(connection, notifications, workflow_id=workflow_id)
+            notifications.remove(connection, workflow_id=workflow_id)
             if not notify.webhook:
                 secrets.remove(connection, name)
             elif not keeps_webhook:
                 self._secrets.put(connection, name, notify.webhook)
             if notify.mail_to or notify.webhook:
-                triggers.put(
-                    connection, notifications, workflow_id=workflow_id, content=to_text(masked), address=address
-                )
+                notifications.put(connection, workflow_id=workflow_id, content=to_text(masked), address=address)
 
     def send_due(self) -> None:
         with self._db.read() as connection:
-            rows = {row.workflow_id: row for row in connection.execute(select(notifications))}
+            rows = {row.workflow_id: row for row in notifications.every(connection)}
             failures = {key: runs.failed_since(connection, key, row.since) for key, row in rows.items()}
             waiting = [item for key in rows for item in run_steps.inbox(connection, workflow_id=key)]
         events = [RunEvent(key, id, "failed", str(at)) for key, failed in failures.items() for id, at in failed.items()]
@@ -100,8 +97,8 @@ class Notifications:
     def report_missed_run(self, workflow_id: str, reason: str) -> None:
         """Reports why the schedule started no run, once a day for each reason and live version."""
         with self._db.read() as connection:
-            row = triggers.find(connection, notifications, workflow_id=workflow_id)
-            head = triggers.find(connection, workflows, id=workflow_id)
+            row = notifications.find(connection, workflow_id=workflow_id)
+            head = workflows.find(connection, id=workflow_id)
         if row and head:
             facts: JsonObject = {"event": "not_started", "workflow": head.published_name, "run_id": None}
             dedup_key = (workflow_id, reason, str(head.live_version), now().date().isoformat())
@@ -110,7 +107,7 @@ class Notifications:
     def _encrypt_addresses(self) -> None:
         """Version 0.1 stored webhook addresses as plain text. A migration cannot encrypt them, as it has no key."""
         with self._db.read() as connection:
-            rows = [(row, from_text(Notify, row.content)) for row in connection.execute(select(notifications))]
+            rows = [(row, from_text(Notify, row.content)) for row in notifications.every(connection)]
         for row, notify in rows:
             if notify != (masked := _masked(row.workflow_id, notify)):
                 with suppress(Unavailable), self._db.write() as connection:  # without a key, a later start does it
@@ -134,7 +131,7 @@ class Notifications:
     def _send(self, row: Row[Any], facts: JsonObject, path: str, message: str, dedup_key: tuple[str, ...]) -> None:
         notify, link, message = from_text(Notify, row.content), row.address + path, message[:MAX_MESSAGE_LENGTH]
         with self._db.read() as connection:
-            title = connection.scalar(select(workflows.c.given_title).filter_by(id=row.workflow_id))
+            title = workflows.value(connection, "given_title", id=row.workflow_id)
         subject = f"{title or facts['workflow']} {HEADLINES[str(facts['event'])]}"
         body = facts | {"link": link, "message": message, "text": f"{subject}.\n\n{message}\n\n{link}"}
         for channel, to in (("email", notify.mail_to), ("http", notify.webhook)):

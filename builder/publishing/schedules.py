@@ -19,12 +19,12 @@ from builder.store import runs, triggers
 from builder.store.audit_log import current_actor
 from builder.store.base import now
 from builder.store.database import Database
-from builder.store.triggers import schedules
-from builder.store.workflows import workflows
+from builder.store.tables import schedules, workflows
 from contract import limits
 from contract.access import SCHEDULE
 from contract.errors import BadInput, NotFound, QueueFull
 from contract.publishing import NextRuns, ScheduleForm, ScheduleInfo
+from contract.shape import from_fields
 from contract.wording import nearest
 
 QUEUE_FULL = "Not run yet: the queue is full. It starts as soon as there is room."
@@ -41,7 +41,7 @@ class Schedules:
 
     def get(self, workflow_id: str) -> ScheduleInfo | None:
         with self._db.read() as connection:
-            row = triggers.find(connection, schedules, workflow_id=workflow_id)
+            row = schedules.find(connection, workflow_id=workflow_id)
         if row is None:
             return None
         try:
@@ -50,8 +50,7 @@ class Schedules:
         except BadInput as error:
             problem = str(error)
         times = next_runs(row.cron, row.zone)
-        form = {name: getattr(row, name) for name in ScheduleForm.model_fields}
-        return ScheduleInfo(**form, next=times, problem=problem, last=row.last)
+        return from_fields(ScheduleInfo, row._mapping, next=times, problem=problem)
 
     def set(self, workflow_id: str, form: ScheduleForm) -> None:
         next_runs(form.cron, form.zone)
@@ -59,14 +58,14 @@ class Schedules:
         with self._db.write() as connection:
             overlap = ", with runs that may overlap" if form.may_overlap else ""
             audit_change(connection, workflow_id, f"Set the schedule to {form.cron} in {form.zone}{overlap}")
-            old = triggers.find(connection, schedules, workflow_id=workflow_id)
+            old = schedules.find(connection, workflow_id=workflow_id)
             by_hand = old is None or old.by_hand or (old.cron, old.zone) != (form.cron, form.zone)
-            triggers.put(connection, schedules, workflow_id=workflow_id, by_hand=by_hand, **dict(form))
+            schedules.put(connection, workflow_id=workflow_id, by_hand=by_hand, **dict(form))
 
     def remove(self, workflow_id: str) -> None:
         with self._db.write() as connection:
             audit_change(connection, workflow_id, "Removed the schedule")
-            triggers.remove(connection, schedules, workflow_id=workflow_id)
+            schedules.remove(connection, workflow_id=workflow_id)
 
     def fire_due(self) -> None:
         with self._db.read() as connection:
@@ -84,7 +83,7 @@ class Schedules:
         recent = due_times(row.cron, row.zone, max(row.since, moment - timedelta(hours=limits.CATCH_UP_HOURS)))
         latest = deque(takewhile(lambda due: due <= moment, recent), maxlen=1)
         with self._db.read() as connection:
-            current = triggers.find(connection, schedules, workflow_id=row.workflow_id, since=row.since)
+            current = schedules.find(connection, workflow_id=row.workflow_id, since=row.since)
         if current is None:
             return
         last = f"Not run: no server was running within {limits.CATCH_UP_HOURS} hours of its time."

@@ -1,19 +1,23 @@
-"""Manages user accounts, roles and tokens. Signing in is required once any account exists."""
+"""Manages user accounts, roles and tokens. Signing in is required once any account exists.
+
+Only hashes of passwords and tokens are stored.
+"""
 
 import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cache
 from secrets import token_urlsafe
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
-from builder.store import audit_log, users
-from builder.store.base import now
+from builder.store import audit_log
+from builder.store.base import digest, now
 from builder.store.database import Database
+from builder.store.tables import user_tokens, users
 from contract.access import LOCAL, OUTSIDE, Role, User
 from contract.errors import BadInput, NotFound
 from contract.wording import hint
@@ -41,11 +45,11 @@ class Accounts:
 
     def exist(self) -> bool:
         with self._db.read() as connection:
-            return users.exist(connection)
+            return users.has(connection)
 
     def listing(self) -> list[User]:
         with self._db.read() as connection:
-            return list(users.every(connection).values())
+            return list(_users(connection).values())
 
     def add(self, name: str, role: Role, password: str) -> User:
         user = User(name=normalize_name(name), role=role)
@@ -55,9 +59,9 @@ class Accounts:
             raise BadInput(f"The name {user.name} is one that Sayflow itself acts under. Choose another.")
         hashed = _hash_password(password)
         with self._db.write() as connection:
-            if user.name in users.every(connection):
+            if user.name in _users(connection):
                 raise BadInput(f"There is already a user {user.name}.")
-            users.add(connection, user, hashed)
+            users.add(connection, name=user.name, role=role, password=hashed)
             _require_an_admin(connection)
             audit_log.record(connection, "account", user.name, f"Added, as {role}")
         return user
@@ -65,28 +69,29 @@ class Accounts:
     def set_role(self, name: str, role: Role) -> None:
         with self._edit_user(name) as (connection, user):
             if role != user.role:
-                users.change(connection, user.name, role=role)
+                users.change(connection, {"name": user.name}, role=role)
                 audit_log.record(connection, "account", user.name, f"Role changed from {user.role} to {role}")
 
     def set_password(self, name: str, password: str) -> None:
         """Changes the password and revokes the user's tokens, since the old password may have been stolen."""
         hashed = _hash_password(password)
         with self._edit_user(name) as (connection, user):
-            users.change(connection, user.name, password=hashed)
-            users.drop_tokens(connection, user.name)
+            users.change(connection, {"name": user.name}, password=hashed)
+            user_tokens.remove(connection, name=user.name)
             audit_log.record(connection, "account", user.name, "Password changed")
 
     def remove(self, name: str) -> None:
         with self._edit_user(name) as (connection, user):
-            users.remove(connection, user.name)
+            user_tokens.remove(connection, name=user.name)
+            users.remove(connection, name=user.name)
             audit_log.record(connection, "account", user.name, "Removed")
 
     def personal_token(self, name: str) -> str:
         """Creates a token for scripts, replacing the previous one."""
         token = new_token()
         with self._edit_user(name) as (connection, user):
-            users.drop_tokens(connection, user.name, only_personal=True)
-            users.add_token(connection, user.name, token, None)
+            connection.execute(user_tokens.delete().filter_by(name=user.name, expires=None))
+            _add_token(connection, user.name, token, None)
             audit_log.record(connection, "account", user.name, "Personal token made")
         return token
 
@@ -94,36 +99,48 @@ class Accounts:
         """Returns a token that is valid with `page_key` appended. An unknown name takes as long as a known one."""
         name = normalize_name(name)
         with self._db.read() as connection:
-            hashed = users.password_of(connection, name) if NAME.fullmatch(name) else None
+            hashed = users.value(connection, "password", name=name) if NAME.fullmatch(name) else None
         if not _matches(hashed, password):
             return None
         token = new_token()
         with self._db.write() as connection:
-            if users.password_of(connection, name) != hashed:  # It changed during the check.
+            if users.value(connection, "password", name=name) != hashed:  # It changed during the check.
                 return None
-            users.add_token(connection, name, token + page_key, now() + SIGN_IN_LIFETIME)
+            _add_token(connection, name, token + page_key, now() + SIGN_IN_LIFETIME)
         return token
 
     def sign_out(self, token: str) -> None:
         with self._db.write() as connection:
-            users.drop_token(connection, token)
+            user_tokens.remove(connection, digest=digest(token))
 
     def for_token(self, token: str) -> User | None:
+        is_current = user_tokens.c.expires.is_(None) | (user_tokens.c.expires > now())
+        query = select(users).join(user_tokens).where(user_tokens.c.digest == digest(token), is_current)
         with self._db.read() as connection:
-            return users.for_token(connection, token)
+            row = connection.execute(query).first()
+        return User(name=row.name, role=row.role) if row else None
 
     @contextmanager
     def _edit_user(self, name: str) -> Iterator[tuple[Connection, User]]:
         with self._db.write() as connection:
-            known = users.every(connection)
+            known = _users(connection)
             if normalize_name(name) not in known:
                 raise NotFound(f"There is no user {name!r}.{hint(name, known)}")
             yield connection, known[normalize_name(name)]
             _require_an_admin(connection)
 
 
+def _users(connection: Connection) -> dict[str, User]:
+    return {row.name: User(name=row.name, role=row.role) for row in users.every(connection, "name")}
+
+
+def _add_token(connection: Connection, name: str, token: str, expires: datetime | None) -> None:
+    connection.execute(user_tokens.delete().where(user_tokens.c.expires <= now()))
+    user_tokens.add(connection, digest=digest(token), name=name, expires=expires)
+
+
 def _require_an_admin(connection: Connection) -> None:
-    roles = {user.role for user in users.every(connection).values()}
+    roles = {user.role for user in _users(connection).values()}
     if roles and "admin" not in roles:
         raise BadInput("That would leave the accounts with no admin. Give someone the role admin first.")
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from sqlalchemy import Connection, select
 
 from builder.resources.inventory import Inventory
-from builder.store import triggers, workflows
+from builder.store import tables, workflows
 from builder.store.base import from_text
+from builder.store.tables import doors, notifications
 from contract.key_detection import moved_secrets
 from contract.publishing import Notify
 from contract.workflow.bindings import resource_bindings
@@ -18,7 +19,7 @@ Dependency = tuple[str, str, str]  # A resource's kind and name, and the place t
 
 
 def find_dependents(inventory: Inventory, used: ResourceRef) -> list[Dependent]:
-    table = workflows.workflows
+    table = tables.workflows
     with inventory.db.read() as connection:
         rows = connection.execute(select(table).where(table.c.live_version.is_not(None)).order_by(table.c.title)).all()
         live = [
@@ -57,13 +58,13 @@ def _step_dependencies(workflow: Workflow, model_in_use: str) -> Iterator[Depend
 
 
 def _trigger_dependencies(connection: Connection, workflow_id: str) -> Iterator[Dependency]:
-    if row := triggers.find(connection, triggers.notifications, workflow_id=workflow_id):
+    if row := notifications.find(connection, workflow_id=workflow_id):
         notify = from_text(Notify, row.content)
         if notify.mail_to:
             yield "connection", notify.connection, "its notifications by mail"
         if notify.webhook:
             yield "secret", f"notification.{workflow_id}", "its notifications to a web address"
-    if triggers.find(connection, triggers.doors, workflow_id=workflow_id, kind="webhook", signed=True):
+    if doors.find(connection, workflow_id=workflow_id, kind="webhook", signed=True):
         yield "secret", f"webhook.{workflow_id}", "the signature of its webhook"
 
 

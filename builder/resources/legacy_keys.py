@@ -11,12 +11,12 @@ from threading import Lock
 from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from builder.resources import inline_keys
 from builder.resources.redaction import ASSIGNS, Path, Redactor, map_strings
 from builder.resources.secrets import Secrets
-from builder.store import preferences, sessions
+from builder.store import preferences, sessions, tables
 from builder.store.base import now
 from contract.actions import EditDraft
 from contract.errors import Unavailable
@@ -101,7 +101,7 @@ def _search(secrets: Secrets) -> LegacyKeys:
             before = preferences.get(connection, KeySearch)
             if found := _load(before, secrets):
                 return _cache.setdefault(secrets, found)
-            has_sessions = connection.scalar(select(select(sessions.sessions).exists()))
+            has_sessions = tables.sessions.has(connection)
             found = LegacyKeys(_keys_in_sessions(connection, secrets), now())
         if has_sessions:  # `restore` needs an empty database to stay empty.
             with suppress(Unavailable):  # The keys are still hidden if they cannot be saved.
@@ -111,7 +111,7 @@ def _search(secrets: Secrets) -> LegacyKeys:
 
 
 def _keys_in_sessions(connection: Connection, secrets: Secrets) -> dict[str, str]:
-    ids = connection.scalars(select(sessions.sessions.c.id)).all()
+    ids = tables.sessions.values(connection, "id")
     written = (part for each in ids for part in searchable_parts(sessions.recording(connection, each)))
     return inline_keys.names_for(written, secrets)
 

@@ -11,7 +11,7 @@ from builder.app import App
 from builder.resources.accounts import Accounts, new_token, normalize_name
 from builder.server.rate_limits import RateLimiter
 from builder.settings import Settings
-from builder.store.users import digest
+from builder.store.base import digest
 from contract.access import LOCAL, User
 from contract.errors import Unavailable
 

@@ -7,8 +7,9 @@ from pydantic import ValidationError
 
 from builder.sessions.journal import answer_of
 from builder.sessions.service import Sessions
-from builder.store import preferences, skills, workflows
+from builder.store import preferences, workflows
 from builder.store.database import Database
+from builder.store.tables import skills
 from contract import actions
 from contract.cards import Card, ChallengeCard, ErrorCard, FormCard, TestResultCard
 from contract.effects import SaveDraft
@@ -27,7 +28,8 @@ def fill_scratch_database(scratch: Database, home: Database, recording: Recordin
     workflow's id.
     """
     with home.read() as source, scratch.write() as connection:
-        skills.copy(source, connection)
+        for row in skills.every(source):
+            skills.add(connection, **row._asdict())
         if isinstance(policy := _answer(recording.turns, "workspace.policy"), Policy):
             preferences.put(connection, policy)
         workflow_id, start = workflows.create(connection), recording.start

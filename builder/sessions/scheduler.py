@@ -17,7 +17,7 @@ from builder.periodic import PeriodicThread
 from builder.sessions.feeds import FrameBroker
 from builder.sessions.journal import cause_of
 from builder.sessions.runner import TurnRunner
-from builder.store import sessions, turn_claims
+from builder.store import sessions, tables, turn_claims
 from builder.store.database import Database
 from builder.store.sessions import StoredSession
 from builder.store.turn_claims import Claim
@@ -149,8 +149,7 @@ class TurnScheduler:
         if not (cluster.is_shared and (self._draining.is_set() or (cluster.has_workers() and not cluster.is_worker))):
             return False
         with self._db.write(thread.session_id) as connection:
-            if turn_claims.find(connection, thread.session_id) == thread.claim:
-                turn_claims.drop(connection, thread.session_id)
+            tables.turn_claims.remove(connection, session_id=thread.session_id, **thread.claim._asdict())
         cluster.enqueue("turn", [thread.session_id])
         return True
 

@@ -84,8 +84,7 @@ def _apply_effect(connection: Connection, workflow_id: str, effect: Effect, acto
         case SaveDraft():
             workflows.save_draft(connection, workflow_id, effect, actor)
         case PlaceSteps():
-            positions.forget(connection, workflow_id)
-            positions.move(connection, workflow_id, effect.positions)
+            positions.move(connection, workflow_id, effect.positions, only=True)
         case MarkCheckpoint():
             workflows.mark_checkpoint(connection, workflow_id, effect, actor)
         case PublishVersion():

@@ -6,15 +6,13 @@ import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from importlib import import_module
-from pkgutil import iter_modules
 from typing import IO, Any
 
 from sqlalchemy import JSON, Column, Connection, DateTime, LargeBinary, MetaData, Row, Table, exc, func, select, text
 
-from builder import store
-from builder.store.base import TRANSIENT, metadata, now
+from builder.store.base import now
 from builder.store.database import known_schemas
+from builder.store.tables import TRANSIENT, metadata
 from contract.errors import BadInput
 
 FORMAT = 1
@@ -25,12 +23,6 @@ CORRUPTION_ERRORS = (EOFError, gzip.BadGzipFile, zlib.error, ValueError, LookupE
 
 def tables() -> list[Table]:
     """Return the tables to back up, in dependency order."""
-    for module in iter_modules(store.__path__):
-        try:
-            import_module(f"{store.__name__}.{module.name}")
-        except ModuleNotFoundError as error:  # The PostgreSQL driver is optional, and its module has no tables.
-            if error.name != "psycopg":
-                raise
     return [table for table in metadata.sorted_tables if table.info != TRANSIENT]
 
 

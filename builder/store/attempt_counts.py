@@ -4,21 +4,12 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 from math import ceil
 
-from sqlalchemy import Column, Connection, Index, String, Table, func, select
+from sqlalchemy import Connection, func, select
 
-from builder.store.base import TRANSIENT, UtcDateTime, metadata, now
-from builder.store.users import digest
+from builder.store.base import digest, now
+from builder.store.tables import tries
 
 SCOPE = "tries"  # Pass this to `Database.write` when only this table is changed.
-
-tries = Table(
-    "tries",
-    metadata,
-    Column("digest", String, nullable=False),  # The key is hashed, as it may be a mistyped password.
-    Column("until", UtcDateTime, nullable=False, index=True),
-    Index(None, "digest", "until"),
-    info=TRANSIENT,
-)
 
 
 def take(connection: Connection, limits: Mapping[str, int], until: datetime) -> int:
@@ -36,7 +27,7 @@ def take(connection: Connection, limits: Mapping[str, int], until: datetime) -> 
 
 
 def add(connection: Connection, key: str, until: datetime) -> None:
-    connection.execute(tries.insert(), {"digest": digest(key), "until": until})
+    tries.add(connection, digest=digest(key), until=until)
 
 
 def count(connection: Connection, key: str) -> int:
@@ -44,7 +35,7 @@ def count(connection: Connection, key: str) -> int:
 
 
 def clear(connection: Connection, key: str) -> None:
-    connection.execute(tries.delete().where(tries.c.digest == digest(key)))
+    tries.remove(connection, digest=digest(key))
 
 
 def forgive(connection: Connection, keys: Collection[str], until: datetime) -> None:

@@ -2,32 +2,13 @@
 
 from contextvars import ContextVar
 
-from sqlalchemy import Column, Connection, Integer, String, Table, Text, func, select
+from sqlalchemy import Connection, func, select
 
-from builder.store.base import UtcDateTime, metadata, now
+from builder.store.tables import audit_details, audit_log
 from contract.access import LOCAL, AuditEntry, AuditKind
 
 current_actor: ContextVar[str] = ContextVar("current_actor", default=LOCAL)
 """The user on whose behalf this thread is working."""
-
-audit_log = Table(
-    "audit_log",
-    metadata,
-    Column("number", Integer, primary_key=True),
-    Column("at", UtcDateTime, nullable=False, default=now),
-    Column("actor", String, nullable=False),
-    Column("kind", String, nullable=False),
-    Column("subject", String, nullable=False),
-    Column("text", Text, nullable=False),
-    Column("hash", String),
-)
-audit_details = Table(  # The end of an entry's text, if it holds a run's data, which is erased with its workflow.
-    "audit_details",
-    metadata,
-    Column("number", Integer, primary_key=True, autoincrement=False),
-    Column("workflow_id", String, nullable=False),
-    Column("text", Text, nullable=False),
-)
 
 
 def record(
@@ -42,14 +23,6 @@ def record(
     """Return the entry's number. Pass the connection that makes the change, so that both commit together."""
     row = {"actor": actor or current_actor.get(), "kind": kind, "subject": subject, "text": text, "hash": hash}
     return int(connection.execute(audit_log.insert().returning(audit_log.c.number), row).scalar_one())
-
-
-def add_details(connection: Connection, number: int, workflow_id: str, text: str) -> None:
-    connection.execute(audit_details.insert(), {"number": number, "workflow_id": workflow_id, "text": text})
-
-
-def has(connection: Connection, kind: AuditKind, text: str) -> bool:
-    return bool(connection.scalar(select(select(audit_log).filter_by(kind=kind, text=text).exists())))
 
 
 def entries(connection: Connection, before: int | None = None, limit: int | None = None) -> list[AuditEntry]:

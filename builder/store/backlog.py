@@ -5,8 +5,8 @@ from datetime import datetime
 
 from sqlalchemy import Connection, String, bindparam, cast, func, select
 
-from builder.store.runs import RUNNING, runs
-from builder.store.sessions import sessions
+from builder.store.runs import RUNNING
+from builder.store.tables import runs, sessions
 from contract.errors import QueueFull
 from contract.runs import RunStatus
 

@@ -2,42 +2,17 @@
 
 from collections.abc import Collection, Mapping
 
-from sqlalchemy import (
-    Column,
-    Connection,
-    ForeignKey,
-    LargeBinary,
-    Select,
-    String,
-    Table,
-    bindparam,
-    exists,
-    select,
-    text,
-)
+from sqlalchemy import Connection, Select, exists, select, text
 
-from builder.store.base import metadata
+from builder.store.tables import blob_uses, blobs
 from contract.errors import NotFound
 
 KEPT = ""
 """The owner of blobs that are never removed, such as the values in skills."""
 
-blobs = Table(
-    "blobs",
-    metadata,
-    Column("hash", String, primary_key=True),
-    Column("data", LargeBinary, nullable=False),
-)
-blob_uses = Table(
-    "blob_uses",
-    metadata,
-    Column("hash", ForeignKey(blobs.c.hash, ondelete="CASCADE"), primary_key=True),
-    Column("owner", String, primary_key=True, index=True),  # an id, or the hash of a workflow that was run
-)
 
 _ADD = text("INSERT INTO blobs (hash, data) VALUES (:hash, :data) ON CONFLICT DO NOTHING")
 _USE = text("INSERT INTO blob_uses (hash, owner) VALUES (:hash, :owner) ON CONFLICT DO NOTHING")
-_READ = select(blobs.c.data).where(blobs.c.hash == bindparam("hash"))
 _LOCK = text(f"SELECT pg_advisory_xact_lock({0x5AF2}, 0)")
 
 
@@ -52,7 +27,7 @@ def save(connection: Connection, owner: str, added: Mapping[str, bytes]) -> None
 
 
 def read(connection: Connection, name: str) -> bytes:
-    data: bytes | None = connection.scalar(_READ, {"hash": name})
+    data: bytes | None = blobs.value(connection, "data", hash=name)
     if data is None:
         raise NotFound(f"There is no value {name[:80]}. If it was of an old run, it may have been removed.")
     return data

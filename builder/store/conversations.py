@@ -3,58 +3,17 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import (
-    JSON,
-    Column,
-    Connection,
-    ForeignKey,
-    Index,
-    Integer,
-    Row,
-    String,
-    Table,
-    Text,
-    UniqueConstraint,
-    literal,
-    select,
-    tuple_,
-)
+from sqlalchemy import Connection, Row, literal, select, tuple_
 
 from builder.store import blobs
-from builder.store.base import UtcDateTime, metadata, now
-from builder.store.runs import runs
+from builder.store.base import UtcDateTime, now
+from builder.store.tables import conversation_turns as turns
+from builder.store.tables import conversations, runs
 from builder.store.values import Values
 from contract.publishing import ChatTurn
 from contract.shape import JsonObject
 from contract.workflow.control_steps import ANSWER
 from contract.workflow.problems import Fault
-
-conversations = Table(
-    "conversations",
-    metadata,
-    Column("id", String, primary_key=True),
-    Column("workflow", String, nullable=False),  # its id; for a file, its name
-    Column("channel", String, nullable=False),
-    Column("end_user", String, nullable=False),
-    Column("name", Text, nullable=False),
-    Column("length", Integer, nullable=False),  # its turns, answered or not
-    Column("created_at", UtcDateTime, nullable=False),
-    Column("updated_at", UtcDateTime, nullable=False),
-    Column("inputs", JSON, nullable=False),
-    Index(None, "workflow", "end_user", "updated_at"),
-)
-turns = Table(
-    "conversation_turns",
-    metadata,
-    Column("run_id", String, primary_key=True),  # no foreign key: a turn may outlast its run
-    Column("conversation_id", ForeignKey(conversations.c.id, ondelete="CASCADE"), nullable=False),
-    Column("number", Integer, nullable=False),
-    Column("at", UtcDateTime, nullable=False),
-    Column("message", Text, nullable=False),
-    Column("answer", Text),
-    Column("variables", JSON(none_as_null=True)),
-    UniqueConstraint("conversation_id", "number"),
-)
 
 _SHOWN = select(
     *turns.c["run_id", "conversation_id", "at", "message", "answer"], *runs.c["status", "fault", "outputs"]
@@ -86,8 +45,8 @@ class AnsweredTurn(NamedTuple):
 
 
 def find(connection: Connection, conversation_id: str) -> StoredConversation | None:
-    row = connection.execute(select(conversations).filter_by(id=conversation_id)).first()
-    return StoredConversation(*row) if row else None
+    row = conversations.find(connection, id=conversation_id)
+    return StoredConversation(**row._asdict()) if row else None
 
 
 def newest(
@@ -102,18 +61,18 @@ def newest(
 
 
 def remove(connection: Connection, conversation_id: str) -> None:
-    connection.execute(conversations.delete().filter_by(id=conversation_id))
+    conversations.remove(connection, id=conversation_id)
     blobs.release(connection, [conversation_id])
 
 
 def remove_turn(connection: Connection, run_id: str) -> None:
     """Delete a turn, and its conversation too if no other turn is left."""
     if position := position_of(connection, run_id):
-        connection.execute(turns.delete().filter_by(run_id=run_id))
-        if not connection.scalar(select(select(turns).filter_by(conversation_id=position.conversation_id).exists())):
+        turns.remove(connection, run_id=run_id)
+        if not turns.has(connection, conversation_id=position.conversation_id):
             remove(connection, position.conversation_id)
         elif position.number == 1:  # The conversation was named after its first message.
-            connection.execute(conversations.update().filter_by(id=position.conversation_id).values(name=""))
+            conversations.change(connection, {"id": position.conversation_id}, name="")
 
 
 def remove_expired(connection: Connection, before: datetime) -> None:
@@ -130,22 +89,21 @@ def add_turn(connection: Connection, seen: StoredConversation, run_id: str, mess
     """Return False, and change nothing, if another turn was added since `seen` was read."""
     changes = {"length": seen.length + 1, "updated_at": now(), "inputs": inputs}
     if seen.length == 0 and find(connection, seen.id) is None:
-        connection.execute(conversations.insert(), seen._asdict() | changes)
-    elif not _change(connection, seen.id, seen.length, **changes):
+        conversations.add(connection, **seen._asdict() | changes)
+    elif not conversations.change(connection, {"id": seen.id, "length": seen.length}, **changes):
         return False
-    turn = {"run_id": run_id, "conversation_id": seen.id, "number": seen.length + 1, "at": now(), "message": message}
-    connection.execute(turns.insert(), turn)
+    turns.add(connection, run_id=run_id, conversation_id=seen.id, number=seen.length + 1, at=now(), message=message)
     return True
 
 
 def answer(connection: Connection, run_id: str, text: str, variables: JsonObject) -> None:
     """Save a turn's answer. A turn that is rerun after the conversation has moved on changes nothing."""
-    position = position_of(connection, run_id)
-    if position and _change(connection, position.conversation_id, position.number, updated_at=now()):
+    row = turns.find(connection, run_id=run_id)
+    if row and conversations.change(connection, {"id": row.conversation_id, "length": row.number}, updated_at=now()):
         values = Values()
         kept = values.for_row(variables, growing={})
-        values.save(connection, position.conversation_id)
-        connection.execute(turns.update().filter_by(run_id=run_id).values(answer=text, variables=kept))
+        values.save(connection, row.conversation_id)
+        turns.change(connection, {"run_id": run_id}, answer=text, variables=kept)
 
 
 def position_of(connection: Connection, run_id: str) -> TurnPosition | None:
@@ -183,11 +141,6 @@ def last_turns(connection: Connection, conversation_id: str, before: int, limit:
 
 def _answered(conversation_id: str, before: int) -> tuple[Any, ...]:
     return turns.c.conversation_id == conversation_id, turns.c.number < before, turns.c.answer.is_not(None)
-
-
-def _change(connection: Connection, conversation_id: str, at_length: int, /, **values: object) -> bool:
-    query = conversations.update().filter_by(id=conversation_id, length=at_length)
-    return connection.execute(query.values(**values)).rowcount == 1
 
 
 def _turn(connection: Connection, row: Row[Any]) -> ChatTurn:

@@ -4,26 +4,23 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, Select, exists, select
 
-from builder.store import archive, blobs, conversations, seen_items
-from builder.store.runs import run_workflows, runs
-from builder.store.sessions import sessions
-from builder.store.turn_claims import turn_claims
+from builder.store import archive, blobs, conversations, tables
+from builder.store.tables import run_workflows, runs, sessions, turn_claims, workflows
 from builder.store.values import Values
-from builder.store.workflows import workflows
 
 
 def erase_workflow(connection: Connection, workflow_id: str) -> None:
     """Every table with a `workflow_id`, `session_id` or `run_id` column is covered automatically."""
     its_runs = select(runs.c.run_id).filter_by(workflow_id=workflow_id)
     its_sessions = select(sessions.c.id).filter_by(workflow_id=workflow_id)
-    its_chats = select(conversations.conversations.c.id).filter_by(workflow=workflow_id)
+    its_chats = select(tables.conversations.c.id).filter_by(workflow=workflow_id)
     for notice in _notifications_about(connection, {workflow_id, *connection.scalars(its_runs)}):
         connection.execute(runs.update().filter_by(run_id=notice).values(workflow_id=workflow_id))
     for owners in (its_runs, its_sessions, its_chats):
         blobs.release(connection, owners)
     blobs.release(connection, [workflow_id])
-    connection.execute(conversations.conversations.delete().filter_by(workflow=workflow_id))
-    for table in (seen_items.items, seen_items.writes):
+    connection.execute(tables.conversations.delete().filter_by(workflow=workflow_id))
+    for table in (tables.seen_items, tables.seen_writes):
         connection.execute(table.delete().where(table.c.place.startswith(f"{workflow_id} ", autoescape=True)))
     _delete_by(connection, "run_id", its_runs)
     _delete_by(connection, "session_id", its_sessions)
@@ -45,9 +42,9 @@ def erase_run(connection: Connection, run_id: str) -> None:
 
 def guards_items(connection: Connection, run_id: str) -> bool:
     """Return whether deleting the run would let an `only_new` item be sent again."""
-    unsure = (seen_items.items.c.run_id == run_id) & (seen_items.items.c.state == "sending")
+    unsure = (tables.seen_items.c.run_id == run_id) & (tables.seen_items.c.state == "sending")
     return bool(
-        connection.scalar(select(exists().where(unsure) | exists().where(seen_items.writes.c.run_id == run_id)))
+        connection.scalar(select(exists().where(unsure) | exists().where(tables.seen_writes.c.run_id == run_id)))
     )
 
 

@@ -2,8 +2,9 @@
 
 from sqlalchemy import Connection, select
 
+from builder.store.tables import checkpoints, revisions, versions
 from builder.store.values import load_document
-from builder.store.workflows import checkpoints, head, revisions, versions
+from builder.store.workflows import head
 from contract.editing import Checkpoint, History, Revision
 from contract.workflow.definition import Workflow
 from contract.workflow.diff import changes, summarise

@@ -2,7 +2,7 @@
 
 from sqlalchemy import ColumnElement, Connection, and_, or_, select
 
-from builder.store.runs import runs
+from builder.store.tables import runs
 from contract.runs import InboxItem
 from contract.shape import without_defaults
 from contract.workflow.problems import Fault
@@ -20,7 +20,7 @@ def pause_left_by(connection: Connection, why: str, run_id: str, command: str) -
 
 
 def set_foreground(connection: Connection, run_id: str, command: str | None) -> None:
-    connection.execute(runs.update().where(runs.c.run_id == run_id).values(foreground=command))
+    runs.change(connection, {"run_id": run_id}, foreground=command)
 
 
 def inbox(connection: Connection, limit: int) -> list[InboxItem]:

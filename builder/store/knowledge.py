@@ -3,76 +3,36 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import (
-    Column,
-    Connection,
-    ForeignKey,
-    Integer,
-    LargeBinary,
-    String,
-    Table,
-    Text,
-    bindparam,
-    func,
-    select,
-)
+from sqlalchemy import Connection, Integer, bindparam, func, select
 
-from builder.store.base import UtcDateTime, metadata, new_id, now
+from builder.store.base import new_id
+from builder.store.tables import documents, knowledge_bases, passages
 from contract.knowledge import Document, Passage
-
-bases = Table(
-    "knowledge_bases",
-    metadata,
-    Column("id", Integer, primary_key=True),
-    Column("name", String, nullable=False, unique=True),
-)
-
-documents = Table(
-    "documents",
-    metadata,
-    Column("id", String, primary_key=True),
-    Column("base_id", ForeignKey(bases.c.id, ondelete="CASCADE"), nullable=False, index=True),
-    Column("name", String, nullable=False),
-    Column("passages", Integer, nullable=False),
-    Column("pages", Integer),
-    Column("embedder", String),
-    Column("added_at", UtcDateTime, nullable=False, default=now),
-)
-
-passages = Table(
-    "passages",
-    metadata,
-    Column("id", Integer, primary_key=True),
-    Column("document_id", ForeignKey(documents.c.id, ondelete="CASCADE"), nullable=False, index=True),
-    Column("headings", Text, nullable=False),
-    Column("page", Integer),
-    Column("text", Text, nullable=False),
-    Column("vector", LargeBinary),
-)
+from contract.shape import from_fields
 
 _IDS = bindparam("ids", expanding=True, literal_execute=True, type_=Integer)  # Inlined, to avoid the parameter limit.
 
 
 def base_ids(connection: Connection) -> dict[str, int]:
-    return {row.name: row.id for row in connection.execute(select(bases).order_by(bases.c.name))}
+    return {row.name: row.id for row in knowledge_bases.every(connection, "name")}
 
 
 def add_base(connection: Connection, name: str) -> int:
-    return int(connection.execute(bases.insert().returning(bases.c.id), {"name": name}).scalar_one())
+    return int(
+        connection.execute(knowledge_bases.insert().returning(knowledge_bases.c.id), {"name": name}).scalar_one()
+    )
 
 
 def remove_base(connection: Connection, base: int) -> None:
-    connection.execute(bases.delete().where(bases.c.id == base))
+    knowledge_bases.remove(connection, id=base)
 
 
 def documents_in(connection: Connection, base: int) -> list[Document]:
-    fields = (documents.c[name] for name in Document.model_fields)
-    rows = connection.execute(select(*fields).where(documents.c.base_id == base).order_by(documents.c.name))
-    return [Document.model_validate(row._asdict()) for row in rows]
+    return [from_fields(Document, row._mapping) for row in documents.every(connection, "name", base_id=base)]
 
 
 def is_empty(connection: Connection, base: int) -> bool:
-    return connection.scalar(select(documents.c.id).where(documents.c.base_id == base).limit(1)) is None
+    return not documents.has(connection, base_id=base)
 
 
 def add_document(
@@ -80,7 +40,7 @@ def add_document(
 ) -> range:
     """Return the ids of the new passages."""
     id, first = new_id("doc"), (connection.scalar(select(func.max(passages.c.id))) or 0) + 1
-    connection.execute(documents.insert(), {"id": id, "base_id": base, **dict(document)})
+    documents.add(connection, id=id, base_id=base, **dict(document))
     rows = [
         {"id": first + at, "document_id": id, "headings": json.dumps(part.headings), "page": part.page}
         | {"text": part.text, "vector": vectors[at] if vectors else None}
@@ -93,7 +53,7 @@ def add_document(
 def remove_document(connection: Connection, base: int, name: str) -> list[int]:
     """Return the ids of the removed passages, which is empty if there was no such document."""
     ids = passage_ids(connection, base, name)
-    connection.execute(documents.delete().where(documents.c.base_id == base, documents.c.name == name))
+    documents.remove(connection, base_id=base, name=name)
     return ids
 
 
@@ -114,8 +74,7 @@ def read(connection: Connection, ids: Sequence[int]) -> list[Passage]:
 
 def embedded(connection: Connection, base: int, embedder: str) -> list[str]:
     """List the documents that this model embedded. Ids are never reused, so the list can key a cache of vectors."""
-    query = select(documents.c.id).where(documents.c.base_id == base, documents.c.embedder == embedder)
-    return sorted(connection.scalars(query))
+    return sorted(documents.values(connection, "id", base_id=base, embedder=embedder))
 
 
 def not_embedded(connection: Connection, base: int, embedder: str) -> dict[str, str]:
@@ -126,7 +85,7 @@ def not_embedded(connection: Connection, base: int, embedder: str) -> dict[str, 
 
 def set_vectors(connection: Connection, document_id: str, embedder: str, vectors: Mapping[int, bytes]) -> None:
     """Does nothing if the document has been removed or replaced, since other passages may have its ids."""
-    if connection.execute(documents.update().filter_by(id=document_id).values(embedder=embedder)).rowcount:
+    if documents.change(connection, {"id": document_id}, embedder=embedder):
         rows = [{"passage": id, "vector": vector} for id, vector in vectors.items()]
         connection.execute(passages.update().where(passages.c.id == bindparam("passage")), rows)
 

@@ -1,15 +1,13 @@
 """Finds and removes expired runs and uploads."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, Connection, exists, func, literal, or_, select, tuple_
 
 from builder.store import blobs
-from builder.store.api_keys import oldest_upload_kept, uploads
-from builder.store.base import UtcDateTime, metadata
-from builder.store.run_files import run_files
-from builder.store.run_steps import run_steps
-from builder.store.runs import runs
+from builder.store.base import UtcDateTime, now
+from builder.store.tables import metadata, run_files, run_steps, runs, uploads
+from contract import limits
 from contract.runs import LIVE
 
 Cursor = tuple[datetime, str]
@@ -60,5 +58,5 @@ def expired_uploads(connection: Connection) -> list[str]:
     return list(connection.scalars(select(uploads.c.id).where(uploads.c.at < oldest_upload_kept())))
 
 
-def remove_upload(connection: Connection, upload_id: str) -> None:
-    connection.execute(uploads.delete().where(uploads.c.id == upload_id))
+def oldest_upload_kept() -> datetime:
+    return now() - timedelta(hours=limits.UPLOAD_KEPT_HOURS)

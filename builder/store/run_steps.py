@@ -5,55 +5,13 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, TypeAlias
 
-from sqlalchemy import (
-    Column,
-    Connection,
-    Executable,
-    Float,
-    ForeignKey,
-    Integer,
-    Row,
-    String,
-    Table,
-    Text,
-    and_,
-    bindparam,
-    func,
-    or_,
-    select,
-)
+from sqlalchemy import Connection, Executable, Row, and_, bindparam, func, or_, select
 
-from builder.store.base import from_text, metadata, to_text
-from builder.store.runs import runs
+from builder.store.base import from_text, to_text
+from builder.store.tables import run_steps, runs
 from builder.store.values import Packed, Values
 from contract.runs import LIVE, Decision, InboxItem, PlanItem, RunTotals, Source, StepRecord, StepStatus
 from contract.workflow.problems import Fault
-
-run_steps = Table(
-    "run_steps",
-    metadata,
-    Column("run_id", ForeignKey(runs.c.run_id, ondelete="CASCADE"), primary_key=True),
-    Column("step", String, primary_key=True),
-    Column("path", String, primary_key=True),
-    Column("attempt", Integer, primary_key=True),
-    Column("position", Integer, nullable=False),
-    Column("status", String, nullable=False),
-    Column("source", String, nullable=False),
-    Column("handle", String, nullable=False),
-    Column("at", Float, nullable=False),
-    Column("milliseconds", Float, nullable=False),
-    Column("input_tokens", Integer),
-    Column("output_tokens", Integer),
-    Column("question", Text),
-    Column("sequel", Text),
-    Column("decision", Text),
-    Column("fault", Text),
-    Column("exchange", Text),
-    Column("inputs", Text, nullable=False),
-    Column("outputs", Text, nullable=False),
-    Column("notes", Text),
-    Column("lineage", Text),
-)
 
 Path: TypeAlias = tuple[int, ...]
 """The index of the item or iteration in each enclosing loop."""
@@ -134,15 +92,12 @@ def to_datetime(seconds: float | None) -> datetime | None:
 _NO_RETRY = RetryState()
 # These are built once, because building a statement costs more than running it.
 _OF_RUN = run_steps.c.run_id == bindparam("id")
-_THE_ROW = [column == bindparam(f"the_{column.name}") for column in run_steps.primary_key]
 _ADD = run_steps.insert()
 _EVERY = select(run_steps).where(_OF_RUN).order_by(run_steps.c.position)
 _LAST_POSITION = select(func.max(run_steps.c.position)).where(_OF_RUN)
 _TOTALS = select(func.count(), func.sum(run_steps.c.input_tokens), func.sum(run_steps.c.output_tokens)).where(
     _OF_RUN, run_steps.c.status != "skipped"
 )
-_DROP = run_steps.delete().where(*_THE_ROW)
-_DECIDE = run_steps.update().where(*_THE_ROW)
 _NEEDS_DECISION = and_(
     or_(run_steps.c.status == "held", and_(run_steps.c.status == "waiting", run_steps.c.question.is_not(None))),
     run_steps.c.decision.is_(None),
@@ -198,7 +153,7 @@ def _rare_columns(row: StepRow) -> dict[str, object]:
 
 
 def drop(connection: Connection, run_id: str, row: StepRow) -> None:
-    connection.execute(_DROP, _key(run_id, row))
+    run_steps.remove(connection, **_key(run_id, row))
 
 
 def drop_from(connection: Connection, run_id: str, position: int) -> None:
@@ -206,11 +161,11 @@ def drop_from(connection: Connection, run_id: str, position: int) -> None:
 
 
 def hold(connection: Connection, run_id: str, row: StepRow, outputs: str, fault: Fault) -> None:
-    connection.execute(_DECIDE, {**_key(run_id, row), "status": "held", "outputs": outputs, "fault": to_text(fault)})
+    run_steps.change(connection, _key(run_id, row), status="held", outputs=outputs, fault=to_text(fault))
 
 
 def decide(connection: Connection, run_id: str, row: StepRow, decision: Decision) -> None:
-    connection.execute(_DECIDE, {**_key(run_id, row), "decision": to_text(decision)})
+    run_steps.change(connection, _key(run_id, row), decision=to_text(decision))
 
 
 def every(connection: Connection, run_id: str, values: Values | None = None) -> list[StepRow]:
@@ -309,4 +264,4 @@ def _path_text(path: Path) -> str:
 
 
 def _key(run_id: str, row: StepRow) -> dict[str, Any]:
-    return {"the_run_id": run_id, "the_step": row.step, "the_path": _path_text(row.path), "the_attempt": row.attempt}
+    return {"run_id": run_id, "step": row.step, "path": _path_text(row.path), "attempt": row.attempt}

@@ -5,72 +5,15 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import (
-    JSON,
-    Boolean,
-    Column,
-    Connection,
-    ForeignKey,
-    Index,
-    Integer,
-    RowMapping,
-    String,
-    Table,
-    bindparam,
-    literal,
-    select,
-    tuple_,
-)
+from sqlalchemy import Connection, RowMapping, bindparam, literal, select, tuple_
 
-from builder.store.base import UtcDateTime, metadata, now
+from builder.store.base import UtcDateTime, now
+from builder.store.tables import run_workflows, runs
 from builder.store.values import Values, save_document, summaries
 from contract.runs import LIVE, Run, RunNote, RunStatus
 from contract.shape import JsonObject, without_defaults
 from contract.workflow.definition import Workflow
 from contract.workflow.problems import Fault
-
-run_workflows = Table(
-    "run_workflows",
-    metadata,
-    Column("hash", String, primary_key=True),
-    Column("content", JSON, nullable=False),
-)
-
-runs = Table(
-    "runs",
-    metadata,
-    Column("run_id", String, primary_key=True),
-    Column("workflow_id", String),  # no foreign key: a file can be run without being saved
-    Column("workflow_name", String, nullable=False),
-    Column("workflow_hash", ForeignKey(run_workflows.c.hash), nullable=False),
-    Column("version", Integer),
-    Column("is_test", Boolean, nullable=False),
-    Column("simulates_writes", Boolean, nullable=False),
-    Column("status", String, nullable=False),
-    Column("wake_at", UtcDateTime),  # On a running run, it marks a decision that the owner has not seen.
-    Column("owner", String),
-    Column("foreground", String),  # the command that started the run, until it hands the run over
-    Column("token", Integer, nullable=False),  # the fencing token, which each claim raises
-    Column("steps_left", Integer),
-    Column("reruns", Integer, nullable=False),
-    Column("cancel_asked", Boolean, nullable=False),
-    Column("now", String, nullable=False),
-    Column("trigger", String),
-    Column("rerun_of", String),  # no foreign key: a rerun may outlast it
-    Column("started_by", String, nullable=False),
-    Column("started_at", UtcDateTime, nullable=False),
-    Column("finished_at", UtcDateTime),
-    Column("fault", JSON(none_as_null=True)),
-    Column("outputs", JSON, nullable=False),
-    Column("inputs", JSON, nullable=False),
-    Column("notes", JSON(none_as_null=True)),
-    Index(None, "is_test", "started_at"),
-    Index(None, "workflow_id", "is_test", "started_at"),
-    Index(None, "status", "is_test", "started_at"),
-    Index(None, "status", "wake_at"),
-    Index(None, "workflow_id", "status", "finished_at"),
-    Index(None, "workflow_id", "status", "is_test", "started_at"),
-)
 
 
 class StoredRun(NamedTuple):
@@ -107,38 +50,32 @@ class RunResult(NamedTuple):
 
 
 _STATE = StoredRun._fields[4:]
-# These are built once, because building a statement costs more than running it.
-_THE_RUN = runs.c.run_id == bindparam("id")
-_ADD = runs.insert()
-_FIND = select(runs).where(_THE_RUN)
-_FENCED_UPDATE = runs.update().where(_THE_RUN, runs.c.token == bindparam("held"))
-_HAS_WORKFLOW = select(run_workflows.c.hash).where(run_workflows.c.hash == bindparam("hash"))
-_REQUESTS = select(runs.c.cancel_asked, runs.c.wake_at).where(_THE_RUN)
+_REQUESTS = select(runs.c.cancel_asked, runs.c.wake_at).where(runs.c.run_id == bindparam("id"))
 RUNNING = select(runs.c.run_id).where(runs.c.status == "running", ~runs.c.is_test)
 
 
 def has_workflow(connection: Connection, workflow_hash: str) -> bool:
-    return connection.scalar(_HAS_WORKFLOW, {"hash": workflow_hash}) is not None
+    return run_workflows.has(connection, hash=workflow_hash)
 
 
 def keep_workflow(connection: Connection, workflow_hash: str, workflow: Workflow) -> None:
     """Store the workflow's content, unless an earlier run did."""
     if not has_workflow(connection, workflow_hash):
         content = json.loads(save_document(connection, workflow, workflow_hash))
-        connection.execute(run_workflows.insert(), {"hash": workflow_hash, "content": content})
+        run_workflows.add(connection, hash=workflow_hash, content=content)
 
 
 def add(connection: Connection, stored: StoredRun, inputs: object) -> None:
     """`inputs` comes from `Values.for_row`. Save the run's values in the same transaction."""
     row = dict(stored.run) | {name: getattr(stored, name) for name in ("workflow_hash", "now", *_STATE)}
-    connection.execute(_ADD, row | {"inputs": inputs, "notes": list(map(without_defaults, stored.run.notes)) or None})
+    runs.add(connection, **row | {"inputs": inputs, "notes": list(map(without_defaults, stored.run.notes)) or None})
 
 
 def find(connection: Connection, run_id: str, *, whole: bool = True, values: Values | None = None) -> StoredRun | None:
     """Pass `values` to avoid reading the large values that it has cached."""
-    row = connection.execute(_FIND, {"id": run_id}).mappings().first()
-    if row is None:
+    if (found := runs.find(connection, run_id=run_id)) is None:
         return None
+    row = found._mapping
     run, values = _run(row), values or Values(connection)
     if whole and (large := [name for name in ("inputs", "outputs") if isinstance(row[name], list)]):
         run = run.model_copy(update={name: values.unpack(row[name]) for name in large})
@@ -146,7 +83,7 @@ def find(connection: Connection, run_id: str, *, whole: bool = True, values: Val
 
 
 def workflow(connection: Connection, workflow_hash: str) -> Workflow:
-    content = connection.scalar(select(run_workflows.c.content).where(run_workflows.c.hash == workflow_hash))
+    content = run_workflows.value(connection, "content", hash=workflow_hash)
     return Workflow.model_validate(Values(connection).unpack(content))
 
 
@@ -158,7 +95,7 @@ def workflows_of(connection: Connection, id_prefix: str) -> dict[str, Workflow]:
 
 def rewrite_workflow(connection: Connection, workflow_hash: str, content: Workflow) -> None:
     """Replace pinned content. This is only for removing a secret from it."""
-    connection.execute(run_workflows.update().filter_by(hash=workflow_hash).values(content=without_defaults(content)))
+    run_workflows.change(connection, {"hash": workflow_hash}, content=without_defaults(content))
 
 
 def newest(
@@ -242,12 +179,8 @@ def release(connection: Connection, run_id: str, token: int, result: RunResult, 
 
 def move(connection: Connection, stored: StoredRun, result: RunResult, *, reruns: int = 0) -> None:
     """Change an idle run's status, and fence out any process that was about to execute it."""
-    changes = {
-        **_released(_with_end_time(result), stored.values),
-        "token": stored.token + 1,
-        "reruns": stored.reruns + reruns,
-    }
-    _update(connection, stored.run.run_id, stored.token, **changes)
+    released = _released(_with_end_time(result), stored.values)
+    _update(connection, stored.run_id, stored.token, **released, token=stored.token + 1, reruns=stored.reruns + reruns)
     stored.values.save(connection, stored.run.run_id)
 
 
@@ -277,7 +210,7 @@ def _released(result: RunResult, values: Values) -> dict[str, object]:
 
 
 def _update(connection: Connection, run_id: str, held: int, /, **values: object) -> bool:
-    return connection.execute(_FENCED_UPDATE, {"id": run_id, "held": held, **values}).rowcount == 1
+    return runs.change(connection, {"run_id": run_id, "token": held}, **values)
 
 
 def _run(row: RowMapping) -> Run:

@@ -3,21 +3,10 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Column, Connection, LargeBinary, String, Table, select
+from sqlalchemy import Connection
 
 from builder.store import audit_log
-from builder.store.base import UtcDateTime, metadata, now
-
-secrets = Table(
-    "secrets",
-    metadata,
-    Column("name", String, primary_key=True),
-    Column("sealed", LargeBinary, nullable=False),
-    Column("address", String),
-    Column("at", UtcDateTime, nullable=False, default=now),
-)
-
-_EVERY = select(secrets).order_by(secrets.c.name)
+from builder.store.tables import secrets
 
 
 class EncryptedSecret(NamedTuple):
@@ -28,20 +17,15 @@ class EncryptedSecret(NamedTuple):
 
 
 def every(connection: Connection) -> dict[str, EncryptedSecret]:
-    return {row.name: EncryptedSecret(*row) for row in connection.execute(_EVERY)}
+    return {row.name: EncryptedSecret(**row._asdict()) for row in secrets.every(connection, "name")}
 
 
 def put(connection: Connection, name: str, sealed: bytes, address: str | None) -> None:
-    replaced = _delete(connection, name)
-    connection.execute(secrets.insert(), {"name": name, "sealed": sealed, "address": address})
+    replaced = secrets.put(connection, name=name, sealed=sealed, address=address)
     audit_log.record(connection, "secret", name, "Replaced the secret" if replaced else "Added the secret")
 
 
 def remove(connection: Connection, name: str) -> bool:
-    if removed := _delete(connection, name):
+    if removed := secrets.remove(connection, name=name):
         audit_log.record(connection, "secret", name, "Removed the secret")
     return removed
-
-
-def _delete(connection: Connection, name: str) -> bool:
-    return connection.execute(secrets.delete().where(secrets.c.name == name)).rowcount > 0

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
-from sqlalchemy import Column, Connection, ForeignKey, String, Table, or_, select
+from sqlalchemy import Connection, or_, select
 
-from builder.store.base import metadata
-from builder.store.runs import runs
+from builder.store.tables import runs
+from builder.store.tables import seen_items as items
+from builder.store.tables import seen_writes as writes
 from contract.runs import LIVE
 
 BATCH = 500
@@ -17,26 +18,6 @@ State: TypeAlias = Literal[
     "sending",  # A write's outcome is unknown, so the item stays claimed after its run ends.
     "done",
 ]
-
-items = Table(
-    "seen_items",
-    metadata,
-    Column("place", String, primary_key=True),  # the workflow, and the step in it
-    Column("key", String, primary_key=True),
-    Column("state", String, nullable=False),
-    Column("run_id", String, nullable=False, index=True),  # no foreign key: an item outlasts its run
-    sqlite_with_rowid=False,
-)
-writes = Table(
-    "seen_writes",
-    metadata,
-    Column("place", String, primary_key=True),
-    Column("key", String, primary_key=True),
-    Column("label", String, primary_key=True),
-    Column("run_id", ForeignKey(runs.c.run_id), nullable=False, index=True),  # This keeps the run from being pruned.
-    Column("step", String, nullable=False),
-    Column("path", String, nullable=False),
-)
 
 
 class ItemClaim(NamedTuple):
@@ -83,7 +64,7 @@ def mark(connection: Connection, place: str, keys: Collection[str], run_id: str,
 
 
 def release(connection: Connection, run_id: str) -> None:
-    connection.execute(items.delete().where(items.c.run_id == run_id, items.c.state == "claimed"))
+    items.remove(connection, run_id=run_id, state="claimed")
 
 
 def add_write(connection: Connection, place: str, keys: Collection[str], label: str, made: ItemWrite) -> None:

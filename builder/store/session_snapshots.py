@@ -4,7 +4,8 @@ from bisect import bisect_right
 
 from sqlalchemy import Connection, Select, func, select
 
-from builder.store.sessions import frames, frames_after, load, read_frames
+from builder.store.sessions import frames_after, load, read_frames
+from builder.store.tables import frames
 from contract import limits
 from contract.api import SessionSnapshot
 

@@ -8,27 +8,12 @@ from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import (
-    Column,
-    ColumnElement,
-    Connection,
-    ForeignKey,
-    Index,
-    Integer,
-    String,
-    Table,
-    Text,
-    UniqueConstraint,
-    bindparam,
-    cast,
-    func,
-    select,
-)
+from sqlalchemy import ColumnElement, Connection, String, bindparam, cast, func, select
 
-from builder.store.base import Conflict, UtcDateTime, metadata, now, to_text
+from builder.store.base import Conflict, to_text
+from builder.store.tables import frames, sessions, turns, workflows
 from builder.store.value_summaries import summarised
 from builder.store.values import Values, load_document, save_document
-from builder.store.workflows import workflows
 from contract.actions import SendGoal
 from contract.effects import Effect
 from contract.errors import NotFound
@@ -38,49 +23,8 @@ from contract.states import PcState
 from contract.turn import Context, Session, Turn
 from contract.workspace import Draft
 
-sessions = Table(
-    "sessions",
-    metadata,
-    Column("id", String, primary_key=True),
-    Column("workflow_id", ForeignKey(workflows.c.id), nullable=False, index=True),
-    Column("state", String, nullable=False),
-    Column("return_state", String, nullable=False, server_default="execution"),
-    Column("version", Integer, nullable=False),
-    Column("context", Text, nullable=False),
-    Column("goal", Text, nullable=False),
-    Column("last_turn", Integer, nullable=False),
-    Column("last_frame", Integer, nullable=False),
-    Column("pending_turn", Integer, index=True),
-    Column("updated_at", UtcDateTime, nullable=False, default=now, onupdate=now),
-)
-turns = Table(
-    "turns",
-    metadata,
-    Column("session_id", ForeignKey(sessions.c.id), primary_key=True),
-    Column("number", Integer, primary_key=True),
-    Column("client_id", String),
-    Column("content", Text, nullable=False),
-    Column("result", Text),
-    Column("at", UtcDateTime, nullable=False, default=now),
-    UniqueConstraint("session_id", "client_id"),
-)
-frames = Table(
-    "frames",
-    metadata,
-    Column("session_id", ForeignKey(sessions.c.id), primary_key=True),
-    Column("seq", Integer, primary_key=True),
-    Column("kind", String, nullable=False),
-    Column("content", Text, nullable=False),
-    Column("summarised", Text),  # the frame with summaries, if it has large values
-    Index(None, "session_id", "kind", "seq"),
-)
-
-_LOAD = select(sessions).where(sessions.c.id == bindparam("session_id"))
-_POSITION = _LOAD.with_only_columns(sessions.c.pending_turn, sessions.c.last_frame)
-_ADD_TURN, _ADD_FRAMES = turns.insert(), frames.insert()
-_SAVE = sessions.update().where(sessions.c.id == bindparam("session_id"), sessions.c.version == bindparam("seen"))
-_FINISH = turns.update().where(turns.c.session_id == bindparam("of"), turns.c.number == bindparam("turn"))
-_KNOWN = select(turns.c.number).where(turns.c.session_id == bindparam("of"), turns.c.client_id == bindparam("client"))
+_POSITION = select(sessions.c.pending_turn, sessions.c.last_frame).where(sessions.c.id == bindparam("session_id"))
+_ADD_FRAMES = frames.insert()
 
 
 @dataclass(frozen=True)
@@ -96,41 +40,35 @@ class StoredSession:
     """The accepted turn that may commit. Stop points it elsewhere, which is the fence."""
 
 
-def _row(connection: Connection, standing: StoredSession) -> dict[str, object]:
-    unread = standing.session.state is PcState.capability_check  # until then, the goal is the one last sent
+def _row(connection: Connection, stored: StoredSession) -> dict[str, object]:
+    unread = stored.session.state is PcState.capability_check  # until then, the goal is the one last sent
     return {
-        "state": standing.session.state,
-        "return_state": standing.session.return_state,
-        "version": standing.version,
-        "context": save_document(connection, standing.ctx, standing.session.id),
-        **({} if unread else {"goal": standing.ctx.plan.brief.goal}),
-        "last_turn": standing.last_turn,
-        "last_frame": standing.last_frame,
-        "pending_turn": standing.pending_turn,
+        "state": stored.session.state,
+        "return_state": stored.session.return_state,
+        "version": stored.version,
+        "context": save_document(connection, stored.ctx, stored.session.id),
+        **({} if unread else {"goal": stored.ctx.plan.brief.goal}),
+        "last_turn": stored.last_turn,
+        "last_frame": stored.last_frame,
+        "pending_turn": stored.pending_turn,
     }
 
 
-def create(connection: Connection, standing: StoredSession) -> None:
-    identity = {"id": standing.session.id, "workflow_id": standing.session.workflow_id}
-    connection.execute(sessions.insert(), {**identity, "goal": "", **_row(connection, standing)})
+def create(connection: Connection, stored: StoredSession) -> None:
+    row = {"goal": ""} | _row(connection, stored)
+    sessions.add(connection, id=stored.session.id, workflow_id=stored.session.workflow_id, **row)
 
 
 def load(connection: Connection, session_id: str) -> StoredSession:
-    row = connection.execute(_LOAD, {"session_id": session_id}).first()
-    if row is None:
+    if (row := sessions.find(connection, id=session_id)) is None:
         raise NotFound(f"There is no session {session_id}.")
     session = Session(id=row.id, workflow_id=row.workflow_id, state=row.state, return_state=row.return_state)
     ctx = load_document(connection, Context, row.context)
     return StoredSession(session, ctx, row.version, row.last_turn, row.last_frame, row.pending_turn)
 
 
-def save(connection: Connection, standing: StoredSession, *, seen: int) -> None:
-    if (
-        connection.execute(
-            _SAVE, {"session_id": standing.session.id, "seen": seen, **_row(connection, standing)}
-        ).rowcount
-        != 1
-    ):
+def save(connection: Connection, stored: StoredSession, *, seen: int) -> None:
+    if not sessions.change(connection, {"id": stored.session.id, "version": seen}, **_row(connection, stored)):
         raise Conflict
 
 
@@ -165,7 +103,7 @@ def last_canvas(connection: Connection, session_id: str) -> CanvasFrame:
 
 
 def set_last_frame(connection: Connection, session_id: str, seq: int) -> None:
-    connection.execute(sessions.update().where(sessions.c.id == session_id), {"last_frame": seq})
+    sessions.change(connection, {"id": session_id}, last_frame=seq)
 
 
 def unfinished(connection: Connection) -> list[str]:
@@ -174,19 +112,17 @@ def unfinished(connection: Connection) -> list[str]:
 
 def add_turn(connection: Connection, session_id: str, turn: Turn, client_id: str | None = None) -> None:
     content = save_document(connection, turn, session_id)
-    row = {"session_id": session_id, "number": turn.number, "client_id": client_id, "content": content}
-    connection.execute(_ADD_TURN, row)
+    turns.add(connection, session_id=session_id, number=turn.number, client_id=client_id, content=content)
     if isinstance(turn.action, SendGoal):
-        connection.execute(sessions.update().where(sessions.c.id == session_id), {"goal": turn.action.goal})
+        sessions.change(connection, {"id": session_id}, goal=turn.action.goal)
 
 
 def has_turn(connection: Connection, session_id: str, client_id: str) -> bool:
-    return connection.scalar(_KNOWN, {"of": session_id, "client": client_id}) is not None
+    return turns.has(connection, session_id=session_id, client_id=client_id)
 
 
 def turn(connection: Connection, session_id: str, number: int) -> Turn:
-    query = select(turns.c.content).where(turns.c.session_id == session_id, turns.c.number == number)
-    return load_document(connection, Turn, connection.execute(query).scalar_one())
+    return load_document(connection, Turn, turns.value(connection, "content", session_id=session_id, number=number))
 
 
 def finish_turn(
@@ -194,7 +130,7 @@ def finish_turn(
 ) -> None:
     outcome = {"state": session.state, "effects": list(effects)}
     result = save_document(connection, {"asks": list(asks), "outcome": outcome}, session.id)
-    connection.execute(_FINISH, {"of": session.id, "turn": number, "result": result})
+    turns.change(connection, {"session_id": session.id, "number": number}, result=result)
 
 
 def recording(connection: Connection, session_id: str) -> Recording:
@@ -211,7 +147,7 @@ def recording(connection: Connection, session_id: str) -> Recording:
             case StateFrame():
                 shown[frame.turn]["epoch"] = frame.session.epoch
     recorded, values = [], Values(connection)
-    for row in connection.execute(select(turns).where(turns.c.session_id == session_id).order_by(turns.c.number)):
+    for row in turns.every(connection, "number", session_id=session_id):
         result: dict[str, Any] = values.unpack(json.loads(row.result or "{}"))
         if result:
             result["outcome"] = result["outcome"] | shown[row.number]

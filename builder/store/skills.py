@@ -3,29 +3,17 @@
 import re
 from collections import defaultdict
 
-from sqlalchemy import Boolean, Column, Connection, Integer, String, Table, Text, select
+from sqlalchemy import Connection, select
 
 from builder.store import audit_log, audited_resources
-from builder.store.base import Conflict, UtcDateTime, metadata, now
+from builder.store.base import Conflict
+from builder.store.tables import skills
 from builder.store.values import load_document, save_document
 from contract.api import SkillSummary, SkillVersionInfo
 from contract.workspace import Skill, SkillName
 
 MAX_RELATED = 3
 MIN_SIMILARITY = 0.3
-
-skills = Table(
-    "skills",
-    metadata,
-    Column("name", String, primary_key=True),
-    Column("version", Integer, primary_key=True),
-    Column("goal", Text, nullable=False),
-    Column("content", Text, nullable=False),
-    Column("retired", Boolean, nullable=False, default=False),
-    Column("actor", String, nullable=False),
-    Column("at", UtcDateTime, nullable=False, default=now),
-    Column("workflow_id", String),  # no foreign key: a skill outlives its workflow
-)
 
 
 def save(connection: Connection, skill: Skill, workflow_id: str, actor: str) -> None:
@@ -34,20 +22,12 @@ def save(connection: Connection, skill: Skill, workflow_id: str, actor: str) -> 
     number, owner, retired = newest or (0, workflow_id, False)
     if (number + 1, owner) != (skill.version, workflow_id):
         raise Conflict
-    row = {
-        "goal": skill.workflow.goal or skill.workflow.title,
-        "content": save_document(connection, skill),
-        "actor": actor,
-        "workflow_id": workflow_id,
-        "retired": retired,
-    }
-    connection.execute(skills.insert(), {"name": skill.name, "version": skill.version, **row})
+    row = {"goal": skill.workflow.goal or skill.workflow.title, "content": save_document(connection, skill)}
+    skills.add(
+        connection, name=skill.name, version=skill.version, workflow_id=owner, retired=retired, actor=actor, **row
+    )
     audit_log.record(connection, "policy", skill.name, f"Saved version {skill.version} of the skill", actor=actor)
     audited_resources.forget(connection, "skill", skill.name)
-
-
-def set_retired(connection: Connection, name: str, retired: bool) -> None:
-    connection.execute(skills.update().where(skills.c.name == name).values(retired=retired))
 
 
 def names(connection: Connection, workflow_id: str) -> list[SkillName]:
@@ -64,7 +44,7 @@ def latest(connection: Connection, name: str) -> Skill | None:
 
 
 def version(connection: Connection, name: str, number: int) -> Skill | None:
-    content = connection.scalar(select(skills.c.content).where(skills.c.name == name, skills.c.version == number))
+    content = skills.value(connection, "content", name=name, version=number)
     return load_document(connection, Skill, content) if content else None
 
 
@@ -104,8 +84,3 @@ def _similarity(one: str, other: str) -> float:
     """Return the Jaccard similarity of two goals' longer words."""
     ones, others = (set(re.findall(r"\w{4,}", goal.casefold())) for goal in (one, other))
     return len(ones & others) / (len(ones | others) or 1)
-
-
-def copy(source: Connection, target: Connection) -> None:
-    for row in source.execute(select(skills)).mappings():
-        target.execute(skills.insert(), dict(row))

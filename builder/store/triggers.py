@@ -1,70 +1,19 @@
-"""Stores a published workflow's public links, webhook deliveries, schedule and notification settings."""
+"""Changes a schedule as the goal of the live version says."""
 
 from collections.abc import Mapping
 from typing import Any
 from zoneinfo import available_timezones
 
-from sqlalchemy import JSON, Boolean, Column, Connection, ForeignKey, Row, String, Table, Text, false, select
+from sqlalchemy import Connection, Row
 
-from builder.store.base import UtcDateTime, metadata, now
+from builder.store.base import KeyedTable
+from builder.store.tables import schedules
 from contract.schedule_phrases import Timing, timing_in
 
-WORKFLOW = "workflows.id"
 
-doors = Table(
-    "doors",
-    metadata,
-    Column("workflow_id", ForeignKey(WORKFLOW), primary_key=True),
-    Column("kind", String, primary_key=True),
-    Column("token", String, nullable=False, unique=True),
-    Column("signed", Boolean, nullable=False),
-)
-deliveries = Table(
-    "deliveries",
-    metadata,
-    Column("workflow_id", ForeignKey(WORKFLOW), primary_key=True),
-    Column("signature", String, primary_key=True),
-    Column("key", String, nullable=False),  # the delivery's id, as first sent
-    Column("started", String),  # the id of its run, which may have been pruned
-)
-schedules = Table(
-    "schedules",
-    metadata,
-    Column("workflow_id", ForeignKey(WORKFLOW), primary_key=True),
-    Column("cron", String, nullable=False),
-    Column("zone", String, nullable=False),
-    Column("since", UtcDateTime, nullable=False, default=now),  # All times up to this one have been handled.
-    Column("last", Text, nullable=False, default=""),
-    Column("inputs", JSON, nullable=False),
-    Column("may_overlap", Boolean, nullable=False, server_default=false()),
-    Column("by_hand", Boolean, nullable=False, server_default=false()),  # A person set the time, not a goal.
-)
-notifications = Table(
-    "notifications",
-    metadata,
-    Column("workflow_id", ForeignKey(WORKFLOW), primary_key=True),
-    Column("content", Text, nullable=False),
-    Column("address", String, nullable=False),  # the base URL of its links
-    Column("since", UtcDateTime, nullable=False, default=now),  # All failures up to this one were reported.
-)
-
-
-def find(connection: Connection, table: Table, **key: object) -> Row[Any] | None:
-    return connection.execute(select(table).filter_by(**key)).first()
-
-
-def remove(connection: Connection, table: Table, **key: object) -> None:
-    connection.execute(table.delete().filter_by(**key))
-
-
-def put(connection: Connection, table: Table, **row: object) -> None:
-    remove(connection, table, **{column.name: row[column.name] for column in table.primary_key})
-    connection.execute(table.insert(), row)
-
-
-def update_if_unchanged(connection: Connection, table: Table, seen: Row[Any], **values: object) -> None:
+def update_if_unchanged(connection: Connection, table: KeyedTable, seen: Row[Any], **values: object) -> None:
     """Do nothing if another server or a person has changed the row since it was read."""
-    connection.execute(table.update().filter_by(workflow_id=seen.workflow_id, since=seen.since).values(**values))
+    table.change(connection, {"workflow_id": seen.workflow_id, "since": seen.since}, **values)
 
 
 def follow_goal(connection: Connection, workflow_id: str, before: str, goal: str) -> str | None:
@@ -79,7 +28,7 @@ def follow_version(
     """Restore the schedule of the chosen version's goal, and describe the change. A schedule set by hand stays."""
     timings = {number: timing for number, goal in goals.items() if (timing := timing_in(goal))}
     before, wanted = (timings.get(max((n for n in timings if n <= up_to), default=0)) for up_to in (live or 0, chosen))
-    old = find(connection, schedules, workflow_id=workflow_id)
+    old = schedules.find(connection, workflow_id=workflow_id)
     if old is None:  # A schedule that was removed by hand stays removed.
         is_due = live is not None and before is None
     elif old.by_hand:
@@ -89,7 +38,7 @@ def follow_version(
     if is_due and wanted and not (old and old.cron == wanted.cron and wanted.zone in ("", old.zone)):
         return f"Set the schedule to {_set(connection, workflow_id, wanted)}"
     if is_due and old and not wanted:
-        remove(connection, schedules, workflow_id=workflow_id)
+        schedules.remove(connection, workflow_id=workflow_id)
         return "Removed the schedule"
     return None
 
@@ -99,10 +48,10 @@ def _is_same(one: Timing | None, other: Timing | None) -> bool:
 
 
 def _set(connection: Connection, workflow_id: str, timing: Timing) -> str:
-    old = find(connection, schedules, workflow_id=workflow_id)
+    old = schedules.find(connection, workflow_id=workflow_id)
     zone = timing.zone or (old.zone if old else _own_zone())
     kept = {"inputs": old.inputs, "may_overlap": old.may_overlap} if old else {"inputs": {}}
-    put(connection, schedules, workflow_id=workflow_id, cron=timing.cron, zone=zone, **kept)
+    schedules.put(connection, workflow_id=workflow_id, cron=timing.cron, zone=zone, **kept)
     return f"{timing.cron} in {zone}"
 
 

@@ -2,23 +2,9 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import Column, Connection, Integer, String, Table, bindparam, select
+from sqlalchemy import Connection, select
 
-from builder.store.base import TRANSIENT, metadata
-from builder.store.sessions import sessions
-
-turn_claims = Table(
-    "turn_claims",
-    metadata,
-    Column("session_id", String, primary_key=True),
-    Column("owner", String, nullable=False),
-    Column("turn", Integer, nullable=False),  # the first turn that ran under this claim
-    info=TRANSIENT,
-)
-
-_THE_SESSION = turn_claims.c.session_id == bindparam("id")
-_FIND = select(turn_claims.c.owner, turn_claims.c.turn).where(_THE_SESSION)
-_DROP = turn_claims.delete().where(_THE_SESSION)
+from builder.store.tables import sessions, turn_claims
 
 
 class Claim(NamedTuple):
@@ -29,17 +15,8 @@ class Claim(NamedTuple):
 
 
 def find(connection: Connection, session_id: str) -> Claim | None:
-    row = connection.execute(_FIND, {"id": session_id}).first()
-    return Claim(*row) if row else None
-
-
-def put(connection: Connection, session_id: str, claim: Claim) -> None:
-    drop(connection, session_id)
-    connection.execute(turn_claims.insert(), {"session_id": session_id, **claim._asdict()})
-
-
-def drop(connection: Connection, session_id: str) -> None:
-    connection.execute(_DROP, {"id": session_id})
+    row = turn_claims.find(connection, session_id=session_id)
+    return Claim(row.owner, row.turn) if row else None
 
 
 def of_pending(connection: Connection) -> dict[str, Claim | None]:

@@ -2,12 +2,11 @@
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from builder.store.runs import runs
-from builder.store.sessions import frames, sessions
-from builder.store.triggers import schedules
-from builder.store.workflows import UNTITLED, free_title, workflows
+from builder.store.tables import frames, runs, schedules, sessions, workflows
+from builder.store.workflows import UNTITLED, free_title
 from contract.api import WorkflowSummary
 from contract.runs import LIVE
+from contract.shape import from_fields
 from contract.states import PHASES, PcState
 
 
@@ -29,21 +28,14 @@ def summaries(connection: Connection, *, removed: bool = False, only: str | None
         titles[key] = free_title(latest[key].goal or UNTITLED, taken)
         taken.add(titles[key].casefold())
     return [
-        WorkflowSummary(
-            id=row.id,
-            name=row.name,
+        from_fields(
+            WorkflowSummary,
+            row._mapping,
             title=titles[row.id],
             renamed=row.title == row.given_title,
-            draft_title=row.draft_title,
-            goal=row.goal,
-            steps=row.steps,
-            session_id=row.session_id,
             phase=PHASES[PcState(row.state)],
-            live_version=row.live_version,
             scheduled=row.cron is not None,
             unfinished_runs=counts.get(row.id, 0),
-            updated_at=row.updated_at,
-            removed_at=row.removed_at,
         )
         for row in sorted(latest.values(), key=lambda row: row.updated_at, reverse=True)
     ]

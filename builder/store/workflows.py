@@ -4,30 +4,19 @@ from collections.abc import Container
 from itertools import chain, count
 from typing import Any
 
-from sqlalchemy import (
-    Column,
-    Connection,
-    ForeignKey,
-    Integer,
-    Row,
-    String,
-    Table,
-    Text,
-    bindparam,
-    case,
-    func,
-    select,
-)
+from sqlalchemy import Connection, Row, bindparam, case, func, select
 
 from builder.store import audit_log, triggers
-from builder.store.base import Conflict, UtcDateTime, metadata, new_id, now
+from builder.store.base import Conflict, new_id, now
+from builder.store.tables import audit_details, checkpoints, notifications, revisions, schedules, versions, workflows
+from builder.store.tables import audit_log as audit_entries
 from builder.store.values import load_document, save_document
 from contract import limits
 from contract.access import LOCAL, AuditEntry, AuditKind
 from contract.effects import MarkCheckpoint, PublishVersion, SaveDraft
 from contract.errors import BadInput, NotFound, Removed
 from contract.runs import Run
-from contract.shape import replace
+from contract.shape import from_fields, replace
 from contract.workflow.definition import Workflow
 from contract.workflow.steps import walk
 from contract.workspace import Draft, Version
@@ -39,60 +28,10 @@ OF_WORKFLOWS = ("approval", "revert", "waiver", "publish", "workflow", "run")
 CACHE_SIZE = 64
 _PARSED: dict[str, tuple[Workflow, str]] = {}
 
-workflows = Table(
-    "workflows",
-    metadata,
-    Column("id", String, primary_key=True),
-    Column("revision", Integer, nullable=False, default=0),
-    Column("live_version", Integer),
-    # Copied from the draft, so that a list need not open every revision.
-    Column("name", String, nullable=False, default="", index=True),
-    Column("draft_title", Text, nullable=False, server_default=""),  # the last that was not empty
-    Column("steps", Integer, nullable=False, default=0),
-    Column("title", Text, nullable=False, default=""),  # the draft's or the given title, whichever is newer
-    Column("given_title", Text),  # set by renaming, and also shown on the live version
-    Column("published_name", String),  # the name of the newest version
-    Column("audit_name", String),
-    Column("removed_at", UtcDateTime),
-    Column("was_live", Integer),  # the live version when it was last removed
-)
-revisions = Table(
-    "revisions",
-    metadata,
-    Column("workflow_id", ForeignKey(workflows.c.id), primary_key=True),
-    Column("number", Integer, primary_key=True),
-    Column("content", Text, nullable=False),
-    Column("reason", Text, nullable=False),
-    Column("actor", String, nullable=False),
-    Column("at", UtcDateTime, nullable=False, default=now),
-)
-checkpoints = Table(
-    "checkpoints",
-    metadata,
-    Column("id", Integer, primary_key=True),
-    Column("workflow_id", ForeignKey(workflows.c.id), nullable=False, index=True),
-    Column("revision", Integer, nullable=False),
-    Column("label", Text, nullable=False),
-    Column("actor", String, nullable=False),
-    Column("at", UtcDateTime, nullable=False, default=now),
-)
-versions = Table(
-    "versions",
-    metadata,
-    Column("workflow_id", ForeignKey(workflows.c.id), primary_key=True),
-    Column("number", Integer, primary_key=True),
-    Column("revision", Integer, nullable=False),
-    Column("verdict", String, nullable=False),
-    Column("waiver", Text),
-    Column("actor", String, nullable=False),
-    Column("at", UtcDateTime, nullable=False, default=now),
-)
 
 # These are built once, because building a statement costs more than running it.
 _THE_ONE = workflows.c.id == bindparam("id")
 _IN_USE = workflows.c.removed_at.is_(None)
-_HEAD = select(workflows).where(_THE_ONE)
-_REMOVED_AT = select(workflows.c.removed_at).where(_THE_ONE)
 _IS_DRAFT = (revisions.c.workflow_id == workflows.c.id) & (revisions.c.number == workflows.c.revision)
 _DRAFT = select(revisions.c.number, revisions.c.content).join(workflows, _IS_DRAFT).where(_THE_ONE, _IN_USE)
 _ITS_REVISION = (revisions.c.workflow_id == versions.c.workflow_id) & (revisions.c.number == versions.c.revision)
@@ -109,12 +48,12 @@ _NUMBERED = _VERSIONS.where(versions.c.number == bindparam("wanted"))
 
 def create(connection: Connection, workflow_id: str | None = None) -> str:
     workflow_id = workflow_id or new_id("wf")
-    connection.execute(workflows.insert(), {"id": workflow_id})
+    workflows.add(connection, id=workflow_id)
     return workflow_id
 
 
 def head(connection: Connection, workflow_id: str) -> Row[Any]:
-    row = connection.execute(_HEAD, {"id": workflow_id}).first()
+    row = workflows.find(connection, id=workflow_id)
     if row is None:
         raise NotFound(f"There is no workflow {workflow_id}.")
     if row.removed_at:
@@ -126,14 +65,14 @@ def check_in_use(connection: Connection, workflow_id: str | None) -> None:
     """Raise Removed if a run's workflow was removed or erased. One that is not stored yet passes."""
     if workflow_id is None:
         return
-    row = connection.execute(_REMOVED_AT, {"id": workflow_id}).first()
-    if row.removed_at if row else audit_log.has(connection, "workflow", ERASED.format(workflow_id)):
+    row = workflows.find(connection, id=workflow_id)
+    if row.removed_at if row else audit_entries.has(connection, kind="workflow", text=ERASED.format(workflow_id)):
         raise Removed
 
 
 def is_or_was_live(connection: Connection, workflow_id: str) -> bool:
     """Return whether the workflow is live, or was when it was removed."""
-    row = connection.execute(_HEAD, {"id": workflow_id}).first()
+    row = workflows.find(connection, id=workflow_id)
     return bool(row and (row.was_live if row.removed_at else row.live_version))
 
 
@@ -147,15 +86,11 @@ def remove(connection: Connection, workflow_id: str) -> None:
 
 def restore(connection: Connection, workflow_id: str) -> Row[Any]:
     """Undo a removal without making the workflow live. Its schedule and notifications do not catch up."""
-    title = connection.execute(_HEAD, {"id": workflow_id}).one().title
-    change(
-        connection,
-        workflow_id,
-        removed_at=None,
-        title=title and free_title(title, other_titles(connection, workflow_id)),
-    )
-    for table in (triggers.schedules, triggers.notifications):
-        connection.execute(table.update().filter_by(workflow_id=workflow_id).values(since=now()))
+    title = workflows.value(connection, "title", id=workflow_id)
+    title = title and free_title(title, other_titles(connection, workflow_id))
+    change(connection, workflow_id, removed_at=None, title=title)
+    for table in (schedules, notifications):
+        table.change(connection, {"workflow_id": workflow_id}, since=now())
     return head(connection, workflow_id)
 
 
@@ -220,12 +155,11 @@ def audit(
     hash: str | None = None,
 ) -> int:
     """Record an entry. Its subject is the workflow's name at its first entry, made unique if necessary."""
-    row = connection.execute(_HEAD, {"id": workflow_id}).one()
+    (row,) = workflows.every(connection, id=workflow_id)
     if (subject := row.audit_name) is None:
         subject = workflow_id if row.name in ("", Workflow().name) else row.name
-        held = select(workflows.c.id).filter_by(audit_name=subject).exists()
-        erased = select(audit_log.audit_log).filter_by(kind="workflow", subject=subject).exists()
-        if connection.scalar(select(held | erased)):
+        was_erased = audit_entries.has(connection, kind="workflow", subject=subject)
+        if was_erased or workflows.has(connection, audit_name=subject):
             subject = f"{subject} ({workflow_id})"
         change(connection, workflow_id, audit_name=subject)
     return audit_log.record(connection, kind, subject, text, actor=actor, hash=hash)
@@ -242,10 +176,10 @@ def audit_run(
     details: str = "",
 ) -> None:
     """`details` continue the text until the workflow is erased."""
-    if run.workflow_id and connection.execute(_HEAD, {"id": run.workflow_id}).first():
+    if run.workflow_id and workflows.find(connection, id=run.workflow_id):
         number = audit(connection, run.workflow_id, kind, text, actor=actor, hash=hash)
         if details:
-            audit_log.add_details(connection, number, run.workflow_id, details)
+            audit_details.add(connection, number=number, workflow_id=run.workflow_id, text=details)
     else:
         audit_log.record(connection, kind, run.workflow_name, text + details, actor=actor, hash=hash)
 
@@ -268,8 +202,7 @@ def draft(connection: Connection, workflow_id: str) -> Draft:
 def revision(connection: Connection, workflow_id: str, number: int) -> Draft | None:
     if number == 0:
         return Draft()
-    query = select(revisions.c.content).where(revisions.c.workflow_id == workflow_id, revisions.c.number == number)
-    content = connection.scalar(query)
+    content = revisions.value(connection, "content", workflow_id=workflow_id, number=number)
     return None if content is None else Draft(revision=number, workflow=load_document(connection, Workflow, content))
 
 
@@ -288,8 +221,9 @@ def save_draft(connection: Connection, workflow_id: str, effect: SaveDraft, acto
     titles = _new_titles(connection, workflow_id, workflow)
     _update_if_at(connection, workflow_id, effect.base, revision=number, name=workflow.name, steps=steps, **titles)
     content = save_document(connection, workflow, workflow_id)
-    row = {"number": number, "content": content, "reason": effect.reason, "actor": actor}
-    connection.execute(revisions.insert(), {"workflow_id": workflow_id, **row})
+    revisions.add(
+        connection, workflow_id=workflow_id, number=number, content=content, reason=effect.reason, actor=actor
+    )
 
 
 def _new_titles(connection: Connection, workflow_id: str, workflow: Workflow) -> dict[str, str]:
@@ -304,8 +238,7 @@ def _new_titles(connection: Connection, workflow_id: str, workflow: Workflow) ->
 
 
 def mark_checkpoint(connection: Connection, workflow_id: str, effect: MarkCheckpoint, actor: str) -> None:
-    row = {"revision": effect.revision, "label": effect.label, "actor": actor}
-    connection.execute(checkpoints.insert(), {"workflow_id": workflow_id, **row})
+    checkpoints.add(connection, workflow_id=workflow_id, revision=effect.revision, label=effect.label, actor=actor)
 
 
 def publish(connection: Connection, workflow_id: str, effect: PublishVersion, actor: str) -> None:
@@ -321,8 +254,7 @@ def publish(connection: Connection, workflow_id: str, effect: PublishVersion, ac
     _update_if_at(
         connection, workflow_id, effect.revision, live_version=effect.number, published_name=new.name, given_title=given
     )
-    row = effect.model_dump(exclude={"kind"})
-    connection.execute(versions.insert(), {"workflow_id": workflow_id, "actor": actor, **row})
+    versions.add(connection, workflow_id=workflow_id, actor=actor, **effect.model_dump(exclude={"kind"}))
 
 
 def make_live(connection: Connection, workflow_id: str, number: int | None) -> None:
@@ -365,12 +297,10 @@ def _parsed(connection: Connection, content: str) -> tuple[Workflow, str]:
 
 def _published(connection: Connection, row: Row[Any]) -> tuple[Version, Workflow]:
     workflow, workflow_hash = _parsed(connection, row.content)
-    described = Version(
-        number=row.number,
-        revision=row.revision,
+    described = from_fields(
+        Version,
+        row._mapping,
         workflow_hash=workflow_hash,
-        verdict=row.verdict,
-        waiver=row.waiver,
         inputs=workflow.inputs,
         chat=workflow.chat,
         published_by=row.actor,

@@ -4,10 +4,9 @@ import pytest
 from sqlalchemy import func, select
 
 from builder.maintenance import pruning
-from builder.store import api_keys, audit_log, run_files, seen_items
+from builder.store import audit_log, seen_items, tables
 from builder.store.base import now
-from builder.store.run_steps import run_steps
-from builder.store.runs import runs
+from builder.store.tables import run_files, run_steps, runs
 from contract.workflow.definition import Workflow
 from contract.workspace import Retention
 from tests.support.command import sayflow
@@ -78,15 +77,15 @@ def test_files_and_uploads_go_too(app):
     run(app, "held", ended=None, status="needs_reconciliation")
     with app.db.write() as connection:
         for name in ("old", "held"):
-            run_files.write(connection, name, "notes.txt", "notes")
+            run_files.put(connection, run_id=name, name="notes.txt", text="notes")
     expired, _ = (app.publishing.keys.upload(workflow_id, "a.txt", b"a") for _ in range(2))
     with app.db.write() as connection:
-        connection.execute(api_keys.uploads.update().filter_by(id=expired).values(at=LONG_AGO))
+        connection.execute(tables.uploads.update().filter_by(id=expired).values(at=LONG_AGO))
 
     pruned = app.pruner.prune(30)
     assert (pruned.uploads, len(app.engine.agents_files("old")), len(app.engine.agents_files("held"))) == (1, 0, 1)
     with app.db.read() as connection:
-        assert connection.scalar(select(func.count()).select_from(api_keys.uploads)) == 1
+        assert connection.scalar(select(func.count()).select_from(tables.uploads)) == 1
 
 
 def test_nothing_goes_until_there_is_a_policy(app):

@@ -18,8 +18,8 @@ from builder.resources.accounts import Accounts
 from builder.sessions.recording_frames import open_recording
 from builder.sessions.recordings import load_recording, read_recording
 from builder.settings import Settings
-from builder.store import api_keys
 from contract import limits
+from contract.files import file_value
 from tests.released import make
 from tests.support.chat import Chat
 from tests.support.released import RELEASES, asking_as
@@ -168,8 +168,10 @@ class Readers:
         return within(stored(row.content), dumped(turn.turn)) and turn.outcome
 
     def uploads(self, row):
-        with patch.object(limits, "UPLOAD_KEPT_HOURS", 100 * 365 * 24), self.app.db.read() as connection:
-            return api_keys.upload(connection, row.workflow_id, row.id) == (row.name, b64decode(row.content))
+        with patch.object(limits, "UPLOAD_KEPT_HOURS", 100 * 365 * 24):
+            sent = {"file": {"transfer_method": "local_file", "upload_file_id": row.id}}
+            found = self.app.publishing.keys.resolve_uploads(row.workflow_id, sent)
+        return found == {"file": file_value(row.name, b64decode(row.content))}
 
     def user_tokens(self, row):
         return self.get("me")["user"]["name"] == row.name

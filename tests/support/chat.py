@@ -5,7 +5,7 @@ from uuid import uuid4
 
 from sqlalchemy import select
 
-from builder.store.base import TRANSIENT, metadata
+from builder.store.tables import TRANSIENT, metadata
 
 GOAL = "Drop the refunded orders, total the amount per region, highest first"
 ORDERS = "order,region,amount,status\n1,East,10,paid\n2,West,30,paid\n3,East,5.5,paid\n4,East,99,refunded"

@@ -69,9 +69,7 @@ def set_positions(workflow_id: str) -> Response:
     """POST moves the given steps. PUT also forgets the positions of all others."""
     moved = body(Positions).positions
     with app().db.write() as connection:
-        if request.method == "PUT":
-            positions.forget(connection, workflow_id)
-        positions.move(connection, workflow_id, moved)
+        positions.move(connection, workflow_id, moved, only=request.method == "PUT")
     return get_positions(workflow_id)
 
 

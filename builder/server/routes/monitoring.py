@@ -16,8 +16,7 @@ from builder.monitoring.metrics import record_request, registry
 from builder.server.helpers import app, web
 from builder.server.security import credential
 from builder.store import backlog, readiness
-from builder.store.base import now
-from builder.store.users import digest
+from builder.store.base import digest, now
 from contract.errors import Unavailable
 from contract.runs import LIVE
 

@@ -14,9 +14,9 @@ from builder.app import App
 from builder.engine.new_items.item_store import ItemStore
 from builder.llm.scripted import calls
 from builder.progress import ProgressMonitor
-from builder.store import seen_items
+from builder.store import tables
 from builder.store.base import now
-from builder.store.runs import runs
+from builder.store.tables import runs
 from contract.shape import without_defaults
 from contract.workflow.definition import Workflow
 from tests.support.command import sayflow, write_flow
@@ -921,7 +921,7 @@ def test_a_simulated_run_and_a_test_leave_no_trace(app, feed):
     assert (feed.run(simulate_writes=True), feed.last.status) == ("", "succeeded")
     assert app.engine.test(feed.workflow, key="k").verdict == "ran"
     with app.db.read() as connection:
-        assert connection.scalar(select(func.count()).select_from(seen_items.items)) == 0
+        assert connection.scalar(select(func.count()).select_from(tables.seen_items)) == 0
 
 
 def test_pruning_forgets_neither_an_item_nor_the_writes_made_for_one(app, feed):

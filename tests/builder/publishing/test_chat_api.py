@@ -3,7 +3,7 @@ from dify_client import errors, models
 
 from builder.llm.interface import StreamStart, TextDelta
 from builder.llm.scripted import HANG
-from builder.store.runs import runs
+from builder.store.tables import runs
 from builder.workflow_loader import open_text
 from tests.support.dify_files import dify as dify_file
 from tests.support.dify_files import node, start

@@ -7,8 +7,8 @@ from builder.app import App
 from builder.engine.program import Program
 from builder.engine.runs.repository import new_run
 from builder.store.base import now, to_text
-from builder.store.runs import add, keep_workflow, runs
-from builder.store.triggers import notifications
+from builder.store.runs import add, keep_workflow
+from builder.store.tables import notifications, runs
 from contract.errors import BadInput
 from contract.publishing import Notify
 from tests.support.chat import stored

@@ -7,6 +7,7 @@ from freezegun import freeze_time
 
 from builder.app import App
 from builder.store import audit_log, triggers
+from builder.store.tables import schedules
 from contract.errors import BadInput
 from contract.publishing import Notify, ScheduleForm
 from tests.support.chat import EXAMPLE, GOAL
@@ -134,7 +135,7 @@ def test_a_schedule_that_cannot_start_says_so_once_a_day_for_each_cause(app, wor
         assert told(24 * 60, 1) == [unpublished]
         app.publishing.live.set_live(workflow_id, 1)
         with app.db.write() as connection:
-            connection.execute(triggers.schedules.update().values(inputs={}))
+            connection.execute(schedules.update().values(inputs={}))
         (unfit,) = told(1, 1)
         assert "'n' is missing" in unfit
         schedule(app, workflow_id, "0 9 * * 3")

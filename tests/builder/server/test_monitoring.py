@@ -15,7 +15,7 @@ from builder.server.factory import create_app
 from builder.server.listen import serving_probes
 from builder.settings import Settings
 from builder.store.base import now
-from builder.store.triggers import schedules
+from builder.store.tables import schedules
 from contract.publishing import ScheduleForm
 from tests.support.publishing import multiplier, publish
 from tests.support.server import AS_OWNER, client

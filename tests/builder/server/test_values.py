@@ -14,9 +14,9 @@ from builder.maintenance.backup import back_up, restore
 from builder.sessions.recordings import load_recording
 from builder.sessions.replay import replay
 from builder.settings import Settings
-from builder.store import blobs
+from builder.store import tables
 from builder.store.base import now
-from builder.store.runs import runs
+from builder.store.tables import runs
 from contract.api import DecideRequest
 from contract.files import file_value
 from contract.shape import without_defaults
@@ -161,7 +161,7 @@ def test_pruning_removes_the_values_that_no_other_run_has(app):
     assert app.pruner.prune(1).runs == 1
     assert app.engine.run(new.run_id).outputs == {"value": shared}
     with app.db.read() as connection:
-        assert connection.scalar(select(func.count()).select_from(blobs.blobs)) == 1
+        assert connection.scalar(select(func.count()).select_from(tables.blobs)) == 1
 
 
 def test_a_large_example_is_stored_once_sent_as_a_summary_and_never_lost(app, http, talk):

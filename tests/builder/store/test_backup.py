@@ -10,8 +10,9 @@ from builder.app import App
 from builder.maintenance.backup import back_up, restore
 from builder.resources.accounts import Accounts
 from builder.settings import Settings
-from builder.store import archive, audit_log, run_files
+from builder.store import archive, audit_log
 from builder.store.database import Database
+from builder.store.tables import run_files
 from contract.api import DecideRequest
 from contract.errors import BadInput, Unavailable
 from tests.support.chat import Chat, stored
@@ -38,7 +39,7 @@ def fill(app):
     )
     assert app.engine.execute(run.run_id).status == "waiting"
     with app.db.write() as connection:
-        run_files.write(connection, run.run_id, "notes", "a\0\1a")
+        run_files.put(connection, run_id=run.run_id, name="notes", text="a\0\1a")
     return Chat(app).plan().id, run.run_id
 
 

@@ -1,15 +1,12 @@
 import sqlite3
 from contextlib import closing
-from importlib import import_module
-from pkgutil import iter_modules
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from builder import store
-from builder.store.base import metadata
 from builder.store.database import FILE_NAME, Database
+from builder.store.tables import metadata
 from contract.errors import Unavailable
 
 
@@ -19,8 +16,6 @@ def is_declared(name, kind, _parents):
 
 
 def test_the_migrations_make_exactly_the_tables_that_the_code_uses(app):
-    for module in iter_modules(store.__path__):
-        import_module(f"builder.store.{module.name}")
     with app.db.read() as connection:
         context = MigrationContext.configure(connection, opts={"include_name": is_declared})
         assert compare_metadata(context, metadata) == []

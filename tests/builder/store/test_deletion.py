@@ -6,7 +6,8 @@ import pytest
 
 from builder.app import App
 from builder.publishing.chats import Participant
-from builder.store import archive, positions, run_files
+from builder.store import archive, positions
+from builder.store.tables import run_files
 from contract.api import DecideRequest
 from contract.editing import Position
 from contract.errors import BadInput, NotFound
@@ -79,7 +80,7 @@ def fill(app, url):
     publishing.notifications.send_due()
     app.engine.follow(app.engine.list_runs()[0].run_id)
     with app.db.write() as connection:
-        run_files.write(connection, failed, "plan.txt", MARK)
+        run_files.put(connection, run_id=failed, name="plan.txt", text=MARK)
         positions.move(connection, workflow_id, {"out": Position(x=1, y=2)})
     return workflow_id
 

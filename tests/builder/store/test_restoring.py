@@ -3,8 +3,9 @@ import pytest
 from builder.app import App
 from builder.maintenance.backup import back_up
 from builder.settings import Settings
-from builder.store import sessions, triggers
+from builder.store import sessions
 from builder.store.base import now
+from builder.store.tables import schedules
 from contract.publishing import ScheduleForm
 from tests.support.command import sayflow
 from tests.support.flows import flow, output, wait
@@ -29,7 +30,7 @@ def test_what_was_due_at_the_backup_waits_for_a_person(app, tmp_path, monkeypatc
     said = sayflow("restore", tmp_path / "all.backup", *["--carry-on"] * carry_on).out
     with App(Settings()) as restored:
         with restored.db.read() as connection:
-            since = triggers.find(connection, triggers.schedules, workflow_id=workflow_id).since
+            since = schedules.find(connection, workflow_id=workflow_id).since
             consent = sessions.load(connection, chat.id).ctx.consent
         kept = (
             since < before,

@@ -16,7 +16,7 @@ from builder.app import App
 from builder.server.application import WebApp
 from builder.server.authentication import Authenticator
 from builder.settings import Settings
-from builder.store import audit_log, preferences, workflows
+from builder.store import audit_log, tables, workflows
 from builder.store.database import CommitUnknown, Database, known_schemas, schema_of
 from contract.errors import BadInput, NotFound, Unavailable
 from contract.workflow.definition import Workflow
@@ -28,7 +28,7 @@ from tests.support.web_service import WebService
 
 PASSWORD = "marker-7c1d"
 OTHER_KEY = "A" * 43 + "="
-counter = preferences.preferences
+counter = tables.preferences
 
 
 @pytest.fixture
@@ -94,10 +94,10 @@ def test_any_text_and_any_64_bit_number_is_kept_and_text_sorts_by_code_point(db)
         for text in texts:
             audit_log.record(connection, "policy", text, text)
         workflow_id = workflows.create(connection)
-        connection.execute(workflows.workflows.update().values(live_version=2**63 - 1))
+        connection.execute(tables.workflows.update().values(live_version=2**63 - 1))
     with db.read() as connection:
         assert [entry.text for entry in audit_log.entries(connection, before=2**62)] == texts[::-1]
-        subject = audit_log.audit_log.c.subject
+        subject = tables.audit_log.c.subject
         assert list(connection.scalars(select(subject).order_by(subject))) == sorted(texts)
         assert workflows.head(connection, workflow_id).live_version == 2**63 - 1
         with pytest.raises(NotFound):

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import text
 
 from builder.files.sizes import TooLarge, Unstorable
-from builder.store import blobs, packing, run_steps, runs, values
+from builder.store import blobs, packing, run_steps, runs, tables, values
 from builder.store.database import Database
 from builder.store.values import Packed, Values
 from contract import limits
@@ -143,10 +143,10 @@ def test_a_blob_goes_with_its_last_owner(db):
     with db.write() as connection:
         blobs.release(connection, ["one"])
         assert Packed(packed["two"], Values(connection)).whole() == {"c": [LONG, 1]}
-        assert len(connection.execute(blobs.blobs.select()).all()) == 2
+        assert len(connection.execute(tables.blobs.select()).all()) == 2
         blobs.release(connection, ["two"])
         assert (
-            connection.execute(blobs.blobs.select()).all() == connection.execute(blobs.blob_uses.select()).all() == []
+            connection.execute(tables.blobs.select()).all() == connection.execute(tables.blob_uses.select()).all() == []
         )
 
 

@@ -12,6 +12,12 @@ from contract.errors import Unavailable
 SOURCE = Path(__file__).parent.parent
 
 
+def install_command(*target: str) -> str:
+    python = sys.executable
+    install = [python, "-m", "pip", "install"] if find_spec("pip") else ["uv", "pip", "install", "--python", python]
+    return (subprocess.list2cmdline if sys.platform == "win32" else shlex.join)([*install, *target])
+
+
 class Extra(NamedTuple):
     """An entry of `optional-dependencies` in pyproject.toml."""
 
@@ -26,9 +32,7 @@ class Extra(NamedTuple):
         """Sayflow is in no package index, so this names its folder, or the copy that this Python already has."""
         from_source = (SOURCE / "pyproject.toml").exists()
         target = ["--editable", f"{SOURCE}[{self.name}]"] if from_source else [f"sayflow[{self.name}]"]
-        python = sys.executable
-        install = [python, "-m", "pip", "install"] if find_spec("pip") else ["uv", "pip", "install", "--python", python]
-        return (subprocess.list2cmdline if sys.platform == "win32" else shlex.join)([*install, *target])
+        return install_command(*target)
 
     def missing(self) -> str:
         return f"{self.purpose} needs the extra `{self.name}`, which is not installed. Run: {self.command()}"

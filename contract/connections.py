@@ -3,10 +3,11 @@
 import shlex
 from datetime import datetime
 from typing import Annotated, Literal, Self, TypeAlias
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import AfterValidator, Field, StringConstraints, ValidationInfo, field_validator, model_validator
 
+from contract.key_detection import SECRET_NAME, first_key
 from contract.models import checked_address, clean_key
 from contract.shape import JsonObject, Shape
 from contract.workflow.base import ConnectionKind
@@ -22,7 +23,16 @@ def clean_url(text: str) -> str:
     return address
 
 
+def clean_url_with_query(text: str) -> str:
+    address, mark, query = text.strip().partition("?")
+    if any(SECRET_NAME.fullmatch(name) and value != KEY_PLACE for name, value in parse_qsl(query)) or first_key(query):
+        raise ValueError(f"write {KEY_PLACE} in place of the key in the address, and give the key by itself")
+    clean_url(f"{address}/{query.replace('?', '')}")
+    return address + mark + query
+
+
 Url = Annotated[str, StringConstraints(max_length=2000), AfterValidator(clean_url)]
+UrlWithQuery = Annotated[str, StringConstraints(max_length=2000), AfterValidator(clean_url_with_query)]
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000, pattern=r"^[^\x00-\x1f\x7f]*$")]
 Token = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=r"^[\w.-]*$")]
 
@@ -100,7 +110,9 @@ class SqlConnection(Shape):
 
 class McpConnection(Shape):
     kind: Literal["mcp"] = "mcp"
-    url: Url | None = Field(default=None, description="Streamable HTTP. A key is sent as a bearer token.")
+    url: UrlWithQuery | None = Field(
+        default=None, description="A key is sent as a bearer token, or in place of `{key}`."
+    )
     command: list[Line] = Field(default=[], description="A program and its arguments, spoken to over stdio.")
     key_name: Token = Field(default="", description="The header, or the program's variable, that carries the key.")
 
@@ -114,7 +126,7 @@ class McpConnection(Shape):
         return self.url or shlex.join(self.command)
 
     def needs_secret(self) -> bool:
-        return bool(self.key_name)
+        return bool(self.key_name) or KEY_PLACE in (self.url or "")
 
 
 ConnectionSettings: TypeAlias = Annotated[

@@ -76,6 +76,15 @@ def webhook_inputs(payload: Json, workflow: Workflow) -> JsonObject:
     return named
 
 
+def handshake_answer(payload: Json, github_event: str | None) -> JsonObject | None:
+    """Returns the answer to a delivery that only checks the address, or None if it is an event."""
+    fields = payload if isinstance(payload, dict) else {}
+    if fields.get("type") == "url_verification" and "challenge" in fields:
+        return {"challenge": fields["challenge"]}
+    # GitHub's ping is also known by its body, since the signature does not cover the header.
+    return {} if github_event == "ping" or {"zen", "hook_id"} <= fields.keys() or "ssl_check" in fields else None
+
+
 def _delete(connection: Connection, workflow_id: str, kind: LinkKind) -> None:
     doors.remove(connection, workflow_id=workflow_id, kind=kind)
     secrets.remove(connection, secret_name(workflow_id, kind))

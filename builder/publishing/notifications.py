@@ -4,16 +4,13 @@ Each notification is itself a run, with an id derived from its event. So it is s
 and listed like any other run.
 """
 
-import re
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 from sqlalchemy import Row
 
 from builder.dispatcher import Dispatcher
-from builder.engine.connectors.http_messages import validate_url
 from builder.engine.engine import Engine
 from builder.engine.errors import StepError
 from builder.engine.runs import notification_runs
@@ -27,7 +24,7 @@ from contract.errors import BadInput, Unavailable
 from contract.key_detection import mark
 from contract.publishing import Notify
 from contract.shape import JsonObject, replace
-from contract.workflow.connector_steps import HttpStep
+from contract.workflow.connector_steps import HttpStep, is_web_address
 from contract.workflow.definition import Workflow
 
 HEADLINES = {
@@ -36,7 +33,6 @@ HEADLINES = {
     "approval": "waits for an approval",
     "not_started": "did not start on schedule",
 }
-HOST = re.compile(r"([\w-]+\.)*[\w-]+\.?|[\da-f.]*:[\da-f:.]+")  # a name, an IPv4 address or an IPv6 address
 RETRY = {"attempts": 5, "delay": 10, "backoff": 4, "within": timedelta(hours=1).total_seconds()}
 MAX_MESSAGE_LENGTH = 2_000
 COMMIT_MARGIN = timedelta(minutes=5)  # runs commit in parallel and clocks differ, so a failure may appear late
@@ -146,7 +142,7 @@ class Notifications:
 
         if any("{" in text for text in (notify.mail_to, notify.webhook)):
             raise BadInput("An address for notifications cannot hold a {.")
-        if notify.webhook and not _is_web_address(notify.webhook):
+        if notify.webhook and not is_web_address(notify.webhook):
             raise BadInput("The webhook's address is not an http:// or https:// address.")
         if notify.mail_to:
             try:
@@ -156,14 +152,6 @@ class Notifications:
             saved = {each.name for each in self._engine.connections.list() if each.kind == "smtp"}
             if notify.connection not in saved:
                 raise BadInput("Choose a mail connection to send through. Add one in Settings.")
-
-
-def _is_web_address(url: str) -> bool:
-    """The host is checked separately, because httpx escapes a malformed one such as `[x` instead of refusing it."""
-    try:
-        return bool(HOST.fullmatch(urlsplit(validate_url(url)).hostname or ""))
-    except (StepError, ValueError):
-        return False
 
 
 def _masked(workflow_id: str, notify: Notify) -> Notify:

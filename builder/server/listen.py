@@ -65,7 +65,8 @@ def serve(settings: Settings, host: str, port: int, open_browser: bool) -> None:
     """Serves until SIGTERM or Ctrl-C."""
     _raise_open_file_limit()
     sys.setswitchinterval(SWITCH_SECONDS)
-    if (settings.database_url or not is_loopback(host)) and os.name != "nt":
+    # gunicorn forks, which Windows cannot do, and after which macOS's system libraries may crash.
+    if (settings.database_url or not is_loopback(host)) and sys.platform not in ("win32", "darwin"):
         _serve_with_gunicorn(settings, host, port, open_browser)
         return
     stop = ShutdownSignal(settings.drain_seconds)

@@ -1,6 +1,8 @@
 """The steps that use other systems: HTTP, mail, SQL, MCP and knowledge bases."""
 
+import re
 from typing import Annotated, Literal, TypeAlias
+from urllib.parse import urlsplit
 
 from pydantic import Field, StringConstraints
 
@@ -12,6 +14,15 @@ from contract.workflow.sql_text import tables
 BodyForm: TypeAlias = Literal["json", "form", "text", "multipart", "file", "json_text"]
 BASE_NAME = r"\w[\w-]{0,59}"
 BaseName: TypeAlias = Annotated[str, StringConstraints(pattern=f"^{BASE_NAME}$")]
+HOST = re.compile(r"([\w\x80-\uffff-]+\.?)++|[\da-f.]*:[\da-f:.]+")  # a name, an IPv4 address or an IPv6 address
+
+
+def is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(HOST.fullmatch(parts.hostname or "")) and parts.port != 0
+    except ValueError:
+        return False
 
 
 class HttpStep(BaseStep):
@@ -104,7 +115,7 @@ class McpStep(BaseStep):
     """Call a tool of an MCP server."""
 
     family = "outside"
-    gives = ("text", "json")
+    gives = ("text", "json", "files")
     templated = ("arguments",)
 
     kind: Literal["mcp"] = "mcp"

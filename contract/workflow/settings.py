@@ -10,7 +10,7 @@ from contract.shape import Shape
 from contract.wording import hint, nearest
 from contract.workflow.base import OUTCOME_NAMES, Fallback
 from contract.workflow.conditions import Comparison
-from contract.workflow.connector_steps import SqlStep
+from contract.workflow.connector_steps import HttpStep, SqlStep, is_web_address
 from contract.workflow.control_steps import FailStep, SkillStep, VariablesStep, WaitStep
 from contract.workflow.data_steps import CodeStep, ExtractPatternStep, TemplateStep
 from contract.workflow.definition import Workflow
@@ -20,6 +20,8 @@ from contract.workflow.problems import Fault
 from contract.workflow.references import parts, templated_parts
 from contract.workflow.steps import BodyStep, Step
 from contract.workflow.templates import is_template
+
+LITERAL_HOST = re.compile(r"https?://(?:[^/?#]*@)?([^/?#{@]*)(?:[/?#]|$)", re.IGNORECASE)  # nothing is inserted in it
 
 
 def setting_faults(step: Step, workflow: Workflow) -> Iterator[Fault]:
@@ -85,6 +87,8 @@ def _problems(step: Step) -> Iterator[tuple[str, str | None]]:
         yield "retry", "This step only runs others. Give `retry` to those that may need it."
     if isinstance(step, FailStep) and not step.message.strip():
         yield "message", "Say why the run fails."
+    if isinstance(step, HttpStep | WaitStep) and (host := LITERAL_HOST.match((step.url or "").strip())):
+        yield "url", None if is_web_address(f"http://{host[1]}") else "The address's host or port cannot be read."
     if isinstance(step, WaitStep):
         yield "until", _wait_problem(step)
     for field, part in templated_parts(step):

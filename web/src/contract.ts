@@ -4667,7 +4667,7 @@ export interface SqlConnectionSent {
 export interface McpConnectionSent {
   kind: "mcp";
   /**
-   * Streamable HTTP. A key is sent as a bearer token.
+   * A key is sent as a bearer token, or in place of `{key}`.
    */
   url?: string | null;
   /**
@@ -4771,7 +4771,7 @@ export interface SqlConnection {
 export interface McpConnection {
   kind: "mcp";
   /**
-   * Streamable HTTP. A key is sent as a bearer token.
+   * A key is sent as a bearer token, or in place of `{key}`.
    */
   url: string | null;
   /**

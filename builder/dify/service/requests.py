@@ -8,6 +8,7 @@ from builder.dify.service.apps import takes_files
 from builder.dify.vocabulary import FILES
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
+from contract.wording import nearest
 from contract.workflow.definition import Workflow
 
 CODES = {
@@ -32,12 +33,18 @@ class ServiceRequest(Caller):
 
     def inputs_for(self, workflow: Workflow) -> JsonObject:
         """Returns the run's inputs. In a chat, inputs persist between messages but files do not."""
+        inputs = self.declared_inputs(workflow)
         if takes_files(workflow):
             sent: list[Json] = [*(self.files or ())]
-            return self.inputs | {FILES: sent} if sent or (workflow.chat and FILES not in self.inputs) else self.inputs
+            return inputs | {FILES: sent} if sent or (workflow.chat and FILES not in inputs) else inputs
         if self.files:
             raise BadInput("This workflow does not take `files`; send each file as the input that it is for.")
-        return self.inputs
+        return inputs
+
+    def declared_inputs(self, workflow: Workflow) -> JsonObject:
+        """Passes over other inputs, as Dify does. One that looks like a misspelling stays, and is refused later."""
+        absent = workflow.inputs.keys() - self.inputs.keys()
+        return {name: value for name, value in self.inputs.items() if name in workflow.inputs or nearest(name, absent)}
 
 
 class ChatRequest(ServiceRequest):

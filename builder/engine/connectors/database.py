@@ -1,6 +1,5 @@
 """Runs SQL on a user's database. A read-only transaction keeps a read from changing anything."""
 
-import json
 import re
 import sqlite3
 from base64 import b64encode
@@ -12,18 +11,19 @@ from math import ceil, isfinite
 from pathlib import Path
 from time import monotonic
 
-from sqlalchemy import Connection, Engine, NullPool, TextClause, bindparam, create_engine, inspect, make_url, text
+from sqlalchemy import Connection, Engine, NullPool, create_engine, inspect, make_url
 from sqlalchemy.engine import Inspector
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
+from builder.engine.connectors.sql_parameters import bind
 from builder.engine.errors import StepError, UnconfirmedRequest
+from builder.extras import install_command
 from builder.resources.connections import ResolvedConnection
 from builder.resources.databases import sqlite_file
 from contract import limits
 from contract.connections import SqlConnection
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
-from contract.wording import hint
 from contract.workflow.connector_steps import SqlStep
 
 TEST_SECONDS = 20
@@ -34,6 +34,14 @@ READ_ONLY = {
     "mariadb": "SET SESSION TRANSACTION READ ONLY",
 }
 TIMED_DRIVERS = ("psycopg", "psycopg2", "pymysql", "mysqldb")
+PACKAGES = {  # of the drivers whose package has another name
+    "psycopg": "psycopg[binary]",
+    "psycopg2": "psycopg2-binary",
+    "mysqldb": "mysqlclient",
+    "mysqlconnector": "mysql-connector-python",
+    "mariadbconnector": "mariadb",
+}
+CONFLICTS = ("40001", "40P01", "55P03")  # with another transaction; PostgreSQL has undone this one
 # Some other pragmas affect the whole process. SQLite's full-text and R-tree tables need the last two.
 HARMLESS_PRAGMAS = ("table_info", "table_xinfo", "read_uncommitted", "data_version", "page_size")
 
@@ -65,7 +73,8 @@ def execute(
             raise StepError("bad_setting", message, field="statement")
         # Otherwise most drivers fetch every row before the limit is looked at.
         streams = not step.changes and step.statement.lstrip().lower().startswith(("select", "with"))
-        result = connection.execute(bound(step.statement, values), execution_options={"stream_results": streams})
+        clause = bind(connection, step.statement, values)
+        result = connection.execute(clause, execution_options={"stream_results": streams})
         rows: list[Json] = []
         if returns_rows := result.returns_rows:
             columns = list(result.keys())
@@ -91,20 +100,6 @@ def execute(
         return {"rows": rows, "count": count}
 
 
-def bound(statement: str, values: JsonObject) -> TextClause:
-    """Binds the parameters. A list is expanded for `IN :name`, and an object is passed as JSON text."""
-    clause = text(statement)
-    names = clause.compile().params
-    for name in names:
-        if name not in values:
-            message = f"The statement reads :{name}, which is not among the parameters.{hint(name, values)}"
-            raise StepError("bad_setting", message, field="parameters")
-    given = {name: json.dumps(value) if isinstance(value := values[name], dict) else value for name in names}
-    return clause.bindparams(
-        *(bindparam(name, value, expanding=isinstance(value, list)) for name, value in given.items())
-    )
-
-
 @contextmanager
 def _connected(
     opened: ResolvedConnection[SqlConnection], own_database: Path, *, changes: bool, seconds: float
@@ -113,8 +108,10 @@ def _connected(
     deadline = monotonic() + seconds
     try:
         connection = _engine(opened, own_database, changes, seconds).connect()
-    except ImportError as error:
-        raise StepError("unavailable", f"The driver for {opened.name} is not installed: {error}.") from None
+    except ImportError:
+        driver = make_url(opened.settings.url).get_driver_name()
+        message = f"The driver for {opened.name} is not installed. Run: {install_command(PACKAGES.get(driver, driver))}"
+        raise StepError("unavailable", message) from None
     except BadInput as error:
         raise StepError("unavailable", str(error)) from None
     except SQLAlchemyError as error:
@@ -127,7 +124,10 @@ def _connected(
         cause = f"{opened.name} answered: {_cause(error)}"
         if monotonic() >= deadline:
             raise StepError("timeout", f"The statement did not end within {seconds:g} seconds.") from None
-        if getattr(error, "connection_invalidated", False) or "database is locked" in cause:
+        is_conflict = (
+            getattr(getattr(error, "orig", None), "sqlstate", "") in CONFLICTS or "database is locked" in cause
+        )
+        if is_conflict or getattr(error, "connection_invalidated", False):
             raise StepError("unreachable", cause) from None
         if not changes and ("readonly" in cause or "read-only" in cause.lower().replace("read only", "read-only")):
             cause += " A step that changes the database needs `changes: true`, and a connection that allows it."

@@ -67,6 +67,7 @@ class LiveGateway:
         self._guard, self.connections = guard, connections
 
     def send(self, request: HttpRequest, *, writes: bool, reads: ReadCache | None = None) -> GatewayResponse:
+        request = replace(request, only_reads=not writes)
         if not request.connection:
             return GatewayResponse("real", self.read(request, reads))
         opened = self.open(Binding("http", request.connection), writes=writes)
@@ -159,7 +160,10 @@ def authenticate(request: HttpRequest, opened: ResolvedConnection[HttpConnection
             f"The connection {opened.name} is for {urlsplit(base).netloc}, so its key is not sent to another host."
         )
         raise StepError("refused_host", message, field="url")
-    headers = {name.lower(): value for name, value in settings.headers.items()} | request.headers
+    standing = {name.lower(): value for name, value in settings.headers.items()}
+    headers = standing | request.headers
+    if not request.has_own_type and _can_label(standing.get("content-type", ""), headers.get("content-type", "")):
+        headers["content-type"] = standing["content-type"]
     headers.pop("host", None)  # on a shared server, it would hand the key to another site
     if settings.auth == "bearer":
         headers["authorization"] = f"Bearer {key}"
@@ -174,6 +178,11 @@ def authenticate(request: HttpRequest, opened: ResolvedConnection[HttpConnection
         own = [pair for pair in query.split("&") if pair and unquote(pair.partition("=")[0]) != settings.key_name]
         url = f"{address}?{'&'.join([*own, urlencode({settings.key_name: key})])}"
     return replace(request, url=url, headers=headers, base_url="" if settings.guarded else base, credential=key)
+
+
+def _can_label(label: str, body_type: str) -> bool:
+    """Whether a connection's Content-Type can be true of a body. It is not of a form or an upload."""
+    return "json" in label if body_type == "application/json" else bool(label) and body_type.startswith("text/")
 
 
 def reports_failure(settings: HttpConnection, reply: Reply) -> bool:

@@ -1,5 +1,6 @@
 """Sends HTTP requests through the address guard, with limits on time, size and redirects."""
 
+import gzip
 import re
 import socket
 import ssl
@@ -9,6 +10,7 @@ from collections import defaultdict
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import cached_property
+from io import BytesIO
 from time import monotonic
 from urllib.parse import unquote, unquote_plus
 
@@ -16,7 +18,8 @@ import httpcore
 import httpx
 
 from builder.engine.connectors.address_guard import AddressGuard
-from builder.engine.connectors.http_messages import RETRYABLE_STATUSES, HttpRequest, display_url, validate_url
+from builder.engine.connectors.http_failures import classify_failure
+from builder.engine.connectors.http_messages import HttpRequest, display_url, validate_url
 from builder.engine.connectors.http_pool import ConnectionPool, DeadlineStream, PooledConnection, PoolKey
 from builder.engine.connectors.http_replies import decode_reply
 from builder.engine.errors import StepError, UnconfirmedRequest
@@ -27,11 +30,11 @@ from contract.workflow.examples import Reply
 from contract.workflow.problems import FaultCode
 
 SAFE_METHODS = ("GET", "HEAD")
-SEE_OTHER = 303
+FOUND, SEE_OTHER = 302, 303
 REDIRECTS = (SEE_OTHER, 307, 308)
-AMBIGUOUS_REDIRECTS = (301, 302)  # not followed after a write, since they do not say whether it was made
+AMBIGUOUS_REDIRECTS = (301, FOUND)  # not followed after a write, since they do not say whether it was made
 DEFAULT_HEADERS = {"user-agent": "Sayflow", "accept": "*/*", "accept-encoding": "gzip"}
-GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+GZIP_MAGIC = b"\x1f\x8b"
 COMPRESSIONS = re.compile(r"\b(gzip|deflate|br|zstd|compress)\b")
 NETWORK_ERRORS = (OSError, httpcore.NetworkError, httpcore.ProtocolError)
 
@@ -52,13 +55,14 @@ class HttpClient:
             for _ in range(limits.REDIRECTS + 1):
                 url = httpx.URL(hop.url)
                 response, body = self._exchange(hop, url, _headers(hop, url, jars.get(url.netloc)), deadline)
-                status = response.status_code
-                if was_accepted and status in RETRYABLE_STATUSES:
-                    raise _error("http_status", hop, f"answered {status}.")
-                followed = REDIRECTS + AMBIGUOUS_REDIRECTS if hop.method in SAFE_METHODS else REDIRECTS
+                status, is_read = response.status_code, hop.method in SAFE_METHODS or hop.only_reads
+                followed = REDIRECTS + AMBIGUOUS_REDIRECTS if is_read else REDIRECTS
                 if status not in followed or "location" not in response.headers:
-                    return decode_reply(response, body, hop.url)
-                was_accepted |= status == SEE_OTHER and hop.method not in SAFE_METHODS
+                    reply = decode_reply(response, body, hop.url)
+                    if was_accepted and classify_failure(reply).kind == "rejected":
+                        raise _error("http_status", hop, f"answered {status}.")
+                    return reply
+                was_accepted |= status == SEE_OTHER and not is_read
                 response.request = httpx.Request("GET", url.copy_with(userinfo=b""))
                 jars[url.netloc].extract_cookies(response)
                 hop = _redirected(hop, response)
@@ -150,6 +154,8 @@ def _headers(request: HttpRequest, url: httpx.URL, jar: httpx.Cookies | None) ->
     if url.userinfo:
         headers["authorization"] = "Basic " + b64encode(f"{url.username}:{url.password}".encode()).decode()
     headers |= request.headers
+    if "gzip" in headers["accept-encoding"]:  # a header copied from a browser also offers what cannot be unpacked here
+        headers["accept-encoding"] = "gzip"
     if jar and (jar_cookies := httpx.Request("GET", url.copy_with(userinfo=b""), cookies=jar).headers.get("cookie")):
         renewed = {cookie.partition("=")[0] for cookie in jar_cookies.split("; ")}
         own = filter(None, map(str.strip, headers.get("cookie", "").split(";")))
@@ -168,11 +174,15 @@ def _body(raw: httpcore.Response, headers: httpx.Headers, request: HttpRequest) 
     compression = headers.get("content-encoding", "").lower()
     if not body or not COMPRESSIONS.search(compression):  # browsers also ignore an unknown encoding
         return bytes(body)
-    decompressor = zlib.decompressobj(GZIP_OR_ZLIB)
-    with suppress(zlib.error):
-        unpacked = decompressor.decompress(body, limits.REPLY_BYTES + 1)
+    with suppress(zlib.error, OSError, EOFError):
+        if body.startswith(GZIP_MAGIC):  # it may be several members in a row
+            unpacked, is_whole = gzip.GzipFile(fileobj=BytesIO(body)).read(limits.REPLY_BYTES + 1), True
+        else:
+            decompressor = zlib.decompressobj()
+            unpacked = decompressor.decompress(body, limits.REPLY_BYTES + 1)
+            is_whole = decompressor.eof and not decompressor.unused_data
         _check_size(unpacked, request)
-        if decompressor.eof and not decompressor.unused_data:
+        if is_whole:
             return unpacked
     raise _reply_error("unreachable", request, f"cannot be unpacked as {compression}.")
 
@@ -196,7 +206,9 @@ def _redirected(request: HttpRequest, response: httpx.Response) -> HttpRequest:
             problem = "redirects to another host with its key in the address."
             raise _error("refused_host", request, problem)
         headers = {name: value for name, value in headers.items() if name == "content-type"}
-    if response.status_code == SEE_OTHER and request.method != "HEAD":
+    # A read that has only moved, as to https, keeps its body, without which it would ask something else.
+    is_result = response.status_code == FOUND and here.raw_path.rstrip(b"/") != there.raw_path.rstrip(b"/")
+    if (response.status_code == SEE_OTHER and request.method != "HEAD") or (is_result and request.method == "POST"):
         headers = {name: value for name, value in headers.items() if name != "content-type"}
         request = replace(request, method="GET", body=b"")
     return replace(request, url=str(there), headers=headers)

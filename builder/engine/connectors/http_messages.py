@@ -18,11 +18,12 @@ from builder.engine.errors import StepError
 from builder.files.notes import note
 from contract.files import BYTES, NAME, TEXT
 from contract.shape import Json
+from contract.workflow.connector_steps import is_web_address
 from contract.workflow.examples import Call, Reply
 
 RETRYABLE_STATUSES = (408, 425, 429, 503)  # the service did not act, and may do so later
 BUSY_STATUSES = (429, 503)
-GATEWAY_FAILURES = (502, 504)  # a proxy does not know what the service did
+GATEWAY_FAILURES = (502, 504, 520, 524)  # a proxy does not know what the service did
 DEFAULT_FILE_NAME = "download"
 MAX_DIGITS = 4300  # Python's limit for converting text to an integer
 SURROGATE = re.compile("[\ud800-\udfff]")
@@ -41,6 +42,8 @@ class HttpRequest:
     credential: str = field(default="", repr=False)
     stopped: Event | None = None  # once set, the reply is no longer waited for
     unseal: Callable[["HttpRequest"], "HttpRequest"] | None = None  # applied only when it is really sent
+    only_reads: bool = False  # whatever its method
+    has_own_type: bool = False  # its step named the Content-Type, so its connection's does not apply
 
     @property
     def key(self) -> str:
@@ -65,7 +68,7 @@ def validate_url(text: str) -> str:
 
     try:
         url = httpx.URL(text)
-        is_valid = url.scheme in ("http", "https") and bool(url.host) and 0 <= (url.port or 0) <= 65535
+        is_valid = is_web_address(str(url))
     except (httpx.InvalidURL, UnicodeError):
         is_valid = False
     if not is_valid:

@@ -41,7 +41,7 @@ def call_connector(
         # Truncated last, or a key could be missed.
         message = redact.for_errors(error.fault.message)[:MESSAGE_CHARACTERS]
         fault = replace(error.fault, message=message)
-        if error.busy_for is not None and not step.writes():
+        if error.busy_for is not None and not (step.writes() and isinstance(error, UnconfirmedRequest)):
             return Result({}, fault=fault, failure="rejected", busy=True, retry_after=error.busy_for)
         return failed_request(step, error, fault, exchange)
     if step.writes():

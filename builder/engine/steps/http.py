@@ -10,21 +10,13 @@ from urllib.parse import quote, unquote, urlsplit
 from builder.engine.connectors.credentials import HIDDEN, TokenCipher, conceal_header, is_credential, map_tokens
 from builder.engine.connectors.gateway import Exchange
 from builder.engine.connectors.http_bodies import encode_body, encode_query
-from builder.engine.connectors.http_messages import (
-    BUSY_STATUSES,
-    GATEWAY_FAILURES,
-    RETRYABLE_STATUSES,
-    HttpRequest,
-    display_url,
-    is_binary,
-    parse_retry_after,
-    validate_url,
-)
+from builder.engine.connectors.http_failures import classify_failure
+from builder.engine.connectors.http_messages import HttpRequest, display_url, is_binary, validate_url
 from builder.engine.context import StepContext
 from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate, render
 from builder.engine.language.values import text_of
-from builder.engine.result import Failure, Result
+from builder.engine.result import Result
 from builder.engine.steps.connector_call import failed_request
 from builder.resources.redaction import Redactor
 from contract.shape import JsonObject
@@ -44,15 +36,21 @@ SMALL_REPLY_CHARACTERS = 100_000
 def run(step: HttpStep, context: StepContext) -> Result:
     scope = context.scope
     headers, body = {"idempotency-key": context.execution_id} if step.writes() else {}, b""
+    own = _headers(step, scope)
     if step.body is not None:
+        form = step.body_as
+        if own.get("content-type", "").lower().startswith("multipart/form-data") and form in ("json", "multipart"):
+            form = "multipart"
+            del own["content-type"]  # it lacks the body's boundary
         with in_field("body"):
-            body, headers["content-type"] = encode_body(step.body, step.body_as, scope)
-    headers |= _headers(step, scope)
+            body, headers["content-type"] = encode_body(step.body, form, scope)
+    headers |= own
     seconds = min(step.timeout, context.seconds_left())
     url = _url(step, scope)
     service = step.connection or urlsplit(display_url(url)).netloc
     cipher = TokenCipher(context.services.secrets.store, context.state.run_id, service)
     request = HttpRequest(step.method, url, headers, body, seconds, step.connection, unseal=cipher.unseal_request)
+    request = replace(request, has_own_type="content-type" in own)
     exchange = Exchange(key=request.key)
     if step.writes():
         exchange["call"] = request.as_call()
@@ -76,14 +74,15 @@ def run(step: HttpStep, context: StepContext) -> Result:
         target = request.target.partition("?")[0] if request.url.startswith("/") else display_url(request.url)
         message = f"{step.method} {target} answered {status}" + (f": {detail}" if detail else ".")
         fault = Fault(code="http_status", message=message)
+    failure = classify_failure(reply)
     return Result(
         _outputs(reply, cipher if source == "real" else None, context),
         source=source,
         exchange=exchange,
         fault=fault,
-        failure=_failure(status),
-        busy=status in BUSY_STATUSES,
-        retry_after=parse_retry_after(reply["headers"].get("retry-after", "")),
+        failure=failure.kind,
+        busy=failure.is_busy,
+        retry_after=failure.retry_after,
     )
 
 
@@ -121,12 +120,6 @@ def _token(cipher: TokenCipher, context: StepContext, token: str, path: tuple[st
     if not context.is_read("json", *path):
         return HIDDEN
     return cipher.seal(token) if context.runner.program.is_only_sent(context.node.step.id, "json", *path) else token
-
-
-def _failure(status: int) -> Failure:
-    if status in RETRYABLE_STATUSES:
-        return "rejected"
-    return "unknown" if status in GATEWAY_FAILURES else "transient" if status >= 500 else "permanent"
 
 
 def _url(step: HttpStep, scope: Scope) -> str:

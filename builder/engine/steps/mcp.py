@@ -24,4 +24,4 @@ def run(step: McpStep, context: StepContext) -> Result:
     call = Call(method="MCP", path=f"{step.connection}/{step.tool}", json=arguments)
     seconds = min(step.timeout, context.seconds_left())
     work = partial(mcp_client.call, tool=step.tool, arguments=arguments, seconds=seconds)
-    return call_connector(step, context, call, {"text": "", "json": None}, work)
+    return call_connector(step, context, call, {"text": "", "json": None, "files": []}, work)

@@ -1,6 +1,6 @@
 """Runs a SQL statement through a connection."""
 
-from builder.engine.connectors import database
+from builder.engine.connectors import database, sql_parameters
 from builder.engine.context import StepContext
 from builder.engine.errors import in_field
 from builder.engine.language.expressions import evaluate
@@ -15,7 +15,7 @@ from contract.workflow.examples import Call
 def run(step: SqlStep, context: StepContext) -> Result:
     with in_field("parameters"):
         values = need_object(evaluate(step.parameters, context.scope))
-    database.bound(step.statement, values)  # a missing parameter fails a simulated step too
+    sql_parameters.values_for(step.statement, values)  # a missing parameter fails a simulated step too
     call = Call(method="SQL", path=step.connection, json={"statement": step.statement, "parameters": values})
     own, seconds = context.services.connections.own_database, min(step.timeout, context.seconds_left())
     blank: JsonObject = {"rows": [], "count": 0}

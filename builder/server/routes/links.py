@@ -10,9 +10,10 @@ from flask import Blueprint, Response, request
 from werkzeug.exceptions import Unauthorized
 
 from builder.app import App
+from builder.engine.connectors.http_messages import json_or_null
 from builder.files.contents import rows_or_text
 from builder.files.values import read_json
-from builder.publishing.links import webhook_inputs
+from builder.publishing.links import handshake_answer, webhook_inputs
 from builder.publishing.live import derive_id
 from builder.publishing.openapi import title_of
 from builder.publishing.visitors import failure_message, reading_notes, value_at
@@ -88,7 +89,12 @@ def hook(token: str) -> Response:
     if not (accepts(payload) or (key and accepts(f"{key}.".encode() + payload))):
         raise Unauthorized(f"Send `{SIGNATURE}: sha256=HEX`, the body's HMAC under the webhook's secret.")
     limit_rate(token)
-    inputs = webhook_inputs(_payload(), publishing.live.current(workflow_id)[1])
+    sent = _payload()
+    event = _event_in(sent)
+    if (answer := handshake_answer(event, headers.get("X-GitHub-Event"))) is not None:
+        return json_response(answer)
+    workflow = publishing.live.current(workflow_id)[1]
+    inputs = webhook_inputs(sent if "payload" in workflow.inputs else event, workflow)
     if (link := publishing.links.get(workflow_id, "webhook")) and link.signed:
         run = publishing.deliveries.start(workflow_id, inputs, signature, key)
     else:
@@ -104,6 +110,12 @@ def _payload() -> Json:
     if request.is_json or text.lstrip().startswith(("{", "[")):  # curl labels every body as a form by default
         return read_json(text)
     return dict(request.form.items()) if request.mimetype.endswith(("form-urlencoded", "form-data")) else text
+
+
+def _event_in(sent: Json) -> Json:
+    """GitHub's default delivery, and Slack's for a button, is a form whose one field holds the JSON."""
+    inner = sent.get("payload") if isinstance(sent, dict) and list(request.form) == ["payload"] else None
+    return (json_or_null(inner) or sent) if isinstance(inner, str) and inner.startswith("{") else sent
 
 
 def _result_run_id(token: str, result_key: str) -> str:

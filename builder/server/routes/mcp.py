@@ -4,7 +4,7 @@ import json
 import re
 from importlib.metadata import version
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, request
 from pydantic import BaseModel, ConfigDict
 
 from builder.publishing.openapi import input_schema, title_of
@@ -33,6 +33,10 @@ class JsonRpcMessage(BaseModel):
 def handle_message() -> Response:
     workflow_id = authenticate_key()
     message = body(JsonRpcMessage)
+    protocol = request.headers.get("MCP-Protocol-Version", "")
+    if protocol not in (*PROTOCOLS, "2024-11-05", "") and message.method != "initialize":
+        # On this 400, a newer client falls back to an older version.
+        raise BadInput(f"This server speaks the versions {', '.join(PROTOCOLS)} of MCP.")
     if message.id is None or not message.method:  # a notification or a response needs no reply
         return Response(status=202)
     return json_response(

@@ -28,7 +28,8 @@ routes = Blueprint("workflow_api", __name__, url_prefix=PREFIX)
 def run() -> Response:
     workflow_id = authenticate_key(rate_limited=True)
     params = body(ServiceRequest)
-    inputs = params.inputs_for(app().publishing.live.current(workflow_id)[1]) if params.files else params.inputs
+    workflow = app().publishing.live.current(workflow_id)[1]
+    inputs = params.inputs_for(workflow) if params.files else params.declared_inputs(workflow)
     started_run = start_run(workflow_id, app().publishing.keys.resolve_uploads(workflow_id, inputs), "key")
     run = app().dispatcher.dispatch(started_run, wait=params.response_mode == "blocking")
     if params.response_mode == "streaming":

@@ -169,3 +169,22 @@ def test_a_version_is_made_live_again_though_it_lacks_something_optional(app, ow
     assert [need.optional for need in app.inventory.needs(asking)] == [True]
     publish(app, asking.model_dump(mode="json"), workflow_id)
     assert [owner.put(f"{path}/live", json={"version": number}).status_code for number in (1, 2)] == [200, 200]
+
+
+def test_an_undeclared_input_is_passed_over_unless_it_looks_misspelt(app, caller, workflow_id):
+    publish(
+        app,
+        multiplier() | {"inputs": {"n": {"type": "number"}, "region": {"type": "text", "required": False}}},
+        workflow_id,
+    )
+    spare, misspelt = (
+        caller.post("workflows/run", json=ASK | {"inputs": {"n": 4, name: "a"}}) for name in ("x", "regoin")
+    )
+    assert (spare.json()["data"]["status"], misspelt.status_code) == ("succeeded", 400)
+    assert "Did you mean 'region'" in misspelt.json()["message"]
+
+
+@pytest.mark.parametrize(("version", "status"), [("2025-06-18", 200), ("2024-11-05", 200), ("2099-01-01", 400)])
+def test_a_version_of_mcp_that_is_not_spoken_is_refused(caller, version, status):
+    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+    assert caller.post("mcp", json=message, headers={"MCP-Protocol-Version": version}).status_code == status

@@ -1,6 +1,7 @@
 import hmac
 import json
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlencode
 
 import pytest
 
@@ -105,3 +106,24 @@ def test_a_signed_delivery_runs_once_however_it_is_sent_again(app, owner, strang
 )
 def test_a_lone_input_takes_the_whole_body_if_no_field_names_it(kind, payload, inputs):
     assert webhook_inputs(payload, Workflow(inputs={"event": {"type": kind}})) == inputs
+
+
+@pytest.mark.parametrize("signed", [False, True])
+def test_a_handshake_is_answered_if_its_signature_holds_and_starts_no_run(
+    app, owner, stranger, path, workflow_id, signed
+):
+    door = owner.post(f"{path}/webhook", json={"signed": signed}).json()
+
+    def deliver(body, **headers):
+        signature = "sha256=" + hmac.new((door["secret"] or "").encode(), body.encode(), "sha256").hexdigest()
+        headers["Content-Type"] = "application/x-www-form-urlencoded"
+        assert not signed or stranger.post(door["path"], content=body, headers=headers).status_code == 401
+        reply = stranger.post(door["path"], content=body, headers=headers | {"X-Hub-Signature-256": signature})
+        return reply.status_code, reply.json()
+
+    assert deliver('{"n": 1}', **{"X-GitHub-Event": "ping"}) == (200, {})
+    assert deliver(urlencode({"payload": '{"zen": "Hello.", "hook_id": 1}'})) == (200, {})
+    assert deliver('{"type": "url_verification", "challenge": "abc"}') == (200, {"challenge": "abc"})
+    assert app.engine.list_runs(workflow_id) == []
+    run_id = deliver(urlencode({"payload": '{"n": 2}'}))[1]["run_id"]
+    assert app.engine.run(run_id).inputs["n"] == 2

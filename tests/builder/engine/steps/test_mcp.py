@@ -91,3 +91,57 @@ def test_a_tool_that_only_reads_is_retried_while_its_server_is_busy(app, only_re
         connect(app, "notes", KEY, kind="mcp", url=server.url)
         run = ran(app, using("add", only_reads=only_reads))
     assert (run.status, len(app.engine.detail(run.run_id).steps)) == ("failed", attempts)
+
+
+def answering(reply):
+    """A server that gives this HTTP reply, or this result, to every call."""
+
+    def answer(request):
+        message = request.json or {}
+        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "serverInfo": {"name": "s", "version": "1"}}
+        result = {"initialize": hello, "tools/list": {"tools": []}, "tools/call": reply}.get(message.get("method"))
+        if result is None or "status" in result:
+            return result or {"status": 400 if "id" in message else 202 if message else 405}
+        return {"json": {"jsonrpc": "2.0", "id": message["id"], "result": result}}
+
+    return WebService({"*": answer})
+
+
+def test_every_part_of_a_result_reaches_the_step(app):
+    content = [
+        {"type": "resource", "resource": {"uri": "repo://a/read%20me.md?ref=1", "text": "# Hello"}},
+        {"type": "resource", "resource": {"uri": "file:///a/report", "mimeType": "application/pdf", "blob": "AAEC"}},
+        {"type": "image", "mimeType": "image/png", "data": "AAEC"},
+        {"type": "audio", "mimeType": "audio/mpeg", "data": "AAEC"},
+        {"type": "resource_link", "name": "more", "uri": "repo://a/more"},
+    ]
+    use = step("mcp", "use", connection="notes", tool="t")
+    with answering({"content": content}) as server:
+        connect(app, "notes", kind="mcp", url=server.url)
+        outputs = ran(app, flow(use, output(text="{{ use.text }}", files="{{ use.files }}"))).outputs
+    names = ["report.pdf", "t-3.png", "t-4.mp3"]
+    assert outputs["files"] == [
+        {"name": "read me.md", "$text": "# Hello"},
+        *({"name": n, "$base64": "AAEC"} for n in names),
+    ]
+    assert outputs["text"].splitlines() == ["# Hello", *(f"[file {n}, 3 bytes]" for n in names), "more: repo://a/more"]
+
+
+def test_an_address_keeps_its_query_and_its_key_stays_a_secret(app):
+    with answering({"content": [], "structuredContent": {"n": 1}}) as server:
+        with pytest.raises(ValueError, match="in place of the key"):
+            connect(app, "notes", kind="mcp", url=f"{server.url}/?tavilyApiKey=abc")
+        connect(app, "notes", KEY, kind="mcp", url=server.url + "/?read_only=true&api_key={key}")
+        assert ran(app, using("t")).outputs == {"text": '{"n": 1}', "json": {"n": 1}}
+    sent = {(request.path, request.headers["Authorization"]) for request in server.requests}
+    assert sent == {(f"/?read_only=true&api_key={KEY}", None)}
+
+
+@pytest.mark.parametrize(
+    ("status", "ending", "sent"), [(429, "failed", 2), (401, "failed", 1), (502, "needs_reconciliation", 1)]
+)
+def test_a_write_that_the_server_turned_away_is_not_held(app, status, ending, sent):
+    with answering({"status": status}) as server:
+        connect(app, "notes", kind="mcp", url=server.url)
+        run = ran(app, using("t", retry={"attempts": 2, "delay": 0}))
+    assert (run.status, sum(b"tools/call" in request.body for request in server.requests)) == (ending, sent)

@@ -1,5 +1,6 @@
 import os
 import sqlite3
+import sys
 from contextlib import closing
 from decimal import Decimal
 
@@ -145,3 +146,15 @@ def test_a_full_text_table_is_read_and_a_stale_view_spoils_nothing_else(app, ope
 
 def test_a_decimal_that_a_float_would_round_to_other_cents_is_text():
     assert [_json(Decimal(text)) for text in ("12.50", "98765432109876543.21")] == [12.5, "98765432109876543.21"]
+
+
+@pytest.mark.parametrize("among", [":who", "(:who)", "(select value from json_each(:who))"])
+def test_a_list_is_expanded_after_in_and_is_json_elsewhere(app, opened, among):
+    opened()
+    ask = step("sql", "ask", connection="shop", statement=f"select 1 where 2 in {among}", parameters={"who": [1, 2]})
+    assert ran(app, flow(ask, output(count="{{ ask.count }}"))).outputs == {"count": 1}
+
+
+def test_a_missing_driver_names_the_command_that_installs_it(app, monkeypatch):
+    monkeypatch.setitem(sys.modules, "MySQLdb", None)
+    assert connect(app, "shop", kind="sql", url="mysql://ann@db.test/shop").problem.endswith(" mysqlclient")

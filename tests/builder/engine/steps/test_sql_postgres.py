@@ -86,3 +86,61 @@ def test_a_row_keeps_a_password_that_is_a_word_and_loses_a_real_key(app, databas
         finally:
             direct.execute(f"drop role {user}")
     assert run.outputs["rows"] == [{"who": shown}]
+
+
+ID = "123e4567-e89b-12d3-a456-426614174000"
+FOUND_BY = [
+    ("day >= :who", "2026-01-01"),
+    ("day::timestamptz < :who", "2026-03-01T10:00:00Z"),
+    ("day + cast(:who as interval) > day", "1 day"),
+    ("day = :who::date and :who::date::text like '2026%'", "2026-01-02"),
+    (f"'{ID}'::uuid = :who", ID),
+    (f"'{ID}'::uuid in :who", [ID]),
+    ("'paid'::state = :who", "paid"),
+    ("'paid'::state = any(:who)", ["paid"]),
+    ("id = :who", "7"),
+    ("amount > :who", "30.25"),
+    ("round(amount * :who, 2) = 3.05", 0.1),
+    ("id * :who * :who = 7000000", 1000),
+    ("(id = 7) = :who", True),
+    ("tags @> :who", {"a": [1]}),
+    ("tags -> 'a' = :who", [1]),
+    ("tags -> 'a' @> :who", []),
+    ("tags -> :who is not null", "a"),
+    ("id in (select n from jsonb_to_recordset(:who) as given(n int))", [{"n": 7}]),
+    ("id = any(:who)", [7, None]),
+    ("array[id] && :who", [7]),
+    ("who = any(:who)", ["O'Neil", 'a,"b"}']),
+    ("who <> all(:who)", []),
+    ("who in (select unnest(:who))", ["O'Neil"]),
+    ("id in (select unnest(:who))", [7]),
+    ("day in (:who)", ["2026-01-02", "2026-01-03"]),
+    ("amount in :who", [30.5, 1]),
+    ("(id, who) in :who", [[7, "O'Neil"]]),
+    ("who not in :who and not who in :who", []),
+    ("cardinality(:who) = 1 and who in :who", ["O'Neil"]),
+    (":who is null or day >= :who", None),
+    (":who is null or day >= :who", "2026-01-01"),
+    (":who IS NOT NULL and id = :who", 7),
+    (":who is null or id in :who", None),
+    (":who is null or id = any(:who)", [7]),
+    ("who like '%' || :who || '%' and concat(:who, 1) = 'Neil1'", "Neil"),
+    ("to_jsonb(:who) = '\"a\"'", "a"),
+    ("position('N' in :who) = 1", "Neil"),
+    ("who <> :who", "'; drop table orders; --"),
+]
+
+
+def test_a_parameter_takes_the_type_that_its_place_needs(app, shop):
+    asked(app, "create type state as enum ('new', 'paid')", changes=True)
+    runs = {f"{test} {who!r}": asked(app, f"select id from orders where {test}", who) for test, who in FOUND_BY}
+    assert {test: run.fault or run.outputs for test, run in runs.items() if run.outputs.get("count") != 1} == {}
+
+    grouped = "select date_trunc(:who, day)::date as month from orders group by date_trunc(:who, day)"
+    assert asked(app, grouped, "month").outputs["rows"] == [{"month": "2026-01-01"}]
+    added = asked(app, "insert into orders (tags) values (:who) returning tags", ["a"], changes=True)
+    assert added.outputs["rows"] == [{"tags": ["a"]}]
+    assert (
+        "invalid input syntax for type date"
+        in asked(app, "select 1 from orders where day = :who", "soon").fault.message
+    )

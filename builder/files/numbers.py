@@ -10,9 +10,9 @@ DecimalMark: TypeAlias = Literal[".", ","]
 MARKS: tuple[DecimalMark, ...] = (".", ",")
 
 _PLAIN = re.compile(r"\s*[+-]?(?:[0-9]{1,300}(\.[0-9]*)?|(\.[0-9]+))([eE][+-]?[0-9]{1,2})?\s*")
-_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿₫]|USD|EUR|GBP|CHF|CAD|AUD|JPY|CNY|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
+CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿₫]|USD|EUR|GBP|CHF|CAD|AUD|JPY|CNY|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
 _FORMATTED = re.compile(
-    rf"([+-]?) ?({_CURRENCY})? ?([+-]?)([0-9.,](?:[0-9.,' ]*[0-9])?(?:[eE][+-][0-9]+)?)(-?) ?({_CURRENCY})?"
+    rf"([+-]?) ?({CURRENCY})? ?([+-]?)([0-9.,](?:[0-9.,' ]*[0-9])?(?:[eE][+-][0-9]+)?)(-?) ?({CURRENCY})?"
 )
 _LOOKALIKES = str.maketrans(
     {"\u2212": "-", "\u2013": "-", "\u2019": "'"} | {chr(wide): chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF1A)}
@@ -41,7 +41,7 @@ def plain_number(text: str) -> Number | None:
     match = _PLAIN.fullmatch(text)
     if match is None:
         return None
-    if match.lastindex is None:
+    if not any(match.groups()):
         return int(text)
     number = float(text)
     if number - number != 0:

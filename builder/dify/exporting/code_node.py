@@ -12,11 +12,14 @@ from jinja2 import nodes
 
 from builder.dify.exporting import syntax
 from builder.dify.exporting.library import CodeNames, is_available, needed_by, source_of
-from builder.dify.runtime import comparing, dates, filters, values
+from builder.dify.runtime import dates
+from builder.dify.runtime.values import loop_at, null_kept, or_null
 from builder.engine.errors import StepError
+from builder.engine.language import comparing, conditions, operations, values
 from builder.engine.language.compiler import FilterCall, TemplateCompiler, keywords
 from builder.engine.language.date_formats import in_codes
 from builder.engine.language.filters import FILTERS, TESTS, TemplateFilter
+from builder.files.values import as_text
 from contract.shape import Json, JsonObject
 from contract.workflow.conditions import AllOf, AnyOf, Condition
 from contract.workflow.templates import is_template, parse_template
@@ -33,13 +36,6 @@ _IN_TEXT = re.compile(r"\w{1,50}(\.[A-Za-z_]\w{0,29}){1,10}", re.ASCII)
 Show: TypeAlias = Callable[[Any], str]
 
 _COMPARISONS = {"lt": "<", "lteq": "<=", "gt": ">", "gteq": ">="}
-_CONDITIONS: dict[str, Callable[..., bool]] = {
-    "==": comparing.equal,
-    "contains": comparing.contains,
-    "in": filters.is_in,
-    "starts with": filters.starts_with,
-    "ends with": filters.ends_with,
-}
 _RETURNS: dict[object, str] = {
     str: "string",
     str | None: "string",
@@ -52,11 +48,11 @@ _NAMES_ANOTHER |= {"selectattr": (TESTS, 1), "rejectattr": (TESTS, 1)}
 # The note to show for a node that needs each of these runtime functions.
 _NOTES = {
     **dict.fromkeys(
-        ("ranks", "keys"),
+        ("sort_keys", "keys"),
         "In Dify it orders and matches numbers, ISO dates and words. It may fail on other dates, and on figures such "
         "as $1,200.",
     ),
-    "moment": "In Dify it reads dates in fewer spellings, and fails on others, such as a year of two digits.",
+    "read_moment": "In Dify it reads dates in fewer spellings, and fails on others, such as a year of two digits.",
     "read_table": "In Dify it reads only a plain table: a header and its data. It may fail on a title, units, a total "
     "or a remark, and where a number or date could be read in two ways.",
     "filled_json": "In Dify its body has to be valid JSON as it is written, but for a comma after the last item.",
@@ -212,7 +208,7 @@ class CodeNode(PythonScript):
         if (node := syntax.expression(value)) is None:
             return self.text(str(value))
         is_tidy = self.resolver.lenient or isinstance(node, nodes.BinExpr) or self._type(node) in ("string", "boolean")
-        return self._value(node) if is_tidy else self.call(values.tidy, self._value(node))
+        return self._value(node) if is_tidy else self.call(values.clean, self._value(node))
 
     def type(self, value: Json) -> str | None:
         if syntax.is_constant(value):
@@ -221,7 +217,7 @@ class CodeNode(PythonScript):
             return "object" if isinstance(value, dict) else None
         return "string" if (node := syntax.expression(value)) is None else self._type(node)
 
-    def text(self, template: str, show: Show = values.as_text) -> str:
+    def text(self, template: str, show: Show = as_text) -> str:
         """Translates a template to code for its text. `show` converts each inserted value."""
         if not is_template(template):
             return repr(template)
@@ -236,7 +232,7 @@ class CodeNode(PythonScript):
         return head
 
     def piece(self, part: nodes.Expr) -> str:
-        return self._written(part, values.as_text)
+        return self._written(part, as_text)
 
     def condition(self, condition: Condition, of_cells: bool = False) -> str:
         if isinstance(condition, AllOf):
@@ -246,18 +242,23 @@ class CodeNode(PythonScript):
         op, sides = condition.op, [self.value(condition.left), self.value(condition.right)]
         if op == "matches":
             self.check_pattern(condition.right)
-            return self.call(filters.matches, *sides, repr(condition.ignore_case))
+            return self.call(conditions.has_match, *sides, repr(condition.ignore_case))
         if of_cells and condition.ignores_padding():
-            sides = [self.call(comparing.unpadded, side) for side in sides]
+            sides = [self.call(values.unpadded, side) for side in sides]
         if condition.ignore_case and op not in _COMPARISONS.values():
-            sides = [self.call(comparing.folded, side) for side in sides]
+            sides = [self.call(values.folded, side) for side in sides]
         left, right = sides
         if condition.strict:
-            return self.call(filters.strictly, left, repr(op), right)
+            return f"{self.helper('STRICT')}[{op!r}]({left}, {right})"
         if op in _COMPARISONS.values():
-            return self.call(filters.in_order, left, repr(op), right)
-        plain = "==" if op == "!=" else op.removeprefix("not ")
-        test = self.call(values.is_empty, left) if plain == "empty" else self.call(_CONDITIONS[plain], left, right)
+            return self.call(conditions.is_in_order, repr(op), left, right)
+        match plain := "==" if op == "!=" else op.removeprefix("not "):
+            case "empty":
+                test = self.call(values.is_empty, left)
+            case "in":
+                test = self.call(comparing.contains, right, left)
+            case _:
+                test = self.call(conditions.OPERATORS[plain], left, right)
         return test if plain == op else f"(not {test})"
 
     def check_pattern(self, pattern: Json) -> None:
@@ -318,14 +319,14 @@ class CodeNode(PythonScript):
 
     def _for(self, node: nodes.For, show: Show) -> None:
         names = {name: self._fresh(name) for name in _set_in([nodes.Assign(node.target, nodes.Const(None))])}
-        target, items = self._target(node.target, names), self.call(values.loop_items, self._value(node.iter))
+        target, items = self._target(node.target, names), self.call(operations.each, self._value(node.iter))
         if node.test:
             with self._scope([], **names):
                 items = f"[{target} for {target} in {items} if {self._value(node.test)}]"
         items, at = self.let("items", items), self._fresh("at")
         with self._indented(f"for {at}, {target} in enumerate({items}):"):
             if any(name.name == "loop" for name in node.find_all(nodes.Name)):
-                names["loop"] = self.call(values.loop_at, items, at)
+                names["loop"] = self.call(loop_at, items, at)
             self._block(node.body, show, True, **names)
         if node.else_:
             with self._indented(f"if not {items}:"):
@@ -355,12 +356,12 @@ class CodeNode(PythonScript):
                 code = self._maybe(node, exact=not self.resolver.lenient)
                 if code in self.bindings.values() or code == "row":
                     return code
-                return self.call(values.or_null if self.resolver.lenient else values.known, code)
+                return self.call(or_null if self.resolver.lenient else values.known, code)
             case nodes.List() | nodes.Tuple():
                 return f"[{', '.join(map(self._value, node.items))}]"
             case nodes.Dict():
-                pairs = (f"({self._value(pair.key)}, {self._value(pair.value)})" for pair in node.items)
-                return self.call(values.make_object, *pairs)
+                pairs = (self._value(side) for pair in node.items for side in (pair.key, pair.value))
+                return self.call(operations.make_object, *pairs)
             case nodes.And() | nodes.Or():
                 return f"({self._value(node.left)} {node.operator} {self._value(node.right)})"
             case nodes.BinExpr():
@@ -370,7 +371,7 @@ class CodeNode(PythonScript):
             case nodes.UnaryExpr():
                 return self.call(values.calculate, "0", repr(node.operator), self._value(node.node))
             case nodes.Concat():
-                return f"({' + '.join(self.call(values.as_text, self._value(part)) for part in node.nodes)})"
+                return f"({' + '.join(self.call(as_text, self._value(part)) for part in node.nodes)})"
             case nodes.CondExpr():
                 return f"({self._value(node.expr1)} if {self._value(node.test)} else {self._value(node.expr2)})"
             case nodes.Compare():
@@ -382,11 +383,11 @@ class CodeNode(PythonScript):
                 look = self._maybe if node.name in ("defined", "undefined") else self._value
                 return self._applied(TESTS[node.name], look(node.node), node)
             case nodes.Call(node=nodes.Getattr(attr="join", node=separator), args=[items]):
-                return self.call(filters.do_join, self._value(items), self._value(separator))
+                return self.call(FILTERS["join"].function, self._value(items), self._value(separator))
             case nodes.Call(node=nodes.Getattr(attr=name, node=subject)):
                 return self._applied(TESTS.get(name) or FILTERS[name], self._value(subject), node)
             case nodes.Call(node=nodes.Name(name="range")):
-                return self.call(values.make_range, *map(self._value, node.args))
+                return self.call(operations.make_range, *map(self._value, node.args))
             case nodes.Call(node=nodes.Name(name="dict" | "namespace")):
                 return f"dict({', '.join(self._arguments(node, self._value))})"
         raise NotExportable(f"an expression of the kind {type(node).__name__} cannot be exported")
@@ -408,11 +409,11 @@ class CodeNode(PythonScript):
             return code
         match node:
             case nodes.Name():
-                return self._locals.get(node.name) or self.call(values.Undefined, repr(node.name))
+                return self._locals.get(node.name) or self.call(values.Missing, repr(node.name))
             case nodes.Getattr():
                 return self.call(values.find, self._maybe(node.node, exact), repr(node.attr))
             case nodes.Getitem(arg=nodes.Slice() as part):
-                return self.call(values.cut, *map(self._value, (node.node, part.start, part.stop, part.step)))
+                return self.call(operations.cut, *map(self._value, (node.node, part.start, part.stop, part.step)))
             case nodes.Getitem():
                 return self.call(values.find, self._maybe(node.node, exact), self._value(node.arg))
             case nodes.Filter(name="default" | "d"):
@@ -429,14 +430,14 @@ class CodeNode(PythonScript):
                 f"{key!r}: {self._value(nodes.Getattr(nodes.Name(root, 'load'), key, 'load'))}" for key in keys or ()
             )
             if keys and exact and (there := self.present((root, keys[0]))):
-                return f"({{{', '.join(fields)}}} if {there} else {self.call(values.Undefined, repr(root))})"
+                return f"({{{', '.join(fields)}}} if {there} else {self.call(values.Missing, repr(root))})"
             return None if keys is None else f"{{{', '.join(fields)}}}"
         if (source := self._source(names)) is None:
-            return None if root == "now" else self.call(values.Undefined, repr(".".join(names)))
+            return None if root == "now" else self.call(values.Missing, repr(".".join(names)))
         if source.type in ("file", "array[file]"):
             self.resolver.note("In Dify, code is given a file's name, size and type, but not its content.")
         if (exact or not source.is_native) and (there := self.present(names)):
-            return f"({self.read(source)} if {there} else {self.call(values.Undefined, repr('.'.join(names)))})"
+            return f"({self.read(source)} if {there} else {self.call(values.Missing, repr('.'.join(names)))})"
         return self.read(source)
 
     def has(self, names: tuple[str, ...]) -> str | None:
@@ -449,7 +450,7 @@ class CodeNode(PythonScript):
             return f"{self._outside(names, exact=False)} is not None"
         if self.resolver.lenient and len(names) > 2:
             found = self.call(values.find, str(self._outside(names[:2], exact=True)), *map(repr, names[2:]))
-            return f"not isinstance({found}, {self.helper(values.Undefined)})"
+            return f"not isinstance({found}, {self.helper(values.Missing)})"
         return self.present(names)
 
     def present(self, names: tuple[str, ...]) -> str | None:
@@ -488,7 +489,7 @@ class CodeNode(PythonScript):
             if not isinstance(name := constants[at], str):
                 raise NotExportable(f"{entry.name} is given a {registry.noun} whose name is only known in a run")
             arguments[start + at] = self._function(registry[name], given, arguments, start + at + 1)
-        return self.call(values.null_kept, self.helper(function)) if entry.keeps_null else self.helper(function)
+        return self.call(null_kept, self.helper(function)) if entry.keeps_null else self.helper(function)
 
     def _arguments(self, call: FilterCall, look: Callable[[nodes.Node], str]) -> list[str]:
         named = keywords(call)
@@ -532,7 +533,7 @@ def _check(template: str) -> None:
 def _plain_format(format: str) -> str:
     """Converts a date format such as DD/MM/YYYY to the basic % codes, which are all that the runtime knows."""
     try:
-        return "".join(dates.format_parts(in_codes(format)))
+        return dates.in_codes(in_codes(format))
     except (StepError, ValueError):
         raise NotExportable(f"the date format {format} cannot be exported") from None
 

@@ -13,8 +13,8 @@ from builder.dify.exporting import syntax
 from builder.dify.exporting.code_node import CodeNode, NotExportable, Selector, ValueRef, constant, derived
 from builder.dify.exporting.graph import START, DifyGraph, DifyNode, Exit
 from builder.dify.exporting.library import UniqueNames
-from builder.dify.runtime.values import need_list
 from builder.dify.vocabulary import SOURCE
+from builder.engine.language.values import need_list
 from contract.key_detection import MARK
 from contract.shape import Json, JsonObject
 from contract.workflow.base import FAILED, split_edge

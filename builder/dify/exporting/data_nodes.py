@@ -7,8 +7,8 @@ from builder.dify.exporting.code_node import BOX, CodeNode, NotExportable, local
 from builder.dify.exporting.context import ExportContext
 from builder.dify.exporting.steps import writer
 from builder.dify.runtime import tables, values
-from builder.dify.runtime.filters import do_regex_find_all, do_to_json
 from builder.dify.vocabulary import OUTPUT_TYPES
+from builder.engine.language.filters.text import do_regex_find_all, do_to_json
 from contract.shape import Json, JsonObject
 from contract.workflow import data_steps
 

@@ -1,4 +1,7 @@
-"""Finds the source of the runtime functions that a code node needs, and chooses names that do not hide them."""
+"""Copies into a code node the functions that it needs, and chooses names that do not hide them.
+
+They are the engine's own, except where `runtime` has one of the same name. The copies share one namespace.
+"""
 
 import ast
 import builtins
@@ -8,12 +11,20 @@ import sys
 from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
-from inspect import getsource
-from pkgutil import iter_modules
+from inspect import getsource, ismodule
+from types import ModuleType
 from typing import NamedTuple
 
-from builder.dify import runtime
-from builder.engine.language import filters
+SOURCES = {  # of two definitions of a name, the later is used
+    "contract": "files",
+    "builder.engine": "prompting.prompt steps.table",
+    "builder.files": "dates numbers values",
+    "builder.engine.language.filters": "dates lists numbers printing tests text",
+    "builder.engine.language": "text_order date_formats comparing conditions operations values",
+    "builder.dify.runtime": "comparing dates filters requests tables values",
+}
+ERRORS = ("StepError", "BadInput", "AmbiguousDate")
+SIZE_CHECKS = ("check_text_size", "check_list_size", "check_value_size", "check_added_cells", "_check_repeats")
 
 
 class UniqueNames:
@@ -33,7 +44,8 @@ class UniqueNames:
 
 
 class Definition(NamedTuple):
-    source: str
+    module: str
+    statement: ast.stmt
     reads: set[str]
 
 
@@ -75,21 +87,19 @@ def needed_by(names: Iterable[str]) -> list[str]:
 
 def source_of(names: Iterable[str]) -> tuple[list[str], list[str]]:
     """Returns the imports and the definitions that these names need."""
-    sources = [parts()[name].source for name in needed_by(names)]
+    sources = [ast.unparse(parts()[name].statement) for name in needed_by(names)]
     imports = sorted(source for source in sources if source.startswith(("import ", "from ")))
     return imports, [source for source in sources if source not in imports]
 
 
 @cache
 def parts() -> dict[str, Definition]:
-    """Returns the definitions and imports of the engine's filters, overridden by the runtime's, by name."""
+    """Returns the definitions and imports that can be copied, by name."""
     found = {}
-    for package in (filters, runtime):
-        for info in iter_modules(package.__path__):
-            module = import_module(f"{package.__name__}.{info.name}")
-            for node in _AnnotationStripper().visit(ast.parse(getsource(module))).body:
-                for name, statement in _bound(node).items():
-                    found[name] = Definition(ast.unparse(statement), _reads(statement))
+    for module in (import_module(f"{package}.{name}") for package, names in SOURCES.items() for name in names.split()):
+        for node in _Simplifier(module).visit(ast.parse(getsource(module))).body:
+            for name, statement in _bound(node).items():
+                found[name] = Definition(module.__name__, statement, _reads(statement))
     return found
 
 
@@ -112,16 +122,41 @@ def _reads(node: ast.stmt) -> set[str]:
     names = [each for each in ast.walk(node) if isinstance(each, ast.Name)]
     own = {each.arg for each in ast.walk(node) if isinstance(each, ast.arg)}
     own |= {each.name for each in ast.walk(node) if isinstance(each, ast.FunctionDef)}
+    own |= {each.name for each in ast.walk(node) if isinstance(each, ast.ExceptHandler) and each.name}
     return {each.id for each in names} - own - {each.id for each in names if isinstance(each.ctx, ast.Store)}
 
 
-class _AnnotationStripper(ast.NodeTransformer):
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        node.returns, node.decorator_list = None, []
-        return self.generic_visit(node)
+class _Simplifier(ast.NodeTransformer):
+    """Removes types, docstrings, limits and the names of our modules, and makes every error a ValueError."""
+
+    def __init__(self, module: ModuleType) -> None:
+        self._ours = {name for name, held in vars(module).items() if ismodule(held) and "builder." in held.__name__}
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        super().generic_visit(node)
+        match node:
+            case ast.FunctionDef():
+                node.returns, node.decorator_list = None, []
+            case ast.If(body=[]):
+                node.body = [ast.Pass()]
+            case ast.Attribute(ast.Name(owner), name) if owner in self._ours:
+                return ast.Name(name, ast.Load())
+            case ast.Name(name) if name in ERRORS:
+                node.id = "ValueError"
+            case ast.Call(ast.Name("ValueError"), [*_, message]):
+                node.args, node.keywords = [message], []
+        return node
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
+        match self.generic_visit(node):
+            case ast.Expr(ast.Constant()):
+                return None
+            case ast.Expr(ast.Call(ast.Name(name))) if name in SIZE_CHECKS:
+                return None
+        return node
 
     def visit_arg(self, node: ast.arg) -> ast.AST:
         return ast.arg(node.arg)
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
-        return ast.Assign([node.target], node.value or ast.Constant(None), lineno=0)
+        return ast.Assign([node.target], self.visit(node.value or ast.Constant(None)), lineno=0)

@@ -9,7 +9,7 @@ from builder.dify.exporting.control_nodes import with_updated_references
 from builder.dify.exporting.steps import writer
 from builder.dify.runtime import requests
 from builder.dify.runtime.values import as_text
-from builder.engine.prompting.prompt import ONLY_DATA, paragraphs
+from builder.engine.prompting.prompt import ONLY_DATA, as_data, paragraphs
 from contract.shape import Json, JsonObject
 from contract.workflow.connector_steps import KnowledgeSearchStep
 from contract.workflow.model_steps import AgentStep, ClassifyStep, ExtractFieldsStep, LlmStep, ModelStep, WritingStep
@@ -49,7 +49,7 @@ def _add(step: ModelStep, ctx: ExportContext, data: JsonObject) -> None:
 def _prompts(step: LlmStep | AgentStep, ctx: ExportContext) -> tuple[str, str]:
     """Returns the system prompt and the user prompt, with attachments marked as data."""
     attached = [
-        ctx.computed_text(name, lambda p: p.call(requests.as_data, p.call(as_text, p.value(value)), repr(name)))  # noqa: B023
+        ctx.computed_text(name, lambda p: p.call(as_data, p.call(as_text, p.value(value)), repr(name)))  # noqa: B023
         for name, value in step.attachments.items()
     ]
     system = paragraphs(ctx.text(step.system, "system"), ONLY_DATA if attached else "")

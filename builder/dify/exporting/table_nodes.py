@@ -1,7 +1,5 @@
 """Exports a table step as Dify's list operator where it fits, and otherwise as a code node."""
 
-from collections.abc import Callable
-
 from jinja2 import nodes
 
 from builder.dify.exporting import syntax
@@ -10,8 +8,11 @@ from builder.dify.exporting.conditions import flattened, is_plain_text
 from builder.dify.exporting.context import ExportContext
 from builder.dify.exporting.data_nodes import add_code_node
 from builder.dify.exporting.steps import writer
-from builder.dify.runtime import comparing, filters, tables, values
+from builder.dify.runtime import tables
 from builder.dify.vocabulary import ON_NUMBERS, ON_OTHERS
+from builder.engine.language import comparing, values
+from builder.engine.language.filters import FILTERS
+from builder.engine.steps.table import append_rows, count_distinct, drop_columns, join_rows, limit_rows
 from contract.shape import Json, JsonObject
 from contract.workflow.conditions import Comparison
 from contract.workflow.data_steps import TableStep
@@ -50,8 +51,8 @@ def _operation(operation: TableOperation, script: CodeNode) -> str:
 
     def key_of(value: Json, ignore_case: bool = False) -> str:
         def key() -> str:
-            cell = call(comparing.unpadded, script.value(value))
-            return call(comparing.folded, cell) if ignore_case else cell
+            cell = call(values.unpadded, script.value(value))
+            return call(values.folded, cell) if ignore_case else cell
 
         return script.of_row(key)
 
@@ -68,7 +69,7 @@ def _operation(operation: TableOperation, script: CodeNode) -> str:
                 rows = call(tables.sort_rows, rows, of_row(key.value), repr(key.descending), repr(key.strict))
             return rows
         case Limit():
-            return call(tables.limit_rows, "rows", script.value(operation.count))
+            return call(limit_rows, "rows", script.value(operation.count))
         case Dedupe():
             by = key_of(operation.by or "{{ row }}", operation.ignore_case)
             return call(tables.dedupe_rows, "rows", by, repr(bool(operation.by)), repr(operation.keep))
@@ -77,28 +78,27 @@ def _operation(operation: TableOperation, script: CodeNode) -> str:
             sums = ", ".join(f"{name!r}: {aggregate(each)}" for name, each in operation.aggregates.items())
             return call(tables.group_rows, "rows", f"{{{by}}}", f"{{{sums}}}")
         case Join():
-            keys = (key_of(key, operation.ignore_case) for key in (operation.key, operation.other_key))
-            settings = map(repr, (operation.keep, operation.matches, operation.into))
-            return call(tables.join_rows, "rows", script.value(operation.other), *keys, *settings)
+            other = script.let("other", call(values.need_list, script.value(operation.other)))
+            cells = script.let("cells", f"list(map({key_of(operation.key)}, rows))")
+            keys = call(
+                comparing.keys, f"[*{cells}, *map({key_of(operation.other_key)}, {other})]", repr(operation.ignore_case)
+            )
+            return call(
+                join_rows, "rows", other, cells, keys, *map(repr, (operation.keep, operation.matches, operation.into))
+            )
         case Append():
-            return call(tables.append_rows, "rows", script.value(operation.other))
-        case Columns():
-            return call(tables.set_columns, "rows", of_row(operation.set), repr(operation.only), repr(operation.drop))
+            return call(append_rows, "rows", call(values.need_list, script.value(operation.other)))
+        case Columns(only=only, drop=drop):
+            kept = "{}" if only else call(values.need_object, "row")
+            made = f"list(map({script.of_row(lambda: f'{kept} | {script.value(operation.set)}')}, rows))"
+            return call(drop_columns, made, repr(drop), repr(only)) if drop else made
     raise NotExportable("Dify keeps nothing between runs, so it cannot tell which rows are new")
 
 
 def _combining(name: str, script: CodeNode) -> str:
     if name in ("count", "list"):
         return "len" if name == "count" else "list"
-    functions: dict[str, Callable[..., object]] = {
-        "sum": values.total,
-        "count_distinct": tables.count_distinct,
-        "average": filters.do_average,
-        "min": filters.do_min,
-        "max": filters.do_max,
-        "first": filters.do_first,
-    }
-    return script.helper(functions[name])
+    return script.helper(count_distinct if name == "count_distinct" else FILTERS[name].function)
 
 
 def list_operator(step: TableStep, ctx: ExportContext) -> bool:

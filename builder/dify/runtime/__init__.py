@@ -1,9 +1,6 @@
-"""Holds the functions that the code nodes of an export call. Each node gets a copy of the definitions that it needs.
+"""Holds the functions that an export's code nodes call, where the engine's own cannot be copied.
 
-These modules therefore use only the standard library, as Python 3.10 and Sayflow's sandbox both have it. They share one
-namespace: no two define the same name, and they import each other's names with `from`. A function gives the engine's
-result, or raises ValueError.
-
-The filter `x` is `do_x`, and the test `x` is `is_x`. One that is not defined here is copied from the engine, provided
-that every name which it uses is available.
+A name that is defined here replaces the engine's, which needs files or a library, or would bring too much with it. Such
+a function gives the engine's result, or raises ValueError. Like all that is copied, it uses only the standard library,
+as Python 3.10 and Sayflow's sandbox both have it.
 """

@@ -1,55 +1,40 @@
 """Compares and orders numbers, ISO times and words. It fails on other dates and figures, so as not to misjudge them."""
 
 import re
-import unicodedata
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 
-from builder.dify.runtime.values import CURRENCY, as_number, as_text, fail, filled, is_empty, need_text, tidy
+from builder.dify.runtime.values import as_text, fail
+from builder.engine.language.comparing import composed
+from builder.engine.language.text_order import alphabetical_key
+from builder.engine.language.values import as_number, clean, filled, folded, is_empty
+from builder.files.numbers import CURRENCY
 
-ISO = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[+-]\d\d:?\d\d)?)?"
+ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
+    "<": lambda a, b: a < b,
+    "<=": lambda a, b: a <= b,
+    ">": lambda a, b: a > b,
+    ">=": lambda a, b: a >= b,
+}
+ISO = r"(?i)\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[+-]\d\d:?\d\d)?)?"
 MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(r?uary|ch|il|e|y|ust|t|t?ember|ober)?\.?"
 DATE = rf"(?i)\s*(\w+,? )?(\d+[-/.年]\d+[-/.月]\d|(\d+\w*( of |\W)?)?{MONTH}(\W+\d|\d{{4}})).*"
-DECIMAL = r"(?<![\d.])(?:(?<=[$€£])|(?=[\d.]+ ?(?:[%\"°]|(?i:[mckµμ]?[mglw]|in|inch|ft|oz|lbs?|[gt]b)\b)))(\d+)\.(\d+)"
 FIGURE = rf"[-+−( ]*({CURRENCY})?[-+ ]*[\d.,'’\s]*\d[-) ]*({CURRENCY})?\s*"
 
 
-def composed(value: Any) -> str:
-    return unicodedata.normalize("NFC", need_text(value))
-
-
-def without_accents(text: str) -> str:
-    plain = dict(zip("øØłŁđĐðÐħĦıßæÆœŒþÞ", [*"oOlLdDdDhHi", "ss", "ae", "AE", "oe", "OE", "th", "Th"], strict=True))
-    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
-    return "".join([plain.get(letter, letter) for letter in composed(text)])
-
-
-def unpadded(value: Any) -> Any:
-    if isinstance(value, list):
-        return [unpadded(item) for item in value]
-    if isinstance(value, dict):
-        return {key: unpadded(item) for key, item in value.items()}
-    return value.strip() if isinstance(value, str) else value
-
-
-def folded(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: folded(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [folded(item) for item in value]
-    return value.casefold() if isinstance(value, str) and not re.fullmatch(ISO, value) else value
-
-
-def instants(texts: list[str]) -> dict[str, datetime]:
+def instants(texts: Sequence[str]) -> dict[str, datetime]:
     """Parses those texts that are ISO dates or times."""
-    found = {text: datetime.fromisoformat(text.replace("Z", "+00:00")) for text in texts if re.fullmatch(ISO, text)}
+    isos = [text for text in texts if re.fullmatch(ISO, text)]
+    found = {text: datetime.fromisoformat(text.upper().replace("Z", "+00:00")) for text in isos}
     if len({at.tzinfo is None for at in found.values()}) > 1:
         fail(f"Only some of these times name their zone: {list(found)[:5]}.")
     return found
 
 
-def keys(values: list[Any]) -> list[Any]:
+def keys(values: list[Any], ignore_case: bool = False) -> list[Any]:
     """Returns a key for each value, which equal values share. A blank has the key None."""
+    values = list(map(folded, values)) if ignore_case else values
     if any(isinstance(value, (list, dict)) for value in values):
         held: list[Any] = [
             v if isinstance(v, dict) else dict(enumerate(v)) if isinstance(v, list) else {None: v} for v in values
@@ -58,7 +43,7 @@ def keys(values: list[Any]) -> list[Any]:
         pairs = [[(name, parts[name][at]) for name in each] for at, each in enumerate(held)]
         return [frozenset(each) if any(key is not None for _, key in each) else None for each in pairs]
     texts = list({value for value in values if isinstance(value, str)})
-    numbers = {tidy(value) for value in values if type(value) in (int, float)}
+    numbers = {clean(value) for value in values if type(value) in (int, float)}
     dates, times = [text.lower() for text in texts if re.fullmatch(DATE, text)], instants(texts)
     forms = {re.sub("[a-z]+", "a", re.sub(r"\d\d?", "9", text)) for text in dates}
     meant = {re.sub(r"\b0|(?<=[a-z]{3})[a-z]+", "", text) for text in dates}
@@ -68,9 +53,9 @@ def keys(values: list[Any]) -> list[Any]:
     for text in texts:
         if numbers and as_number(text) is None and re.fullmatch(FIGURE, text):
             fail(f"{text!r} cannot be compared with a number. Read it with the filter number.")
-        found[text] = as_number(text) if tidy(as_number(text)) in numbers else times.get(text) or composed(text)
+        found[text] = as_number(text) if clean(as_number(text)) in numbers else times.get(text) or composed(text)
     return [
-        None if is_empty(v) else found[v] if isinstance(v, str) else (v,) if isinstance(v, bool) else tidy(v)
+        None if is_empty(v) else found[v] if isinstance(v, str) else (v,) if isinstance(v, bool) else clean(v)
         for v in values
     ]
 
@@ -93,18 +78,8 @@ def equal(left: Any, right: Any) -> bool:
     return bool(left == right if a is None else a == b)
 
 
-def as_word(text: str) -> tuple[str, str]:
-    """Returns a sort key in which accents only break ties and digits count by their value."""
-    plain = without_accents(unicodedata.normalize("NFKC", text)).strip()
-    plain = re.sub(r"(?<![\d,])\d{1,3}(,\d{3})+(?!,?\d)", lambda number: number[0].replace(",", ""), plain)
-    plain = re.sub(DECIMAL, lambda number: number[1] + "\uffff1" + number[2].ljust(9, "0"), plain)
-    parts = re.findall("[0-9]+|[^0-9]+", plain)
-    return "".join([p.zfill(40) if p.isdigit() else p for p in parts]), unicodedata.normalize("NFD", text)
-
-
-def ranks(values: list[Any], ignore_case: bool = True) -> list[Any]:
-    """Returns a sort key for each value."""
-    numbers = [tidy(as_number(value)) for value in values]
+def sort_keys(values: Sequence[Any], ignore_case: bool = True) -> Sequence[Any]:
+    numbers = [clean(as_number(value)) for value in values]
     if None not in numbers or all(isinstance(value, bool) for value in values):
         return values if None in numbers else numbers
     if not all(isinstance(value, str) for value in values):
@@ -127,29 +102,25 @@ def ranks(values: list[Any], ignore_case: bool = True) -> list[Any]:
         is_figure = re.fullmatch(rf"\W*({CURRENCY}|[vVQH](?=\d+\W))?\W*\d+(\W\d.*|\W*\w{{0,7}}\W*)", value)
         if are_names or re.fullmatch(DATE, value) or (is_figure and not re.fullmatch(r"\d{4}-[QW]\d+", value)):
             fail(f"{value!r} cannot be put in order as text. Read it with parse_date or number.")
-    return [as_word(value.casefold() if ignore_case else value) for value in values]
+    return [alphabetical_key(value.casefold() if ignore_case else value) for value in values]
 
 
-def sort_order(values: list[Any], descending: bool = False, ignore_case: bool = True) -> list[int]:
-    """Returns the indexes of the values in sorted order, with blanks last."""
-    places = [at for at, value in enumerate(values) if filled([value])]
-    rank = dict(zip(places, ranks(filled(values), ignore_case), strict=True))
-    return sorted(places, key=lambda at: rank[at], reverse=descending) + sorted(set(range(len(values))) - set(places))
+def ranks(column: list[Any], ignore_case: bool = True, may_mix: bool = True) -> list[Any]:
+    """Returns a sort key for each value, and None for a blank."""
+    found = iter(sort_keys(filled(column), ignore_case))
+    return [next(found) if filled([value]) else None for value in column]
 
 
-def distinct_places(values: list[Any], keep_blanks: bool, last: bool = False) -> list[int]:
-    kept: dict[Any, int] = {}
-    for at, key in enumerate(keys(values)):
-        if last or key not in kept:
-            kept[(None, at) if key is None and keep_blanks else key] = at
-    return sorted(kept.values())
+def in_order(places: Sequence[int], rank: list[Any], descending: bool = False) -> list[int]:
+    ranked = sorted([at for at in places if rank[at] is not None], key=lambda at: rank[at], reverse=descending)
+    return ranked + [at for at in places if rank[at] is None]
 
 
 def ordered(left: Any, op: str, right: Any) -> bool:
     if isinstance(left, str) and as_number(left) is not None and re.fullmatch(r"[^\W\d_]", as_text(right)):
         return op.startswith("<")  # figures come before the alphabet
-    a, b = fail("True and false have no order.") if isinstance(left, bool) else ranks(by_day(left, right))
-    return bool(op.endswith("=") if a == b else a < b if op.startswith("<") else a > b)
+    a, b = fail("True and false have no order.") if isinstance(left, bool) else sort_keys(by_day(left, right))
+    return ORDERINGS[op](a, b)
 
 
 def contains(whole: Any, part: Any) -> bool:

@@ -5,7 +5,8 @@ import re
 from typing import Any
 from urllib.parse import quote, unquote
 
-from builder.dify.runtime.values import as_text, fail, json_or, need_object
+from builder.dify.runtime.values import as_text, fail, json_or
+from builder.engine.language.values import need_object
 
 
 def marked(value: Any) -> str:
@@ -86,15 +87,6 @@ def check_text(text: str, headers: dict[str, str]) -> None:
 
 def accepted(status: int, others: list[int]) -> int:
     return status if 200 <= status < 300 or status in others else fail(f"The request was answered with {status}.")
-
-
-def as_data(text: str, name: str) -> str:
-    """Wraps text in a tag that it does not contain, and so cannot close."""
-    tag, number = "data", 0
-    while f"</{tag}" in text.lower():
-        number += 1
-        tag = f"data-{number}"
-    return f"{name}:\n<{tag}>\n{text}\n</{tag}>"
 
 
 def passages(found: list[Any] | None) -> list[dict[str, Any]]:

@@ -11,14 +11,14 @@ from builder.engine.language.values import folded, is_empty, need_list, need_num
 from contract.shape import Json
 from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition
 
-_TRUTHS: dict[object, bool] = {"true": True, "false": False, "1": True, "0": False, 1: True, 0: False}
+_STRICT_TRUTHS: dict[object, bool] = {"true": True, "false": False, "1": True, "0": False, 1: True, 0: False}
 Check: TypeAlias = Callable[[Scope], bool]
 
 
 def _truth(value: Json) -> bool:
-    if not isinstance(value, str | int) or value not in _TRUTHS:
+    if not isinstance(value, str | int) or value not in _STRICT_TRUTHS:
         raise wrong_type("true or false", value)
-    return _TRUTHS[value]
+    return _STRICT_TRUTHS[value]
 
 
 def _text(value: Json) -> str:
@@ -72,24 +72,32 @@ STRICT: dict[str, Callable[[Json, Json], bool]] = {
 }
 
 
-def _in_order(op: str, left: Json, right: Json) -> bool:
+def is_in_order(op: str, left: Json, right: Json) -> bool:
     if isinstance(left, str) and isinstance(right, str) and not (left.strip() and right.strip()):
         return False
     return left is not None and right is not None and ordered(left, op, right)
 
 
-def _on_text(test: Callable[[str, str], bool]) -> Callable[[Json, Json], bool]:
-    return lambda left, right: left is not None and right is not None and test(composed(left), composed(right))
+def starts_with(left: Json, right: Json) -> bool:
+    return left is not None and right is not None and composed(left).startswith(composed(right))
 
 
-_OPERATORS: dict[str, Callable[[Json, Json], bool]] = {
+def ends_with(left: Json, right: Json) -> bool:
+    return left is not None and right is not None and composed(left).endswith(composed(right))
+
+
+def has_match(left: Json, right: Json, ignore_case: bool) -> bool:
+    return left is not None and right is not None and patterns.matches(composed(left), composed(right), ignore_case)
+
+
+OPERATORS: dict[str, Callable[[Json, Json], bool]] = {
     "==": equal,
     "!=": lambda left, right: not equal(left, right),
-    **{op: partial(_in_order, op) for op in ORDERINGS},
+    **{op: partial(is_in_order, op) for op in ORDERINGS},
     "contains": contains,
     "not contains": lambda left, right: not contains(left, right),
-    "starts with": _on_text(str.startswith),
-    "ends with": _on_text(str.endswith),
+    "starts with": starts_with,
+    "ends with": ends_with,
     "in": lambda left, right: contains(right, left),
     "not in": lambda left, right: not contains(right, left),
     "empty": lambda left, _: is_empty(left),
@@ -119,8 +127,8 @@ def prepare_test(comparison: Comparison, of_cells: bool = False) -> Callable[[Js
         exact = prepare_test(comparison)
         return lambda left, right: exact(unpadded(left), unpadded(right))
     if comparison.op == "matches":
-        return _on_text(partial(patterns.matches, ignore_case=comparison.ignore_case))
-    test = (STRICT if comparison.strict else _OPERATORS)[comparison.op]
+        return partial(has_match, ignore_case=comparison.ignore_case)
+    test = (STRICT if comparison.strict else OPERATORS)[comparison.op]
     if not comparison.ignore_case or comparison.op in ORDERINGS:  # order ignores case anyway
         return test
     return lambda left, right: test(folded(left), folded(right))

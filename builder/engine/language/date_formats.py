@@ -12,7 +12,7 @@ from builder.files.values import quoted
 SAY_THE_ZONE = "Say which it is in, as in time_zone('UTC', assume='Europe/Berlin')."
 
 _CODE = re.compile(r"%[-:]?.?", re.DOTALL)
-_PLAIN = "aAbBcdfGHIjmMpSuUVwWxXyYzZ%"  # the codes that every system's strftime has
+_PORTABLE = "aAbBcdfGHIjmMpSuUVwWxXyYzZ%"  # the codes that every system's strftime has
 _SHORTHANDS = {"%F": "%Y-%m-%d", "%T": "%H:%M:%S", "%R": "%H:%M", "%D": "%m/%d/%y", "%r": "%I:%M:%S %p", "%h": "%b"}
 _SHORTHANDS |= {"%n": "\n", "%t": "\t", "%-e": "%-d", "%-k": "%-H", "%-l": "%-I"}
 _SPACED = {"%e": "%d", "%k": "%H", "%l": "%I"}
@@ -26,7 +26,7 @@ _LETTERS = {
     "Z": "%:z", "XXX": "%:z", "ZZ": "%z",
 }  # fmt: skip
 _TOKEN = re.compile(r"\[([^\]]*)\]|'([^']*)'|AM/PM|([A-Za-z])\3*")
-_SAYS_UTC = re.compile(r"(?:(?<!%)(?<=%[MSfL])Z|(?<=\.000)Z|\b(?:UTC|GMT))$")
+SAYS_UTC = re.compile(r"(?:(?<!%)(?<=%[MSfL])Z|(?<=\.000)Z|\b(?:UTC|GMT))$")
 _ADVICE = "Write it with codes such as %Y-%m-%d %H:%M:%S, %B for the month's name, or %z for the zone."
 
 
@@ -38,7 +38,7 @@ def in_codes(format: str) -> str:
         raise _refused(format, f"mixes % codes with the letters {letters[0]}")
     codes = _CODE.sub(lambda code: _SHORTHANDS.get(code[0], code[0]), format)
     for code in _CODE.findall(codes):
-        if code not in _OWN and not (len(code) == 2 and code[1] in _PLAIN):
+        if code not in _OWN and not (len(code) == 2 and code[1] in _PORTABLE):
             raise _refused(format, f"has the unknown code {code}")
     return codes
 
@@ -75,7 +75,7 @@ def need_zone(at: datetime, user: str) -> datetime:
 
 def write_date(at: datetime, format: str) -> str:
     codes = in_codes(format)
-    if at.tzinfo and _SAYS_UTC.search(codes):
+    if at.tzinfo and SAYS_UTC.search(codes):
         at = at.astimezone(UTC)
 
     def written(found: re.Match[str]) -> str:
@@ -105,7 +105,7 @@ def read_date(text: str, format: str, century: int | None = None) -> ParsedDate 
             continue
         if used & {"y", "x"}:
             at = at.replace(year=full_year(at.year % 100) if century is None else century + at.year % 100)
-        if at.tzinfo is None and (zone or _SAYS_UTC.search(codes)):
+        if at.tzinfo is None and (zone or SAYS_UTC.search(codes)):
             at = at.replace(tzinfo=parse_zone(zone or "UTC"))
         return ParsedDate(at, not used.isdisjoint("HIMSXc"))
     return None

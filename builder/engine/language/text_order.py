@@ -35,7 +35,7 @@ _PLAIN_LETTERS = str.maketrans(
     | {"ß": "ss", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "þ": "th", "Þ": "Th"}
 )
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_DIGITS = re.compile("[0-9]+")
+_NUMERAL = re.compile("[0-9]+")
 _VERSION = re.compile(r"v?((?:0|[1-9]\d*)(?:\.(?:0|[1-9]\d*))+)(?:-([A-Za-z].*))?", re.ASCII)
 _RANDOM_ID = re.compile(r"[0-9a-f]{16,}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-7][0-9a-z]{25}", re.IGNORECASE)
 
@@ -119,17 +119,17 @@ def _as_words(texts: list[str], ignore_case: bool) -> list[str]:
         return texts  # the digits of an id are not numbers, and a ULID already sorts by time
     if all(map(_VERSION.fullmatch, texts)):  # 2.0-rc1 comes before 2.0
         texts = [text.lstrip("v").replace("-", "\x01", 1) + "\x02" for text in texts]
-    return list(map(_as_word, texts))
+    return list(map(alphabetical_key, texts))
 
 
-def _as_word(text: str) -> str:
+def alphabetical_key(text: str) -> str:
     """Returns a sort key in which accents only break ties and digits count by their value."""
     plain = text if text.isascii() else without_accents(unicodedata.normalize("NFKC", text))
     if "," in plain:
         plain = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), plain)
     if "." in plain:
         plain = _DECIMAL.sub(lambda number: f"{number[1]}\uffff1{number[2]:0<9}", plain)
-    return f"{_DIGITS.sub(_with_length, plain.strip())}\0{unicodedata.normalize('NFD', text)}"
+    return f"{_NUMERAL.sub(_with_length, plain.strip())}\0{unicodedata.normalize('NFD', text)}"
 
 
 def _with_length(digits: re.Match[str]) -> str:
@@ -145,7 +145,7 @@ def _by_value(values: Sequence[Any], may_mix: bool) -> dict[Hashable, Any]:
     if (plain := _plain_values(values)) is not None:
         return dict(zip(values, plain, strict=True))
     texts = list(map(as_text, values))
-    numerals = [value for value, text in zip(values, texts, strict=True) if _DIGITS.search(text)]
+    numerals = [value for value, text in zip(values, texts, strict=True) if _NUMERAL.search(text)]
     read = {value: found for value in numerals if (found := _read(value))}
     if len({value.unit for value in read.values()}) > 1 or len(read) < len(values):  # 2a and 2b are not in a unit
         read = {key: value for key, value in read.items() if value.kind != "count"}
@@ -197,7 +197,7 @@ def _check_not_versions(values: Sequence[Any]) -> None:
         return
     parts = {text.partition(".")[2] for text in values}
     if parts & {"10", "20", "30"} and max(map(int, parts)) < 40:
-        for a, b in pairwise(sorted(values, key=_as_word)):
+        for a, b in pairwise(sorted(values, key=alphabetical_key)):
             if float(a) > float(b):
                 doubt = f"As a version {quoted(a)} is before {quoted(b)}, but not as a number."
                 fix = "Read them with the filter number; or, for versions, put a v in front, as in 'v' ~ row.version."

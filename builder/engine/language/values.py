@@ -204,8 +204,8 @@ def inexact(number: Decimal) -> Number:
     return clean_float(float(number))
 
 
-def clean(number: Number) -> Number:
-    return clean_float(number) if isinstance(number, float) else number
+def clean(value: Any) -> Any:
+    return clean_float(value) if isinstance(value, float) else value
 
 
 def _floor_divide(a: Decimal, b: Decimal) -> Decimal:
@@ -214,10 +214,10 @@ def _floor_divide(a: Decimal, b: Decimal) -> Decimal:
 
 
 _ARITHMETIC: dict[str, Callable[[Decimal, Decimal], Decimal]] = {
-    "+": EXACT.add,
-    "-": EXACT.subtract,
-    "*": EXACT.multiply,
-    "/": _ROUNDED.divide,
+    "+": lambda a, b: EXACT.add(a, b),  # exports copy these, and the sandbox cannot pass a method as a value
+    "-": lambda a, b: EXACT.subtract(a, b),
+    "*": lambda a, b: EXACT.multiply(a, b),
+    "/": lambda a, b: _ROUNDED.divide(a, b),
     "//": _floor_divide,
     "%": lambda a, b: EXACT.subtract(a, EXACT.multiply(b, _floor_divide(a, b))),
     "**": lambda a, b: (EXACT if b == int(b) else _ROUNDED).power(a, b),

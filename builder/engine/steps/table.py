@@ -20,7 +20,7 @@ from builder.progress import raise_if_stopped
 from contract.limits import LIST_ITEMS
 from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import TableStep
-from contract.workflow.table import Aggregate, Append, Columns, Dedupe, Filter, Group, Join, Limit, Sort, TableOperation
+from contract.workflow.table import Aggregate, Columns, Dedupe, Group, Join, Sort, TableOperation
 
 Rows: TypeAlias = list[Json]
 
@@ -47,10 +47,6 @@ def _apply(operation: TableOperation, rows: Rows, scope: Scope) -> Rows:
     return _OPERATIONS[operation.op](operation, rows, scope)
 
 
-def _filter(operation: Filter, rows: Rows, scope: Scope) -> Rows:
-    return filter_rows(operation.where, rows, scope)
-
-
 def _sort(operation: Sort, rows: Rows, scope: Scope) -> Rows:
     order: Sequence[int] = range(len(rows))
     for key in reversed(operation.by):
@@ -60,8 +56,8 @@ def _sort(operation: Sort, rows: Rows, scope: Scope) -> Rows:
     return list(map(rows.__getitem__, order))
 
 
-def _limit(operation: Limit, rows: Rows, scope: Scope) -> Rows:
-    count = need_whole(evaluate(operation.count, scope))
+def limit_rows(rows: Rows, count: Json) -> Rows:
+    count = need_whole(count)
     if count < 0:
         raise values.wrong_type("a count of 0 or more", count)
     return rows[:count]
@@ -73,18 +69,22 @@ def _dedupe(operation: Dedupe, rows: Rows, scope: Scope) -> Rows:
     return [rows[at] for at in comparing.distinct_places(keys, keep_blanks=bool(by), last=operation.keep == "last")]
 
 
-def _extreme(cells: Sequence[Json], largest: bool) -> Json:
+def _extreme_cell(cells: Sequence[Json], largest: bool) -> Json:
     at = comparing.extreme_place(cells, largest)
     return None if at is None else cells[at]
+
+
+def count_distinct(cells: Sequence[Json]) -> int:
+    return len(set(comparing.keys(filled(cells))))
 
 
 _AGGREGATES: dict[str, Callable[[Sequence[Json]], Json]] = {
     "sum": values.total,
     "count": lambda cells: len(filled(cells)),
-    "count_distinct": lambda cells: len(set(comparing.keys(filled(cells)))),
+    "count_distinct": count_distinct,
     "average": values.average,
-    "min": partial(_extreme, largest=False),
-    "max": partial(_extreme, largest=True),
+    "min": partial(_extreme_cell, largest=False),
+    "max": partial(_extreme_cell, largest=True),
     "first": lambda cells: next(iter(filled(cells)), None),
     "list": lambda cells: list(filled(cells)),
 }
@@ -117,22 +117,29 @@ def _aggregated(aggregate: Aggregate, rows: Rows, scope: Scope) -> Sequence[Json
 
 def _join(operation: Join, rows: Rows, scope: Scope) -> Rows:
     other = need_list(evaluate(operation.other, scope))
-    cells = key_column(operation.key, rows, scope)
-    both = comparing.keys([*cells, *key_column(operation.other_key, other, scope)], operation.ignore_case)
+    cells, other_cells = key_column(operation.key, rows, scope), key_column(operation.other_key, other, scope)
+    found = comparing.keys([*cells, *other_cells], operation.ignore_case)
+    return join_rows(rows, other, cells, found, operation.keep, operation.matches, operation.into)
+
+
+def join_rows(
+    rows: Rows, other: Rows, cells: Sequence[Json], both: Sequence[Hashable], keep: str, matches: str, into: str
+) -> Rows:
+    """`both` has the keys of the rows and then those of `other`. `cells` are the rows' keys as written."""
     keys, other_keys = both[: len(rows)], both[len(rows) :]
     index: dict[Hashable, Rows] = {}
     for key, row in zip(other_keys, other, strict=True):
         if key is not None:  # two blanks are not the same customer
             index.setdefault(key, []).append(row)
-    if operation.keep == "unmatched":
+    if keep == "unmatched":
         return [row for row, key in zip(rows, keys, strict=True) if key not in index]
-    names, into = _blank_row(rows), operation.into
+    names = _blank_row(rows)
     if into in names:
         message = f"The rows already have a column {quoted(into)}. Set `into` to another name for the match."
         raise StepError("bad_setting", message)
-    if operation.matches == "first":
-        index = {key: matches[:1] for key, matches in index.items()}
-    elif operation.matches == "one":
+    if matches == "first":
+        index = {key: found[:1] for key, found in index.items()}
+    elif matches == "one":
         for key, cell in zip(keys, cells, strict=True):
             if (count := len(index.get(key, ()))) > 1:
                 raise StepError(
@@ -142,13 +149,13 @@ def _join(operation: Join, rows: Rows, scope: Scope) -> Rows:
                 )
     else:
         _check_repeats(sum(len(index[key]) - 1 for key in keys if key in index), len(names) + 1)
-    no_match: Rows = [] if operation.keep == "matched" else [None]
+    no_match: Rows = [] if keep == "matched" else [None]
     joined: Rows = [
         need_object(row) | {into: match}
         for row, key in zip(rows, keys, strict=True)
         for match in index.get(key, no_match)
     ]
-    if operation.keep == "both":
+    if keep == "both":
         matched = index.keys() & keys
         unmatched = [row for key, row in zip(other_keys, other, strict=True) if key not in matched]
         check_added_cells(len(unmatched) * len(names))
@@ -171,8 +178,7 @@ def _blank_row(rows: Rows) -> JsonObject:
     return dict.fromkeys(chain.from_iterable(map(need_object, rows)))
 
 
-def _append(operation: Append, rows: Rows, scope: Scope) -> Rows:
-    other = need_list(evaluate(operation.other, scope))
+def append_rows(rows: Rows, other: Rows) -> Rows:
     both = rows + other
     if not all(isinstance(row, dict) for row in both):
         return both
@@ -200,22 +206,27 @@ def _columns(operation: Columns, rows: Rows, scope: Scope) -> Rows:
     for name, value in operation.set.items():
         for row, cell in zip(result, column(value, rows, scope), strict=True):
             row[name] = cell
-    for name in operation.drop:
-        holders = [row for row in result if name in row]
-        if result and not holders and not operation.only:
-            raise Missing(name, result[0]).error()
+    return drop_columns(result, operation.drop, operation.only)
+
+
+def drop_columns(rows: list[Any], names: list[str], may_lack: bool) -> Rows:
+    """Changes the rows, which must be copies."""
+    for name in names:
+        holders = [row for row in rows if name in row]
+        if rows and not holders and not may_lack:
+            raise Missing(name, rows[0]).error()
         for row in holders:
             del row[name]
-    return result
+    return rows
 
 
 _OPERATIONS: dict[str, Callable[[Any, Rows, Scope], Rows]] = {
-    "filter": _filter,
+    "filter": lambda operation, rows, scope: filter_rows(operation.where, rows, scope),
+    "limit": lambda operation, rows, scope: limit_rows(rows, evaluate(operation.count, scope)),
+    "append": lambda operation, rows, scope: append_rows(rows, need_list(evaluate(operation.other, scope))),
     "sort": _sort,
-    "limit": _limit,
     "dedupe": _dedupe,
     "group": _group,
     "join": _join,
-    "append": _append,
     "columns": _columns,
 }

@@ -25,17 +25,17 @@ from contract.shape import Json
 MOST_WORKING_DAYS = 100_000
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_UNITS = {"s": timedelta(seconds=1), "ms": timedelta(milliseconds=1)}
-_UNIX_TIME = re.compile(r"[12][0-9]{9}([0-9]{3}|\.[0-9]+)?")  # from 2001 to 2065
-_COMPACT_HOUR = re.compile(r"(19|20)[0-9]{2}(0[1-9]|1[0-2])[0-3][0-9][0-2][0-9]")
+_UNIX_UNITS = {"s": "seconds", "ms": "milliseconds"}
+# From 2001 to 2065, unless the digits spell a date and an hour.
+UNIX_TIME = re.compile(r"(?!(19|20)[0-9]{2}(0[1-9]|1[0-2])[0-3][0-9][0-2][0-9]$)[12][0-9]{9}([0-9]{3}|\.[0-9]+)?")
 _MILLISECONDS_FROM = 10**11  # as seconds, that is the year 5138
 
 
 def read_moment(value: Json) -> ParsedDate:
     """Reads a date in any unambiguous spelling."""
     text = as_text(value).strip()
-    if _UNIX_TIME.fullmatch(text) and not _COMPACT_HOUR.fullmatch(text):
-        return ParsedDate(_from_unix_time(text, None), has_time=True)
+    if UNIX_TIME.fullmatch(text):
+        return ParsedDate(from_unix_time(text, None), has_time=True)
     meant = set(possible_dates(text).values()) if isinstance(value, str) or serial_date(text) else set()
     if len(meant) > 1:
         raise day_or_month(text)
@@ -60,9 +60,8 @@ def _is_clock(value: Json) -> bool:
 
 def _moment_or_clock(value: Json) -> ParsedDate:
     """Reads a date, or a bare time of day, which is put on a fixed day."""
-    return next(iter(possible_dates(f"1900-01-01 {value}").values() if _is_clock(value) else ()), None) or read_moment(
-        value
-    )
+    clock = possible_dates(f"1900-01-01 {value}") if _is_clock(value) else {}
+    return clock.get("day") or read_moment(value)
 
 
 def _zone(name: Json) -> tzinfo:
@@ -71,15 +70,15 @@ def _zone(name: Json) -> tzinfo:
     raise wrong_type("a time zone such as Europe/Berlin or +05:30", name)
 
 
-def _unit(name: str) -> timedelta:
-    if name not in _UNITS:
-        raise wrong_type("the unit 's' or 'ms'", name)
-    return _UNITS[name]
+def _duration(count: float, unit: str) -> timedelta:
+    if unit not in _UNIX_UNITS:
+        raise wrong_type("the unit 's' or 'ms'", unit)
+    return timedelta(**{_UNIX_UNITS[unit]: count})
 
 
-def _from_unix_time(value: Json, unit: str | None) -> datetime:
+def from_unix_time(value: Json, unit: str | None) -> datetime:
     count = need_number(value)
-    return _EPOCH + count * _unit(unit or ("ms" if abs(count) >= _MILLISECONDS_FROM else "s"))
+    return _EPOCH + _duration(count, unit or ("ms" if abs(count) >= _MILLISECONDS_FROM else "s"))
 
 
 @FILTERS.add("parse_date")
@@ -111,13 +110,13 @@ def do_format_date(value: Json, format: str = "%Y-%m-%d") -> str:
 @FILTERS.add("from_unix_time")
 def do_from_unix_time(value: Json, unit: str | None = None) -> str | None:
     """The time, in UTC, of a count of seconds ('s') or milliseconds ('ms') since 1970; 12 digits or more are 'ms'."""
-    return None if is_empty(value) else _from_unix_time(value, unit).isoformat()
+    return None if is_empty(value) else from_unix_time(value, unit).isoformat()
 
 
 @FILTERS.add("unix_time", keeps_null=True)
 def do_unix_time(value: Json, unit: str = "s") -> int:
     """A time that names its zone, as whole seconds ('s') or milliseconds ('ms') since 1970."""
-    return (need_zone(read_moment(value).at, "Unix time") - _EPOCH) // _unit(unit)
+    return (need_zone(read_moment(value).at, "Unix time") - _EPOCH) // _duration(1, unit)
 
 
 @FILTERS.add("add_days", keeps_null=True)

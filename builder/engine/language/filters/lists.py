@@ -20,7 +20,7 @@ from builder.files.values import as_text
 from contract.shape import Json, JsonObject
 
 
-def _field(item: Json, name: Json) -> Any:
+def field_of(item: Json, name: Json) -> Any:
     """Looks up a field by its name, or else by a dotted path. Returns Missing if it is not there."""
     found = find(item, name)
     if isinstance(found, Missing) and isinstance(name, str):
@@ -78,7 +78,7 @@ def do_column(rows: Json, name: Json) -> list[Json]:
     if isinstance(name, str):
         with suppress(KeyError, TypeError):
             return list(map(itemgetter(name), need_list(rows)))
-    return [known(_field(row, name)) for row in need_list(rows)]
+    return [known(field_of(row, name)) for row in need_list(rows)]
 
 
 @FILTERS.add("to_object")
@@ -97,9 +97,8 @@ def do_unique(items: Json, ignore_case: bool = False, attribute: Json = None) ->
 @FILTERS.add("sort")
 def do_sort(items: Json, reverse: bool = False, case_sensitive: bool = False, attribute: Json = None) -> list[Json]:
     """In order, by value; ties keep their order and nulls go last."""
-    listed = need_list(items)
-    ranks = comparing.ranks(_keys(items, attribute), not case_sensitive)
-    return [listed[at] for at in comparing.in_order(range(len(listed)), ranks, bool(reverse))]
+    listed, rank = need_list(items), comparing.ranks(_keys(items, attribute), not case_sensitive)
+    return [listed[at] for at in comparing.in_order(range(len(listed)), rank, bool(reverse))]
 
 
 @FILTERS.add("join")
@@ -146,7 +145,7 @@ def do_map(items: Json, *filter_and_arguments: Any, **named: Any) -> list[Json]:
         if "attribute" not in named:
             raise wrong_type("a filter's name or attribute= for map", None)
         if "default" in named:
-            return [do_default(_field(item, named["attribute"]), named["default"]) for item in need_list(items)]
+            return [do_default(field_of(item, named["attribute"]), named["default"]) for item in need_list(items)]
         return do_column(items, named["attribute"])
     name, *arguments = filter_and_arguments
     results, size = [], 0
@@ -157,14 +156,16 @@ def do_map(items: Json, *filter_and_arguments: Any, **named: Any) -> list[Json]:
     return results
 
 
-def _chosen(items: Json, name: Json, test: tuple[Any, ...], wanted: bool) -> list[Json]:
-    def passes(item: Json) -> bool:
-        value = item if name is None else _field(item, name)
-        if not test:
-            return bool(known(value))
-        return bool(TESTS[test[0]].apply(value if test[0] in ("defined", "undefined") else known(value), *test[1:]))
+def passes(value: Any, *test: Any) -> bool:
+    if not test:
+        return bool(known(value))
+    return bool(TESTS[test[0]].apply(value if test[0] in ("defined", "undefined") else known(value), *test[1:]))
 
-    return [item for item in need_list(items) if passes(item) is wanted]
+
+def _chosen(items: Json, name: Json, test: tuple[Any, ...], wanted: bool) -> list[Json]:
+    return [
+        item for item in need_list(items) if passes(item if name is None else field_of(item, name), *test) is wanted
+    ]
 
 
 @FILTERS.add("select")

@@ -5,13 +5,12 @@ import inspect
 import random
 import re
 import sys
-from pathlib import Path
 from typing import get_args
 
 import pytest
 
 from builder.dify import runtime
-from builder.dify.exporting.library import is_available, parts
+from builder.dify.exporting.library import is_available, needed_by, parts
 from builder.engine.errors import StepError
 from builder.engine.language.conditions import prepare_condition
 from builder.engine.language.expressions import evaluate
@@ -200,7 +199,7 @@ def test_each_filter_and_test_takes_the_engines_arguments():
 
     def exported(name):
         assert is_available(name), name
-        exec(parts()[name].source, names := {})
+        exec(ast.unparse(parts()[name].statement), names := {})
         return names[name]
 
     for prefix, registry in (("do", FILTERS), ("is", TESTS)):
@@ -209,17 +208,19 @@ def test_each_filter_and_test_takes_the_engines_arguments():
 
 
 def test_an_engine_function_that_needs_more_than_the_runtime_has_is_not_exported():
-    assert "read_moment" in parts()
-    assert not is_available("read_moment")
+    assert "text_of" in parts()
+    assert not is_available("text_of")
 
 
-def test_the_runtime_needs_only_the_standard_library_and_defines_each_name_once():
-    trees = [ast.parse(path.read_text(encoding="utf-8")) for path in Path(runtime.__file__).parent.glob("*.py")]
-    statements = [node for tree in trees for node in tree.body]
-    imported = {node.module for node in statements if isinstance(node, ast.ImportFrom)}
-    imported |= {node.names[0].name for node in statements if isinstance(node, ast.Import)}
-    packages = {name.split(".")[0] for name in imported if not name.startswith(runtime.__name__)}
-    assert packages <= sys.stdlib_module_names
-    names = [node.name for node in statements if isinstance(node, ast.FunctionDef | ast.ClassDef)]
-    names += [node.targets[0].id for node in statements if isinstance(node, ast.Assign)]
-    assert len(names) == len(set(names))
+def test_each_name_in_copied_code_means_what_it_does_in_its_own_module():
+    own = [name for name, part in parts().items() if part.module.startswith(runtime.__name__)]
+    for name in needed_by([*own, *called_by_exports()]):
+        assert is_available(name), name
+        module = sys.modules[parts()[name].module]
+        for read in (parts()[name].reads & parts().keys() & vars(module).keys()) - {*own}:
+            assert getattr(module, read) is getattr(sys.modules[parts()[read].module], read), (name, read)
+
+
+def called_by_exports():
+    named = [f"{kind}_{name}" for kind, registry in (("do", FILTERS), ("is", TESTS)) for name in registry.listed()]
+    return [*named, "STRICT", "OPERATORS", "has_match", "as_data", "join_rows", "append_rows", "drop_columns"]

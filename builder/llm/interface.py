@@ -1,7 +1,7 @@
 """Defines the interface to model providers: a request goes in, and a stream of events comes out."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeAlias
 
 from contract.errors import Unavailable
@@ -36,6 +36,8 @@ class ModelMessage:
     """The call that a tool message answers."""
     failed: bool = False
     pictures: Sequence[Picture] = ()
+    original: Mapping[str, str] = field(default_factory=dict)
+    """A reply with its reasoning and signatures, keyed by the model that wrote it. Only that model gets it back."""
 
 
 def user(text: str) -> ModelMessage:
@@ -58,7 +60,7 @@ class ToolSpec:
 class ModelRequest:
     messages: Sequence[ModelMessage]
     system: str = ""
-    max_tokens: int = 8192
+    max_tokens: int = 32_000  # Reasoning counts against it. It is lowered if the endpoint refuses.
     temperature: float | None = None
     tools: Sequence[ToolSpec] = ()
     """Set by the loop."""
@@ -69,6 +71,10 @@ class ModelRequest:
     def text(self) -> str:
         """The text of the system prompt and the messages, without tools or tool calls."""
         return "\n\n".join(filter(None, [self.system, *(message.text for message in self.messages)]))
+
+    @property
+    def has_pictures(self) -> bool:
+        return any(message.pictures for message in self.messages)
 
 
 @dataclass(frozen=True)
@@ -94,64 +100,46 @@ class StreamStart:
 @dataclass(frozen=True)
 class TextDelta:
     text: str
-    """This is empty while the model writes something other than its answer, such as reasoning."""
-
-
-@dataclass(frozen=True)
-class CallDelta:
-    """A piece of the tool call at `index`. Its id and name come once; the pieces of its arguments are joined."""
-
-    index: int
-    id: str = ""
-    name: str = ""
-    arguments: str = ""
 
 
 @dataclass(frozen=True)
 class StreamEnd:
     stop: StopReason = "end"
     usage: Usage = Usage()
+    original: Mapping[str, str] = field(default_factory=dict)
 
 
-StreamEvent: TypeAlias = StreamStart | TextDelta | CallDelta | StreamEnd
+StreamEvent: TypeAlias = StreamStart | TextDelta | ToolCall | StreamEnd
 StreamListener: TypeAlias = Callable[[StreamEvent], None]
 
 
+@dataclass(eq=False)
 class ProviderError(Unavailable):
     """One attempt failed. If `transient`, it may be retried, after `retry_after` seconds if that is given."""
 
-    def __init__(self, cause: str, *, transient: bool = False, retry_after: float | None = None) -> None:
-        super().__init__(cause)
-        self.transient, self.retry_after = transient, retry_after
+    cause: str
+    transient: bool = False
+    retry_after: float | None = None
+    status: int = 0
+    """The HTTP status, if the endpoint answered with an error. 200 means an error inside the stream."""
+    said: str = ""
+
+    def __str__(self) -> str:
+        return self.cause + (f" It said: {self.said}" if self.said else "")
 
 
-class ContextTooSmall(Unavailable):
+class ContextTooSmall(ProviderError):
     """The request does not fit the model's context window."""
 
 
-class AbortSignal:
-    """Lets the caller abort a provider that is blocked in another thread."""
-
-    def __init__(self) -> None:
-        self.aborted = False
-        self._callbacks: list[Callable[[], object]] = []
-
-    def on_abort(self, callback: Callable[[], object]) -> None:
-        """Registers a callback, which may be called twice."""
-        self._callbacks.append(callback)
-        if self.aborted:
-            callback()
-
-    def abort(self) -> None:
-        self.aborted = True
-        for callback in self._callbacks:
-            callback()
+class ToolsUnsupported(ProviderError):
+    """The request has tools, and the model takes none."""
 
 
 class Provider(Protocol):
-    """Makes one attempt, and raises `ProviderError` or `ContextTooSmall`. `Model` adds retries, Stop and redaction."""
+    """Makes one attempt, and raises `ProviderError`. `Model` adds retries and redaction, and cancels it on a Stop."""
 
-    def stream(self, request: ModelRequest, signal: AbortSignal) -> Iterator[StreamEvent]:
-        """Yields `StreamStart`, deltas and `StreamEnd`. A missing `StreamEnd` means that the connection dropped."""
+    async def stream(self, request: ModelRequest, emit: StreamListener) -> None:
+        """Emits `StreamStart`, text, calls and `StreamEnd`. A missing `StreamEnd` means that the connection dropped."""
 
-    def models(self) -> list[str]: ...
+    async def models(self) -> list[str]: ...

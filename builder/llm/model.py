@@ -1,18 +1,20 @@
 """Wraps a provider with retries, key redaction, truncation checks and cancellation."""
 
+import asyncio
 import random
 import re
-from collections.abc import Callable, Generator
-from contextlib import closing
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from math import log2
 from queue import Empty, SimpleQueue
 from secrets import token_hex
 from threading import Lock, Thread
+from typing import TypeVar
 
 from builder.llm.interface import (
-    AbortSignal,
-    CallDelta,
     ContextTooSmall,
     ModelMessage,
     ModelRequest,
@@ -22,6 +24,7 @@ from builder.llm.interface import (
     StreamEnd,
     StreamEvent,
     StreamListener,
+    StreamStart,
     TextDelta,
     ToolCall,
     Usage,
@@ -32,6 +35,7 @@ from builder.resources.redaction import Redactor
 from contract import limits
 from contract.errors import Unavailable
 
+T = TypeVar("T")
 POLL_SECONDS = 0.05
 MAX_WAIT_SECONDS = 60
 MIN_CONTEXT_WINDOW = 1_000
@@ -64,26 +68,29 @@ class Model:
         label: str = "model",
         *,
         redactor: Callable[[], Redactor] = Redactor,
-        timeout: float = 180,
         tries: int = limits.MODEL_TRIES,
         backoff: float = 1,
         context_advice: str = "",
     ) -> None:
         self.provider, self.label = provider, label
         self.used, self.replies = Usage(), 0
-        self._redactor, self._timeout, self._tries, self._backoff = redactor, timeout, tries, backoff
+        self._redactor, self._tries, self._backoff = redactor, tries, backoff
         self._lock, self._context_advice = Lock(), context_advice
 
     def reply(
         self, request: ModelRequest, monitor: ProgressMonitor = NO_MONITOR, listen: StreamListener = lambda event: None
     ) -> ModelReply:
         """Gets one reply, which may be truncated. Prefer `converse` and `ask`, which never return a truncated one."""
-        reply = self._with_retries(request, monitor, listen)
+        reply = self._with_retries(partial(self._attempt, request, monitor, listen), monitor)
         read = reply.usage.input
         if self._context_advice and self._was_truncated(request, read, monitor):
             cause = f"read only {read:,} tokens of a longer prompt, so its answer was not used."
             raise ContextTooSmall(f"The model {self.label} {cause} {self._context_advice}")
         return reply
+
+    def call(self, work: Callable[[], Awaitable[T]], monitor: ProgressMonitor) -> T:
+        """Gets something other than a reply, such as embeddings, with the same retries and Stop."""
+        return self._with_retries(lambda: _in_thread(lambda emit: work(), monitor), monitor)
 
     def _was_truncated(self, request: ModelRequest, read: int, monitor: ProgressMonitor) -> bool:
         """Detects that the endpoint silently dropped part of the prompt, as Ollama does.
@@ -94,106 +101,91 @@ class Model:
         if read < MIN_CONTEXT_WINDOW:
             return False
         least = 0.8 * sum(1 for _ in TOKEN_LIKE.finditer(request.text))
-        fills_a_window = abs(read - 2 ** round(log2(read))) <= 8 and read < 4 * least
+        fills_a_window = abs(read - 2 ** round(log2(read))) <= 8 and (read < 4 * least or request.has_pictures)
         if read >= least and not fills_a_window:
             return False
         longer = replace(request, system=f"{token_hex(4)}\n{request.system}", max_tokens=16)
-        again = self._with_retries(longer, monitor, lambda event: None).usage.input
+        again = self._with_retries(partial(self._attempt, longer, monitor, lambda event: None), monitor).usage.input
         return again == read or 0 < again < least
 
-    def _with_retries(self, request: ModelRequest, monitor: ProgressMonitor, listen: StreamListener) -> ModelReply:
-        redact, tries = self._redactor(), 0
+    def _with_retries(self, attempt: Callable[[], T], monitor: ProgressMonitor) -> T:
+        tries = 0
         while True:
             monitor.raise_if_stopped()
             try:
                 with metrics.time_model_call():
-                    return self._attempt(request, monitor, listen, redact)
-            except ContextTooSmall as error:
-                raise ContextTooSmall(self._message_for(error)) from None
+                    return attempt()
             except ProviderError as error:
-                message, tries = self._message_for(error), tries + 1
+                message, tries = self._redactor().for_errors(f"The model {self.label} {error}"), tries + 1
                 backoff = self._backoff * 2 ** (tries - 1) * random.uniform(0.75, 1)
                 wait = backoff if error.retry_after is None else error.retry_after
                 if not error.transient or tries >= self._tries or wait > MAX_WAIT_SECONDS:
-                    raise Unavailable(message + (f" Tried {tries} times." if tries > 1 else "")) from None
+                    advice = self._context_advice if isinstance(error, ContextTooSmall) else ""
+                    tried = f"Tried {tries} times." if tries > 1 else ""
+                    raise type(error)(" ".join(filter(None, [message, advice, tried]))) from None
                 monitor.progress(f"{message} Trying again.")
                 monitor.stopped.wait(wait)
 
     def list_models(self) -> list[str]:
         """Lists the models that the endpoint offers."""
         try:
-            return sorted(self._redactor()(self.provider.models()))
-        except (ProviderError, ContextTooSmall) as error:
+            return sorted(self._redactor()(_in_thread(lambda emit: self.provider.models(), NO_MONITOR)))
+        except ProviderError as error:
             raise Unavailable(self._redactor().for_errors(f"The endpoint {error}")) from None
 
-    def _message_for(self, error: Exception) -> str:
-        return self._redactor().for_errors(f"The model {self.label} {error}")
+    def _attempt(self, request: ModelRequest, monitor: ProgressMonitor, listen: StreamListener) -> ModelReply:
+        events: list[StreamEvent] = []
+        size, redact = 0, self._redactor()
 
-    def _attempt(
-        self, request: ModelRequest, monitor: ProgressMonitor, listen: StreamListener, redact: Redactor
-    ) -> ModelReply:
-        text: list[str] = []
-        calls: dict[int, ToolCall] = {}
-        size = 0
-        with closing(self._events(request, monitor)) as events:
-            for event in events:
-                match event:
-                    case TextDelta(""):
-                        continue
-                    case TextDelta():
-                        text.append(event.text)
-                        size += len(event.text)
-                        event = TextDelta(redact(event.text))
-                    case CallDelta():
-                        call = calls.get(event.index) or ToolCall(event.id or f"call_{token_hex(6)}", "", "")
-                        name, arguments = call.name or event.name, call.arguments + event.arguments
-                        calls[event.index] = ToolCall(call.id, name, arguments)
-                        size += len(event.arguments)
-                if size > limits.MODEL_REPLY_CHARACTERS:
-                    raise ProviderError(f"wrote more than the limit of {limits.MODEL_REPLY_CHARACTERS:,} characters.")
-                listen(event)
-                if isinstance(event, StreamEnd):
-                    with self._lock:
-                        self.used, self.replies = self.used + event.usage, self.replies + 1
-                    metrics.record_tokens(event.usage.input, event.usage.output)
-                    made = tuple(replace(calls[at], arguments=redact(calls[at].arguments)) for at in sorted(calls))
-                    return ModelReply(ModelMessage("assistant", redact("".join(text)), made), event.stop, event.usage)
-        raise ProviderError("broke off before the end of its reply.", transient=True)
+        def receive(event: StreamEvent) -> None:
+            nonlocal size
+            if isinstance(event, StreamStart):
+                events.clear()
+            size += len(event.text) if isinstance(event, TextDelta) else 0
+            if size > limits.MODEL_REPLY_CHARACTERS:
+                raise ProviderError(f"wrote more than the limit of {limits.MODEL_REPLY_CHARACTERS:,} characters.")
+            events.append(event)
+            listen(TextDelta(redact(event.text)) if isinstance(event, TextDelta) else event)
 
-    def _events(self, request: ModelRequest, monitor: ProgressMonitor) -> Generator[StreamEvent, None, None]:
-        """Streams the provider's events from a separate thread, so that a blocked read cannot delay a Stop."""
-        signal = AbortSignal()
-        arrived: SimpleQueue[StreamEvent | Exception | None] = SimpleQueue()
+        _in_thread(partial(self.provider.stream, request), monitor, receive)
+        if not events or not isinstance(end := events[-1], StreamEnd):
+            raise ProviderError("broke off before the end of its reply.", transient=True)
+        with self._lock:
+            self.used, self.replies = self.used + end.usage, self.replies + 1
+        metrics.record_tokens(end.usage.input, end.usage.output)
+        text = redact("".join(event.text for event in events if isinstance(event, TextDelta)))
+        calls = tuple(replace(call, arguments=redact(call.arguments)) for call in events if isinstance(call, ToolCall))
+        return ModelReply(ModelMessage("assistant", text, calls, original=redact(end.original)), end.stop, end.usage)
 
-        def pump() -> None:
-            try:
-                for event in self.provider.stream(request, signal):
-                    if signal.aborted:
-                        break
-                    arrived.put(event)
-            except Exception as error:
-                arrived.put(error)
-            arrived.put(None)
 
-        Thread(target=pump, name="model", daemon=True).start()
+def _in_thread(
+    work: Callable[[StreamListener], Awaitable[T]], monitor: ProgressMonitor, listen: StreamListener = lambda _: None
+) -> T:
+    """Awaits `work` in another thread, and hears its events in this one. Leaving early cancels it, which hangs up."""
+    arrived: SimpleQueue[StreamEvent | None] = SimpleQueue()
+    left: Future[None] = Future()
+
+    async def until_left() -> T:
+        task = asyncio.ensure_future(work(arrived.put))
+        await asyncio.wait([task, asyncio.wrap_future(left)], return_when=asyncio.FIRST_COMPLETED)
+        return task.result()  # If it is not done, `asyncio.run` cancels it.
+
+    outcome: Future[T] = Future()
+
+    def run() -> None:
         try:
-            while (item := self._next(arrived, monitor)) is not None:
-                if isinstance(item, Exception):
-                    raise item
-                yield item
-        finally:
-            signal.abort()
+            outcome.set_result(asyncio.run(until_left()))
+        except Exception as error:
+            outcome.set_exception(error)
+        arrived.put(None)
 
-    def _next(
-        self, arrived: SimpleQueue[StreamEvent | Exception | None], monitor: ProgressMonitor
-    ) -> StreamEvent | Exception | None:
-        for _ in range(max(1, round(self._timeout / POLL_SECONDS))):
+    Thread(target=run, name="model", daemon=True).start()
+    try:
+        while True:
             monitor.raise_if_stopped()
-            try:
-                return arrived.get(timeout=POLL_SECONDS)
-            except Empty:
-                continue
-        raise ProviderError(
-            f"sent nothing for {self._timeout:g} seconds. If it is only slow, raise SAYFLOW_MODEL_TIMEOUT.",
-            transient=True,
-        )
+            with suppress(Empty):
+                if (event := arrived.get(timeout=POLL_SECONDS)) is None:
+                    return outcome.result()
+                listen(event)
+    finally:
+        left.set_result(None)

@@ -3,18 +3,18 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from pydantic import ValidationError
 
 from builder.llm.diagnostics import check_model
-from builder.llm.interface import Provider, ProviderError
-from builder.llm.model import Model
+from builder.llm.interface import Provider
+from builder.llm.model import NO_MONITOR, Model
 from builder.llm.presets import PRESETS, context_advice, environment_address
-from builder.llm.providers.anthropic import AnthropicProvider
-from builder.llm.providers.openai import OpenAIProvider
+from builder.llm.providers.sdk import SdkProvider
+from builder.progress import ProgressMonitor
 from builder.resources.redaction import Redactor
 from builder.resources.secrets import Secrets
 from builder.settings import Settings
@@ -37,8 +37,9 @@ from contract.models import (
 )
 from contract.shape import replace
 
+T = TypeVar("T")
 KeyReader: TypeAlias = Callable[[], str | None]
-ProviderFactory: TypeAlias = Callable[[Endpoint, KeyReader, set[str], Callable[[], Redactor]], Provider]
+ProviderFactory: TypeAlias = Callable[[Endpoint, KeyReader, set[str], Callable[[], Redactor], float], Provider]
 KEY_VARIABLES = {"openai": ["OPENAI_API_KEY"], "anthropic": ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"]}
 NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,59}")
 
@@ -50,7 +51,7 @@ class NotConnected(Unavailable):
 class ModelRegistry:
     def __init__(self, db: Database, settings: Settings, secrets: Secrets) -> None:
         self._db, self._settings, self._secrets = db, settings, secrets
-        self.providers: dict[str, ProviderFactory] = {"openai": OpenAIProvider, "anthropic": AnthropicProvider}
+        self.providers: dict[str, ProviderFactory] = dict.fromkeys(KEY_VARIABLES, SdkProvider)
         self._unsupported: dict[tuple[str, str, str], set[str]] = defaultdict(set)
 
     def get(self, name: str | None = None) -> Model:
@@ -77,16 +78,25 @@ class ModelRegistry:
             options.append(ModelOption(name=name or ENVIRONMENT, label=label, in_use=name == in_use, problem=problem))
         return options
 
+    def call(
+        self, name: str | None, model: str, work: Callable[[Any], Awaitable[T]], monitor: ProgressMonitor = NO_MONITOR
+    ) -> T:
+        """Awaits `work` with an `AsyncOpenAI` client for the named endpoint. It is retried and stopped like a reply."""
+        info = self._find(name)
+        if info.protocol != "openai":
+            raise Unavailable(f"The model {model} needs the openai protocol, which {info.base_url} does not speak.")
+        key, redactor = self._key_of(info)
+        provider = SdkProvider(info, key, set(), redactor, self._settings.model_timeout)
+        return Model(provider, model, redactor=redactor).call(partial(provider.with_client, work), monitor)
+
     def embed(self, model: str, texts: list[str]) -> list[list[float]]:
         """Embeds texts with `model`, using the address and key of the model in use."""
-        info = self._find(None)
-        if info.protocol != "openai":
-            raise Unavailable(f"{info.base_url} makes no embeddings: they need the openai protocol.")
-        key, redactor = self._key_of(info)
-        try:
-            return OpenAIProvider(info, key, set(), redactor).embed(model, texts, self._settings.model_timeout)
-        except ProviderError as error:
-            raise Unavailable(f"The embedding model {model} {error}") from None
+
+        async def embeddings(client: Any) -> list[list[float]]:
+            made = await client.embeddings.create(model=model, input=texts, encoding_format="float")
+            return [list(map(float, one.embedding)) for one in sorted(made.data, key=lambda one: one.index or 0)]
+
+        return self.call(None, model, embeddings)
 
     def planning(self) -> Model | None:
         """Returns the model to plan with, or None if there is none or the user chose to plan offline."""
@@ -172,9 +182,8 @@ class ModelRegistry:
         self, endpoint: Endpoint, key: KeyReader, redactor: Callable[[], Redactor], tries: int, advice: str = ""
     ) -> Model:
         unsupported = self._unsupported[endpoint.protocol, endpoint.base_url, endpoint.model]
-        provider = self.providers[endpoint.protocol](endpoint, key, unsupported, redactor)
-        timeout = self._settings.model_timeout
-        return Model(provider, endpoint.model, redactor=redactor, timeout=timeout, tries=tries, context_advice=advice)
+        provider = self.providers[endpoint.protocol](endpoint, key, unsupported, redactor, self._settings.model_timeout)
+        return Model(provider, endpoint.model, redactor=redactor, tries=tries, context_advice=advice)
 
     def _find(self, name: str | None) -> ModelInfo:
         stored = self._stored()

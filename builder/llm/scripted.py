@@ -11,24 +11,25 @@
     assert "Ada" in provider.requests[0].text
 
 A turn is a text, a JSON object, an exception, a function of the request, or a list of events. In a list, an
-exception is raised at that point and `HANG` waits until the stream is aborted.
+exception is raised at that point and `HANG` waits until the stream is cancelled.
 """
 
+import asyncio
 import json
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from builder.llm.interface import (
-    AbortSignal,
-    CallDelta,
     ModelRequest,
     ProviderError,
     StopReason,
     StreamEnd,
     StreamEvent,
+    StreamListener,
     StreamStart,
     TextDelta,
+    ToolCall,
     Usage,
 )
 from contract.shape import JsonObject
@@ -38,7 +39,7 @@ USAGE = Usage(10, 5)
 
 
 class Hang:
-    """Stalls the stream until it is aborted."""
+    """Stalls the stream until it is cancelled."""
 
 
 HANG = Hang()
@@ -47,16 +48,17 @@ Turn: TypeAlias = "str | JsonObject | Exception | Sequence[ScriptItem] | Callabl
 
 
 def says(text: str, stop: StopReason = "end", usage: Usage = USAGE) -> list[StreamEvent]:
-    return [StreamStart(), *map(TextDelta, _pieces(text)), StreamEnd(stop, usage)]
+    pieces = [TextDelta(text[at : at + PIECE]) for at in range(0, len(text), PIECE)]
+    return [StreamStart(), *pieces, StreamEnd(stop, usage)]
 
 
 def calls(*wanted: tuple[str, JsonObject | str], stop: StopReason = "tools", usage: Usage = USAGE) -> list[StreamEvent]:
     """Scripts a reply of tool calls, each a name and its arguments. String arguments are sent unchanged."""
-    events: list[StreamEvent] = [StreamStart()]
-    for index, (name, arguments) in enumerate(wanted):
-        text = arguments if isinstance(arguments, str) else json.dumps(arguments)
-        events += [CallDelta(index, f"call_{index}", name), *(CallDelta(index, arguments=p) for p in _pieces(text))]
-    return [*events, StreamEnd(stop, usage)]
+    made = [
+        ToolCall(f"call_{index}", name, arguments if isinstance(arguments, str) else json.dumps(arguments))
+        for index, (name, arguments) in enumerate(wanted)
+    ]
+    return [StreamStart(), *made, StreamEnd(stop, usage)]
 
 
 def script_items(turn: Turn, request: ModelRequest) -> Sequence[ScriptItem]:
@@ -65,10 +67,6 @@ def script_items(turn: Turn, request: ModelRequest) -> Sequence[ScriptItem]:
     if isinstance(turn, str | dict):
         return says(turn if isinstance(turn, str) else json.dumps(turn))
     return [turn] if isinstance(turn, Exception) else turn
-
-
-def _pieces(text: str) -> list[str]:
-    return [text[at : at + PIECE] for at in range(0, len(text), PIECE)]
 
 
 class ScriptedProvider:
@@ -80,7 +78,7 @@ class ScriptedProvider:
         self.hanging = threading.Event()
         self._lock = threading.Lock()
 
-    def stream(self, request: ModelRequest, signal: AbortSignal) -> Iterator[StreamEvent]:
+    async def stream(self, request: ModelRequest, emit: StreamListener) -> None:
         with self._lock:
             self.requests.append(request)
             turn = self.turns.pop(0) if self.turns else self._then
@@ -90,12 +88,10 @@ class ScriptedProvider:
             if isinstance(item, Exception):
                 raise item
             if isinstance(item, Hang):
-                aborted = threading.Event()
-                signal.on_abort(aborted.set)
                 self.hanging.set()
-                aborted.wait()
-                return
-            yield item
+                await asyncio.Event().wait()
+            else:
+                emit(item)
 
-    def models(self) -> list[str]:
+    async def models(self) -> list[str]:
         return ["scripted"]

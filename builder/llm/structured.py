@@ -6,14 +6,14 @@ The shape is a pydantic class or a JSON Schema. It is added to the system prompt
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any, TypedDict, TypeVar, Unpack, overload
+from typing import TypeVar, cast
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from builder.files.values import compact_json
-from builder.llm.interface import ModelRequest, assistant
-from builder.llm.loop import Listener, LoopState, converse
+from builder.llm.interface import ModelRequest, StreamListener, assistant
+from builder.llm.loop import LoopState, converse
 from builder.llm.model import NO_MONITOR, Model
 from builder.llm.parsing import InvalidJson, find_json, schema_errors, validator
 from builder.llm.tools import Tool
@@ -21,7 +21,7 @@ from builder.progress import ProgressMonitor
 from contract.errors import Unavailable
 from contract.shape import Json, JsonObject
 
-S = TypeVar("S", bound=BaseModel)
+T = TypeVar("T", bound=BaseModel | Json)
 SMALL_SCHEMA = 2000  # Endpoints that enforce a schema refuse one with more characters, or become very slow.
 TOOL_TURNS = 4
 MAX_PROBLEMS = 12
@@ -33,66 +33,40 @@ class InvalidAnswer(Unavailable):
     """No attempt gave a usable answer."""
 
 
-class AskOptions(TypedDict, total=False):
-    tries: int
-    describe: bool
-    tools: Sequence[Tool]
-    monitor: ProgressMonitor
-    listen: Listener
-
-
-@overload
 def ask(
     model: Model,
     request: ModelRequest,
-    shape: type[S],
+    shape: type[T] | JsonObject,
     *,
-    check: Callable[[S], Iterable[str]] = ...,
-    **_: Unpack[AskOptions],
-) -> S: ...
-@overload
-def ask(
-    model: Model,
-    request: ModelRequest,
-    shape: JsonObject,
-    *,
-    check: Callable[[Json], Iterable[str]] = ...,
-    **_: Unpack[AskOptions],
-) -> Json: ...
-def ask(
-    model: Model,
-    request: ModelRequest,
-    shape: type[BaseModel] | JsonObject,
-    *,
-    check: Callable[[Any], Iterable[str]] = lambda value: (),
+    check: Callable[[T], Iterable[str]] = lambda value: (),
     tries: int = 3,
     describe: bool = True,
     tools: Sequence[Tool] = (),
     monitor: ProgressMonitor = NO_MONITOR,
-    listen: Listener = lambda event: None,
-) -> object:
+    listen: StreamListener = lambda event: None,
+) -> T:
     """Returns the first answer that fits `shape` and `check`. Raises `InvalidAnswer` after `tries` answers."""
-    read = _parser(shape)
-    answers: list[object] = []
+    form = cast(type[BaseModel] | JsonObject, shape)
+    read, answers = _parser(form), list[T]()
 
     def review(state: LoopState) -> LoopState:
         if not state.done:
             return state
         text, truncated = state.reply.message.text, state.reply.truncated
         value, problems = (None, [TRUNCATED]) if truncated else read(text)
-        problems = problems or list(check(value))
-        answers.append(value)
+        answers.append(cast(T, value))
+        problems = problems or list(check(answers[-1]))
         if not problems:
             return state
         if len(answers) >= tries:
             why = f"gave no usable answer in {tries} {'try' if tries == 1 else 'tries'}. {'; '.join(problems[:3])}"
-            raise InvalidAnswer(f"The model {state.model.label} {why}")
+            raise InvalidAnswer(f"The model {model.label} {why}")
         # Only the latest wrong answer stays, so that a small context window does not fill up with them.
         kept = [message for message in state.messages[len(request.messages) :] if message.calls or message.call_id]
         wrong = assistant(text[:TRUNCATED_TEXT_KEPT] if truncated else state.text or text)
         return replace(state, messages=[*request.messages, *kept, wrong]).with_user_message(_feedback(problems))
 
-    asked = _with_format_instructions(request, shape, describe, hint=not tools)
+    asked = _with_format_instructions(request, form, describe, hint=not tools)
     turns = tries + (TOOL_TURNS if tools else 0)
     converse(model, asked, tools=tools, monitor=monitor, listen=listen, between=review, max_turns=turns)
     return answers[-1]

@@ -31,24 +31,18 @@ def failure(call: ToolCall, why: str) -> ModelMessage:
     return ModelMessage("tool", f"Failed: {why}", call_id=call.id, failed=True)
 
 
-def run_calls(
-    calls: Sequence[ToolCall], tools: Mapping[str, Tool], monitor: ProgressMonitor, starting: Callable[[ToolCall], None]
-) -> Iterator[ModelMessage]:
+def run_calls(calls: Sequence[ToolCall], offered: Sequence[Tool], monitor: ProgressMonitor) -> Iterator[ModelMessage]:
     """Runs the calls and yields their results in order."""
+    tools = {tool.name: tool for tool in offered}
     if any(tools[call.name].writes for call in calls if call.name in tools):
         for call in calls:
             monitor.raise_if_stopped()
-            starting(call)
             yield _run(call, tools)
         return
     pool = ThreadPoolExecutor(limits.PARALLEL_ITEMS, thread_name_prefix="tool")
     try:
-        running = []
-        for call in calls:
-            monitor.raise_if_stopped()
-            starting(call)
-            running.append(pool.submit(_run, call, tools))
-        for future in running:
+        monitor.raise_if_stopped()
+        for future in [pool.submit(_run, call, tools) for call in calls]:
             while not wait([future], POLL_SECONDS).done:
                 monitor.raise_if_stopped()
             yield future.result()

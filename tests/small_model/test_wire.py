@@ -27,7 +27,7 @@ def test_text_streams(model):
     talk = converse(model, asking("Say hello."), listen=events.append)
     assert "Hello" in talk.text
     assert sum(isinstance(event, TextDelta) for event in events) > 1
-    assert talk.usage.input and talk.usage.output
+    assert model.used.input and model.used.output
 
 
 def test_a_cut_reply_is_not_used(model):

@@ -13,7 +13,7 @@ import json
 import threading
 from contextlib import suppress
 
-from builder.llm.interface import CallDelta, StreamEnd, StreamStart, TextDelta
+from builder.llm.interface import StreamEnd, StreamStart, TextDelta, ToolCall
 from builder.llm.scripted import HANG, script_items
 from contract.models import ModelForm
 from tests.support.web_service import WebService
@@ -69,7 +69,7 @@ class ModelServer(WebService):
         return turn if isinstance(turn, Http) else {"raw": self._stream(script_items(turn, None), encode)}
 
     def _stream(self, events, encode):
-        for event in events:
+        for index, event in enumerate(events):
             if event is HANG:
                 self.hanging.set()
                 with suppress(OSError):
@@ -78,24 +78,33 @@ class ModelServer(WebService):
                 return
             if isinstance(event, StreamStart):
                 yield HEAD
-            yield from (event,) if isinstance(event, bytes) else encode(event)
+            yield from (event,) if isinstance(event, bytes) else encode(event, index)
 
 
-def _openai(event):
-    def chunk(delta=None, stop=None, usage=None):
-        choices = [] if usage else [{"index": 0, "delta": delta or {}, "finish_reason": stop}]
-        return (
-            f"data: {json.dumps({'object': 'chat.completion.chunk', 'choices': choices, 'usage': usage})}\n\n".encode()
-        )
+def chunk(delta=None, stop=None, usage=None):
+    choices = [] if usage else [{"index": 0, "delta": delta or {}, "finish_reason": stop}]
+    return f"data: {json.dumps({'object': 'chat.completion.chunk', 'choices': choices, 'usage': usage})}\n\n".encode()
 
+
+def call_piece(id, name, arguments, index=0, **more):
+    return chunk(
+        {"tool_calls": [{"index": index, "id": id, "function": {"name": name, "arguments": arguments}, **more}]}
+    )
+
+
+def sent(type, **fields):
+    return f"event: {type}\ndata: {json.dumps({'type': type, **fields})}\n\n".encode()
+
+
+def _openai(event, index):
     match event:
         case StreamStart():
             yield chunk({"role": "assistant", "content": None})
         case TextDelta(text):
             yield chunk({"content": text})
-        case CallDelta(index, id, name, arguments):
-            function = {"name": name or None, "arguments": arguments}
-            yield chunk({"tool_calls": [{"index": index, "id": id or None, "function": function}]})
+        case ToolCall(id, name, arguments):
+            yield call_piece(id, name, arguments[:3], index)
+            yield call_piece(None, None, arguments[3:], index)
         case StreamEnd(stop, usage):
             yield chunk(
                 stop={"end": "stop", "tools": "tool_calls", "length": "length", "refused": "content_filter"}[stop]
@@ -104,23 +113,25 @@ def _openai(event):
             yield b"data: [DONE]\n\n"
 
 
-def _anthropic(event):
-    def sent(type, **fields):
-        return f"event: {type}\ndata: {json.dumps({'type': type, **fields})}\n\n".encode()
-
+def _anthropic(event, index):
     match event:
         case StreamStart():
-            yield sent("message_start", message={"role": "assistant", "content": [], "usage": {"output_tokens": 0}})
+            yield sent(
+                "message_start",
+                message={"role": "assistant", "content": [], "usage": {"input_tokens": 0, "output_tokens": 0}},
+            )
             yield sent("ping")
             yield sent("content_block_start", index=0, content_block={"type": "text", "text": ""})
         case TextDelta(text):
             yield sent("content_block_delta", index=0, delta={"type": "text_delta", "text": text})
-        case CallDelta(index, id, name, arguments):
-            if name:
-                block = {"type": "tool_use", "id": id, "name": name, "input": {}}
-                yield sent("content_block_start", index=index + 1, content_block=block)
+        case ToolCall(id, name, arguments):
             yield sent(
-                "content_block_delta", index=index + 1, delta={"type": "input_json_delta", "partial_json": arguments}
+                "content_block_start",
+                index=index,
+                content_block={"type": "tool_use", "id": id, "name": name, "input": {}},
+            )
+            yield sent(
+                "content_block_delta", index=index, delta={"type": "input_json_delta", "partial_json": arguments}
             )
         case StreamEnd(stop, usage):
             reason = {"end": "end_turn", "tools": "tool_use", "length": "max_tokens", "refused": "refusal"}[stop]

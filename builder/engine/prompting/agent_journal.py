@@ -1,5 +1,6 @@
 """Records an agent's model calls and tool calls as child steps, so that a resumed agent repeats none of them."""
 
+import dataclasses
 from collections.abc import Callable
 from dataclasses import asdict
 from itertools import count
@@ -15,6 +16,8 @@ from builder.progress import ProgressMonitor
 from contract.errors import Unavailable
 from contract.shape import Json, jsonable, replace
 from contract.workflow.problems import Fault
+
+LEAST_REPLY_TOKENS = 8192  # A reply has this much room even when less is left of the budget.
 
 
 class RunInterrupted(Exception):
@@ -44,10 +47,12 @@ class AgentJournal:
         with self._lock:
             self._tokens += usage.total
 
-    def require_budget(self) -> None:
+    def require_budget(self) -> int:
+        """Returns the tokens that are left."""
         if self._tokens >= self._max_tokens:
             message = f"The agent had not finished after {self._tokens:,} tokens; it may use {self._max_tokens:,}."
             raise StepError("limit", message, field="max_tokens")
+        return self._max_tokens - self._tokens
 
 
 class DurableModel(Model):
@@ -68,11 +73,13 @@ class DurableModel(Model):
         if self._max_turns is not None and turn > self._max_turns:
             message = f"The agent had not finished after {self._max_turns} turns, which is all that it may take."
             raise StepError("limit", message, field="max_turns")
-        self._journal.require_budget()
+        room = max(self._journal.require_budget(), LEAST_REPLY_TOKENS)
+        request = dataclasses.replace(request, max_tokens=min(request.max_tokens, room))
         recorded: dict[str, Any] = self._journal.run_once(
             self._label, turn, lambda _: self._call_model(request, monitor, listen)
         ).outputs
-        answer = ModelMessage("assistant", recorded["text"], [ToolCall(**call) for call in recorded["calls"]])
+        calls = [ToolCall(**call) for call in recorded["calls"]]
+        answer = ModelMessage("assistant", recorded["text"], calls, original=recorded.get("original", {}))
         reply = ModelReply(answer, recorded["stop"], Usage(**recorded["tokens"]))
         self._journal.spend(reply.usage)
         return reply
@@ -93,4 +100,5 @@ class DurableModel(Model):
             fault = Fault(code="limit", message=message)
         calls = [jsonable(asdict(call)) for call in answer.calls]
         outputs = {"text": answer.text, "calls": calls, "stop": reply.stop, "tokens": jsonable(asdict(usage))}
+        outputs |= {"original": dict(answer.original)} if answer.original else {}
         return Result(outputs, fault=fault, input_tokens=usage.input, output_tokens=usage.output)

@@ -1,1 +1,1 @@
-"""Implements providers on the vendors' SDKs. Each SDK is imported on first use, since that takes about a second."""
+"""Implements the provider on pydantic-ai and the vendors' SDKs, which are imported on first use: that takes seconds."""

@@ -1,120 +1,64 @@
-"""Implements the provider for endpoints that speak OpenAI's Chat Completions API."""
+"""Chooses and sets up pydantic-ai's model for an address that speaks one of OpenAI's protocols."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import AsyncIterator
 from typing import Any
 
-from builder.llm.interface import (
-    AbortSignal,
-    CallDelta,
-    ModelMessage,
-    ModelRequest,
-    ProviderError,
-    StopReason,
-    StreamEnd,
-    StreamEvent,
-    StreamStart,
-    TextDelta,
-    Usage,
-)
-from builder.llm.providers.sdk import SdkProvider, arguments_of
+from openai import omit
+from openai.types.chat.chat_completion_chunk import ChoiceDelta
+from pydantic_ai.models import Model
+from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel, OpenAIStreamedResponse
+from pydantic_ai.models.openrouter import OpenRouterModel
+from pydantic_ai.providers.openai import OpenAIProvider
+from pydantic_ai.providers.openrouter import OpenRouterProvider
 
-STOPS: dict[str, StopReason] = {"length": "length", "tool_calls": "tools", "content_filter": "refused"}
+from builder.llm.providers.refusals import NO_LIMIT, USUAL_API
+from contract.models import Endpoint
+
+OPENAI_HOST, OPENROUTER_HOST = "api.openai.com", "openrouter.ai"
+# The endpoint decides what it takes, since a model's name says little about a server of the user's own.
+PROFILE = {
+    "json_schema_transformer": None,
+    "supports_json_schema_output": True,
+    "supports_json_object_output": True,
+    "openai_chat_function_tools_require_reasoning_off": False,
+    "openai_chat_streaming_repeats_usage_totals": True,
+    "thinking_tags": ("\0<", "\0>"),  # None, in effect: `without_thinking` can tell reasoning from a tag in an answer.
+}
 
 
-class OpenAIProvider(SdkProvider):
-    optional = ("response_format", "temperature", "stream_options", "max_tokens", "max_completion_tokens")
+def model_at(endpoint: Endpoint, client: Any, without: set[str]) -> tuple[Model, Any]:
+    """Returns the model and its settings."""
+    host, name, provider = client.base_url.host, endpoint.model, OpenAIProvider(openai_client=client)
+    omitted = dict.fromkeys({"tool_choice", *without & {"stream_options", *NO_LIMIT}}, omit)
+    settings = {"extra_body": omitted, "openrouter_cache_instructions": "cache_control" not in without}
+    profile: Any = PROFILE | {
+        # The old name is tried first: other servers silently ignore the new one, while OpenAI rejects the old.
+        "openai_chat_supports_max_completion_tokens": "max_tokens" in without,
+        "openai_supports_encrypted_reasoning_content": "include" not in without,
+    }
+    if host.endswith(OPENAI_HOST) != (USUAL_API in without):
+        stateless = {"openai_store": False, "openai_send_reasoning_ids": "include" not in without}
+        return OpenAIResponsesModel(name, provider=provider, profile=profile), settings | stateless
+    if host == OPENROUTER_HOST and "/" in name:  # It has its own fields for reasoning and caching.
+        return OpenRouterModel(name, provider=OpenRouterProvider(openai_client=client), profile=profile), settings
+    return _ChatModel(name, provider=provider, profile=profile), settings
 
-    def sdk(self) -> Any:
-        import openai
 
-        return openai
-
-    def body(self, request: ModelRequest, without: set[str]) -> dict[str, Any]:
-        system = [{"role": "system", "content": request.system}] if request.system else []
-        body = {
-            "model": self.endpoint.model,
-            "messages": [*system, *map(_message, request.messages)],
-            "tools": [
-                {
-                    "type": "function",
-                    "function": {"name": tool.name, "description": tool.description, "parameters": tool.parameters},
-                }
-                for tool in request.tools
-            ]
-            or None,
-            "temperature": request.temperature,
-            "response_format": _format(request),
-            "stream_options": {"include_usage": True},
-            # The old name is tried first: other servers silently ignore the new one, while OpenAI rejects the old.
-            "max_completion_tokens" if "max_tokens" in without else "max_tokens": request.max_tokens,
-        }
-        return {name: value for name, value in body.items() if value is not None and name not in without}
-
-    def embed(self, model: str, texts: list[str], timeout: float) -> list[list[float]]:
-        with self._client(AbortSignal(), timeout) as client:
-            made = client.embeddings.create(model=model, input=texts, encoding_format="float").data
-            return [list(map(float, one.embedding)) for one in sorted(made, key=lambda one: one.index or 0)]
-
-    def events(self, client: Any, body: dict[str, Any]) -> Iterator[StreamEvent]:
-        stop: StopReason | None = None
-        usage, refused = Usage(), False
+class _ChatStream(OpenAIStreamedResponse):
+    async def validate_chunks(self) -> AsyncIterator[Any]:
+        """Some endpoints give every call the same index or none, so a new id also starts a new call."""
         places: dict[object, int] = {}
-        with client.chat.completions.create(**body, stream=True) as stream:
-            self.expect_stream(stream.response)
-            yield StreamStart()
-            for chunk in stream:
-                if chunk.usage:
-                    read = chunk.usage.prompt_tokens or 0
-                    cached = getattr(chunk.usage.prompt_tokens_details, "cached_tokens", None) or 0
-                    read += cached if cached > read else 0  # Some gateways count cached tokens separately.
-                    usage = Usage(read, chunk.usage.completion_tokens or 0)
-                for choice in chunk.choices or ():
-                    if delta := choice.delta:
-                        refused |= bool(delta.refusal)
-                        yield TextDelta(_text(delta.content))
-                        yield from (_call(call, places) for call in delta.tool_calls or ())
-                    if choice.finish_reason in ("error", "abort"):
-                        raise ProviderError("failed on its own side, part of the way through.", transient=True)
-                    if choice.finish_reason:
-                        stop = STOPS.get(choice.finish_reason, "end")
-        if stop:  # The SDK does not report a dropped stream.
-            yield StreamEnd("refused" if refused else stop, usage)
+        async for chunk in super().validate_chunks():
+            for choice in chunk.choices or ():
+                choice.delta = choice.delta or ChoiceDelta()
+                for call in choice.delta.tool_calls or ():
+                    if call.index not in places or (call.id and (call.index, call.id) not in places):
+                        places[call.index] = places[call.index, call.id] = len(places)
+                    elif call.id and call.function:
+                        call.function.name = None  # Some repeat it in each piece.
+                    call.index = places[call.index]
+            yield chunk
 
 
-def _text(content: Any) -> str:
-    """Some endpoints send a list of parts."""
-    if isinstance(content, list):
-        return "".join(part.get("text", "") for part in content if part.get("type") == "text")
-    return str(content or "")
-
-
-def _call(call: Any, places: dict[object, int]) -> CallDelta:
-    """Numbers the calls. Some endpoints give every call the same index or none, so a new id also starts a new call."""
-    if call.index not in places or (call.id and (call.index, call.id) not in places):
-        places[call.index] = places[call.index, call.id] = len(set(places.values()))
-    name, arguments = (call.function.name, call.function.arguments) if call.function else ("", "")
-    text = json.dumps(arguments) if isinstance(arguments, dict) else arguments
-    return CallDelta(places[call.index], call.id or "", name or "", text or "")
-
-
-def _format(request: ModelRequest) -> dict[str, Any] | None:
-    if request.json:
-        return {"type": "json_schema", "json_schema": {"name": "answer", "schema": request.json}}
-    return None if request.json is None else {"type": "json_object"}
-
-
-def _message(message: ModelMessage) -> dict[str, Any]:
-    sent: dict[str, Any] = {"role": message.role, "content": message.text}
-    if message.role == "tool":
-        sent["tool_call_id"] = message.call_id
-    if message.calls:
-        sent["tool_calls"] = [
-            {
-                "id": call.id,
-                "type": "function",
-                "function": {"name": call.name, "arguments": json.dumps(arguments_of(call))},
-            }
-            for call in message.calls
-        ]
-    return sent
+class _ChatModel(OpenAIChatModel):
+    streamed_response_cls = _ChatStream

@@ -23,14 +23,13 @@ def results(request):
     return [message for message in request.messages if message.role == "tool"]
 
 
-def test_the_events_tell_the_whole_story_and_tokens_are_summed():
+def test_each_reply_streams_and_tokens_are_summed():
     events = []
-    talk = converse(Model(ScriptedProvider(CALL, "It is two.")), GO, tools=[DOUBLE], listen=events.append)
-    assert " ".join(name for name, _ in groupby(type(event).__name__ for event in events)) == (
-        "LoopStarted TurnStarted StreamStart CallDelta StreamEnd ReplyReceived ToolStarted ToolFinished TurnFinished "
-        "TurnStarted StreamStart TextDelta StreamEnd ReplyReceived TurnFinished LoopFinished"
-    )
-    assert (talk.text, talk.turns, talk.usage, events[-1].usage) == ("It is two.", 2, Usage(20, 10), Usage(20, 10))
+    model = Model(ScriptedProvider(CALL, "It is two."))
+    talk = converse(model, GO, tools=[DOUBLE], listen=events.append)
+    names = " ".join(name for name, _ in groupby(type(event).__name__ for event in events))
+    assert names == "StreamStart ToolCall StreamEnd StreamStart TextDelta StreamEnd"
+    assert (talk.text, model.replies, model.used) == ("It is two.", 2, Usage(20, 10))
 
 
 def test_calls_run_at_once_and_results_keep_their_order():
@@ -103,32 +102,11 @@ def test_stop_does_not_wait_for_a_tool_that_only_reads(stop_when):
     released.set()
 
 
-def test_the_hook_can_compact_steer_and_swap_the_model():
-    other = ScriptedProvider("Two.")
-
-    def between(talk):
-        return (
-            talk
-            if talk.done
-            else replace(talk, model=Model(other), messages=[user("So far: 2")]).with_user_message("Be brief.")
-        )
-
-    assert converse(Model(ScriptedProvider(CALL)), GO, tools=[DOUBLE], between=between).text == "Two."
-    assert other.requests[0].text == "So far: 2\n\nBe brief."
-
-
 def test_the_hook_can_follow_up_an_answer():
-    model = Model(ScriptedProvider("Draft", "Checked"))
-    assert (
-        converse(model, GO, between=lambda talk: talk.with_user_message("Check it.") if talk.turns == 1 else talk).text
-        == "Checked"
-    )
+    def between(talk):
+        return talk.with_user_message("Check it.") if talk.text == "Draft" else talk
 
-
-def test_the_hook_can_stop_at_a_budget():
-    model = Model(ScriptedProvider(then=CALL))
-    talk = converse(model, GO, tools=[DOUBLE], between=lambda talk: replace(talk, done=talk.usage.total > 20))
-    assert (talk.turns, talk.answered, talk.text) == (2, False, "")
+    assert converse(Model(ScriptedProvider("Draft", "Checked")), GO, between=between).text == "Checked"
 
 
 def test_a_model_that_never_finishes_runs_out_of_turns():

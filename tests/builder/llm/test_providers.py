@@ -6,12 +6,12 @@ import ssl
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 
 import pytest
 import trustme
 
 from builder.llm.interface import (
-    CallDelta,
     ContextTooSmall,
     ModelRequest,
     StreamEnd,
@@ -28,7 +28,7 @@ from builder.llm.tools import Tool
 from builder.progress import ProgressMonitor
 from contract.errors import Stopped, Unavailable
 from contract.models import ModelForm
-from tests.support.model_server import Http, ModelServer, error
+from tests.support.model_server import Http, ModelServer, call_piece, error
 
 HELLO = ModelRequest(system="Be brief.", messages=[user("Hello")], temperature=0)
 KEY = "sk-test-0123456789abcdef"
@@ -58,28 +58,28 @@ def test_text_streams_in_pieces_with_its_token_use(model, server):
     talk = converse(model, HELLO, listen=lambda event: isinstance(event, TextDelta) and pieces.append(event.text))
     assert len(pieces) > 1
     assert talk.text == "".join(pieces) == "Grüße aus 東京, and more"
-    assert talk.usage == model.used == Usage(12, 7)
+    assert model.used == Usage(12, 7)
     assert "Be brief." in json.dumps(server.bodies[0])
-    assert server.bodies[0]["messages"][-1] == {"role": "user", "content": "Hello"}
+    assert server.bodies[0]["messages"][-1]["content"] in ("Hello", [{"type": "text", "text": "Hello"}])
 
 
 def test_tool_calls_make_the_round_trip(model, server, protocol):
     server.turns = [calls(("double", {"n": 2}), ("double", '{"n": ')), "Four."]
     double = Tool("double", "Doubles.", {"type": "object"}, lambda arguments: arguments["n"] * 2)
     assert converse(model, HELLO, tools=[double]).text == "Four."
-    messages = server.bodies[1]["messages"]
+    messages, sent = server.bodies[1]["messages"], [{"n": 2}, {"INVALID_JSON": '{"n": '}]
     if protocol == "openai":
-        assert [call["function"]["arguments"] for call in messages[2]["tool_calls"]] == ['{"n": 2}', "{}"]
+        assert [json.loads(call["function"]["arguments"]) for call in messages[2]["tool_calls"]] == sent
         assert messages[3] == {"role": "tool", "content": "4", "tool_call_id": "call_0"}
         assert server.bodies[0]["tools"][0]["function"]["name"] == "double"
     else:
-        assert [block["input"] for block in messages[1]["content"]] == [{"n": 2}, {}]
+        assert [block["input"] for block in messages[1]["content"]] == sent
         results = [(block["tool_use_id"], block["is_error"]) for block in messages[2]["content"]]
         assert results == [("call_0", False), ("call_1", True)]
 
 
 def test_calls_that_share_an_index_are_told_apart_by_their_ids(app, server):
-    pieces = [CallDelta(0, "a", "one", "{"), CallDelta(0, "a", arguments="}"), CallDelta(0, "b", "two", "{}")]
+    pieces = [call_piece("a", "one", "{"), call_piece("a", "one", "}"), call_piece("b", "two", "{}")]
     server.turns = [[StreamStart(), *pieces, StreamEnd()]]
     made = connect(app, server.form()).reply(HELLO).message.calls
     assert [(call.name, call.arguments) for call in made] == [("one", "{}"), ("two", "{}")]
@@ -127,12 +127,12 @@ def test_an_endpoint_that_rejects_a_field_still_works_and_is_remembered(app, ser
 
 
 def test_anthropic_goes_without_a_temperature_and_lowers_its_token_limit(app, server):
-    server.turns = [error(400, "temperature is deprecated"), error(400, "max_tokens: 8192 > 4096"), "Hi"]
+    server.turns = [error(400, "temperature is deprecated"), error(400, "max_tokens: 32000 > 16384"), "Hi"]
     assert converse(connect(app, server.form("anthropic")), HELLO).text == "Hi"
     assert [(body.get("temperature"), body["max_tokens"]) for body in server.bodies] == [
-        (0, 8192),
-        (None, 8192),
-        (None, 2048),
+        (0, 32000),
+        (None, 32000),
+        (None, 16000),
     ]
 
 
@@ -180,10 +180,11 @@ def test_a_passing_failure_is_retried_and_then_named(model, server, cause):
 
 @pytest.mark.parametrize("stall", [[HANG], [StreamStart(), TextDelta("Half"), HANG]])
 def test_silence_times_out(app, server, protocol, stall):
-    server.turns, server.then = ["Warm"], stall
-    converse(connect(app, server.form(protocol)), HELLO)  # so that importing the SDK is not what takes the time
-    with pytest.raises(Unavailable, match=r"sent nothing for 0.3 seconds.*SAYFLOW_MODEL_TIMEOUT.*Tried 2 times"):
-        converse(connect(app, server.form(protocol), timeout=0.3, tries=2), HELLO)
+    server.then = stall
+    model = connect(app, server.form(protocol), tries=2)
+    model.provider = replace(model.provider, timeout=0.2)
+    with pytest.raises(Unavailable, match=r"sent nothing for 0.2 seconds.*SAYFLOW_MODEL_TIMEOUT.*Tried 2 times"):
+        converse(model, HELLO)
 
 
 @pytest.mark.parametrize(
@@ -261,5 +262,6 @@ def test_stop_ends_the_wait_between_tries(model, server):
 
 
 def test_slow_libraries_wait_for_first_use():
-    code = "import sys, builder.app; print({'openai', 'anthropic', 'jsonschema', 'cryptography'} & set(sys.modules))"
+    slow = {"openai", "anthropic", "pydantic_ai", "httpx2", "jsonschema", "cryptography"}
+    code = f"import sys, builder.app; print({slow} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,0 +1,100 @@
+"""Gets a reply through pydantic-ai, which maps each protocol's messages and streams."""
+
+import json
+import warnings
+from collections.abc import Iterator
+from functools import partial
+from importlib import import_module
+from typing import Any
+from uuid import NAMESPACE_URL, uuid5
+
+import pydantic_ai as ai
+from pydantic_ai.direct import model_request_stream
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.output import OutputObjectDefinition
+
+from builder.llm import interface as port
+from builder.llm.providers.refusals import PAST_CALLS, concession, token_limit
+from builder.llm.providers.sdk import SdkProvider
+from contract.models import Endpoint
+
+STOPS: dict[object, port.StopReason] = {"length": "length", "tool_call": "tools", "content_filter": "refused"}
+warnings.filterwarnings("ignore", module="pydantic_ai")  # They are for programmers, as when it drops a temperature.
+
+
+async def stream_reply(provider: SdkProvider, request: port.ModelRequest, emit: port.StreamListener) -> None:
+    """Asks until the endpoint accepts the request, each time without what it refused."""
+    without, lasting = set(provider.refused), set[str]()
+    while True:
+        try:
+            await provider.with_client(partial(_stream, provider.endpoint, request, without, emit), streams=True)
+            return provider.refused.update(lasting)
+        except port.ProviderError as error:
+            more, lasts = concession(error, request, without, provider.endpoint.protocol)
+            without |= more
+            lasting |= more if lasts else set()
+
+
+async def _stream(
+    endpoint: Endpoint, request: port.ModelRequest, without: set[str], emit: port.StreamListener, client: Any
+) -> None:
+    model, settings = import_module(f"builder.llm.providers.{endpoint.protocol}").model_at(endpoint, client, without)
+    settings["max_tokens"] = token_limit(request, without)
+    if request.temperature is not None and "temperature" not in without:
+        settings["temperature"] = request.temperature
+    tools = [
+        ai.ToolDefinition(name=t.name, parameters_json_schema=t.parameters, description=t.description, strict=False)
+        for t in request.tools
+    ]
+    parameters = ModelRequestParameters(function_tools=tools, prompted_output_template=False)
+    if request.json is not None and endpoint.protocol == "openai" and "response_format" not in without:
+        parameters.output_mode = "native" if request.json else "prompted"
+        parameters.output_object = OutputObjectDefinition(request.json, "answer", strict=False)
+    author = uuid5(NAMESPACE_URL, endpoint.identity()).hex
+    messages = [message for message in _messages(request, author, retell=PAST_CALLS in without) if message.parts]
+    async with model_request_stream(
+        model, messages, model_settings=settings, model_request_parameters=parameters, instrument=False
+    ) as stream:
+        emit(port.StreamStart())
+        async for event in stream:
+            if isinstance(event, ai.PartStartEvent) and isinstance(event.part, ai.TextPart):
+                emit(port.TextDelta(event.part.content))
+            elif isinstance(event, ai.PartDeltaEvent) and isinstance(event.delta, ai.TextPartDelta):
+                emit(port.TextDelta(event.delta.content_delta))
+    reply = stream.get()
+    reason = (reply.provider_details or {}).get("finish_reason")
+    if reason in ("error", "abort", "failed", "cancelled", "pause_turn"):
+        raise port.ProviderError("failed on its own side, part of the way through.", transient=True)
+    for call in reply.tool_calls:
+        arguments = json.dumps(call.args) if isinstance(call.args, dict) else call.args or ""
+        emit(port.ToolCall(call.tool_call_id, call.tool_name, arguments))
+    if reason or reply.finish_reason == "content_filter":  # With neither, the stream was dropped.
+        usage = port.Usage(reply.usage.input_tokens, reply.usage.output_tokens)
+        signed = any(isinstance(part, ai.ThinkingPart) or part.provider_details for part in reply.parts)
+        original = {author: ai.ModelMessagesTypeAdapter.dump_json([reply]).decode()} if signed else {}
+        emit(port.StreamEnd(STOPS.get(reply.finish_reason, "end"), usage, original))
+
+
+def _messages(request: port.ModelRequest, author: str, retell: bool) -> Iterator[ai.ModelMessage]:
+    """Neighbouring parts share a message, as the results of one reply's calls must."""
+    parts: list[ai.ModelRequestPart] = [ai.SystemPromptPart(request.system)] if request.system else []
+    names = {call.id: call.name for message in request.messages for call in message.calls}
+    for message in request.messages:
+        text = message.text if message.text.strip() else "(empty)"  # Anthropic refuses an empty message.
+        if retell and (message.calls or message.call_id):
+            made = "\n".join(f"You made call {call.id}: {call.name}({call.arguments})" for call in message.calls)
+            parts.append(ai.UserPromptPart(made or f"Call {message.call_id} gave:\n{text}"))
+        elif message.role == "user":
+            pictures = [ai.BinaryContent(one.data, media_type=one.media_type) for one in message.pictures]
+            parts.append(ai.UserPromptPart([text, *pictures] if pictures else text))
+        elif message.role == "tool":
+            id = message.call_id
+            parts.append(ai.ToolReturnPart(names[id], text, id, outcome="failed" if message.failed else "success"))
+        else:
+            yield ai.ModelRequest(parts)
+            parts, calls = [], [ai.ToolCallPart(call.name, call.arguments, call.id) for call in message.calls]
+            if author in message.original and not retell:
+                yield from ai.ModelMessagesTypeAdapter.validate_json(message.original[author])
+            else:
+                yield ai.ModelResponse(calls if calls and not message.text.strip() else [ai.TextPart(text), *calls])
+    yield ai.ModelRequest(parts)

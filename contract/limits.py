@@ -15,6 +15,10 @@ DOCUMENT_SUFFIXES = (
     *(".csv", ".tsv", ".html", ".htm", ".md", ".markdown", ".txt"),
 )
 DOCUMENT_PAGES = 2_000
+OCR_PAGES = 300  # of one file
+MODEL_PICTURES = 50  # and scanned pages, in one step
+PICTURE_PIXELS = 210_000_000
+PICTURE_SECONDS = 90  # of processor time, to draw or recognise one page
 SHEET_CELLS = 20_000_000  # of a table
 READ_SECONDS = 4  # of processor time, to read a file,
 READ_SECONDS_A_MB = 6  # and this many more for each MB of text,

@@ -14,15 +14,14 @@ from builder.files.text import check_size
 from contract import limits
 from contract.errors import BadInput
 
-Format: TypeAlias = Literal["pdf", "document", "workbook", "text"]
+Format: TypeAlias = Literal["pdf", "document", "workbook", "picture", "recording", "text"]
 
-WORDS: dict[Format, str] = {"pdf": "a PDF", "document": "a document", "workbook": "a workbook", "text": "text"}
 ZIP = b"PK\x03\x04"
 
 # anydoc calls every Excel file xlsx.
 _FORMATS: dict[str, Format] = {"pdf": "pdf", "xlsx": "workbook", "ods": "workbook"}
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
-_IMAGES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\x00", b"MM\x00*")
+_MEDIA: dict[str, Format] = {"image": "picture", "audio": "recording", "video": "recording"}
 _PROMISED = {".pdf": "a PDF", ".docx": "a Word document", ".xlsx": "an Excel workbook"}
 
 # pypdf's warnings about skipped content mean nothing to users.
@@ -52,8 +51,8 @@ def format_of(data: bytes, name: str) -> Format:
         raise locked(name)
     if data.startswith(ZIP):
         raise BadInput(f"{name} is an archive, or a kind of document that Sayflow cannot read.")
-    if data.startswith(_IMAGES):
-        raise BadInput(f"{name} is an image, and Sayflow cannot read text in pictures. Run it through OCR first.")
+    if b"\0" in data[:4096] and (media := _MEDIA.get(media_type(data).partition("/")[0])):  # Text may begin "BM" too.
+        return media
     if promised := _PROMISED.get(suffix(name)):
         raise BadInput(f"{name} is not {promised}, though its name says so." if data else f"{name} is empty.")
     return "text"

@@ -2,7 +2,7 @@
 
 import atexit
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Concatenate, ParamSpec, TypeVar, cast
 
 from builder.files.notes import note
@@ -21,8 +21,18 @@ def isolated(read: Callable[Concatenate[C, P], T], content: C, *args: P.args, **
     pace = limits.READ_SECONDS_A_MB if isinstance(content, str) else limits.READ_SECONDS_A_PACKED_MB
     seconds = round(limits.READ_SECONDS + pace * len(content) / limits.MB)
     memory = min(limits.READ_MEMORY_BYTES + limits.READ_MEMORY_TIMES * len(content), limits.READ_MOST_MEMORY_BYTES)
+    return cast(T, _ask(_workers, (read, (content, *args), kwargs), seconds, memory))
+
+
+def isolated_pictures(read: Callable[[bytes, str, Sequence[int]], T], data: bytes, name: str, pages: list[int]) -> T:
+    """Works like `isolated`, for work on pixels. Its cost follows the number of pages, and not the file's size."""
+    seconds, memory = limits.PICTURE_SECONDS * len(pages), limits.READ_MOST_MEMORY_BYTES
+    return cast(T, _ask(_picture_workers, (read, (data, name, pages), {}), seconds, memory))
+
+
+def _ask(workers: ProcessPool, call: object, seconds: int, memory: int) -> object:
     try:
-        reply = _workers.ask(pickle.dumps((read, (content, *args), kwargs)), seconds, memory)
+        reply = workers.ask(pickle.dumps(call), seconds, memory)
     except TimeoutError:
         raise BadInput(f"The file takes more than the limit of {seconds} seconds to read. Split it.") from None
     except MemoryError:
@@ -34,8 +44,11 @@ def isolated(read: Callable[Concatenate[C, P], T], content: C, *args: P.args, **
         note(text)
     if isinstance(result, Exception):
         raise result
-    return cast(T, result)
+    return result
 
 
 _workers = ProcessPool(reader, memory=limits.READ_MEMORY_BYTES)
+# These keep the OCR models loaded, which would leave no room under the lower limit.
+_picture_workers = ProcessPool(reader, memory=limits.READ_MOST_MEMORY_BYTES, size=2)
 atexit.register(_workers.close)
+atexit.register(_picture_workers.close)

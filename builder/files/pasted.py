@@ -35,10 +35,10 @@ def read_upload(data: bytes, name: str, role: Role) -> ParsedValue:
     file: Any = file_value(name, data)
     if isinstance(text := content_of(file), str) and len(text) <= MAX_PASTE_LENGTH:
         return _read_text(text, role)
-    if len(data) > MAX_PASTE_LENGTH and role == "input":
-        format_of(data, name)  # This raises for a file that no step could read.
+    format = format_of(data, name)  # This raises for a file that no step could read.
+    if format in ("picture", "recording") or (role == "input" and (format == "pdf" or len(data) > MAX_PASTE_LENGTH)):
         return ParsedValue(read_as="file", value=file, text="")
-    if role == "expected" and format_of(data, name) == "text":
+    if role == "expected" and format == "text":
         return _read_text(file_text(file), role)
     if is_table(file):
         return ParsedValue(read_as="file", value=file, text="", rows=_rows(data, name, role))

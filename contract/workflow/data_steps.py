@@ -84,7 +84,7 @@ class ParseStep(BaseStep):
 
 
 class DocumentTextStep(BaseStep):
-    """The text of a file or a list of files: PDF, Word, PowerPoint, Excel, OpenDocument, RTF, HTML or plain text."""
+    """The text of a file or a list of files: PDF, Office, HTML or text. Scans and pictures are read by OCR."""
 
     family = "data"
     gives = ("text", "sections")

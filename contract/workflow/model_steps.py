@@ -2,9 +2,10 @@
 
 from typing import Annotated, ClassVar, Literal, TypeAlias
 
-from pydantic import Field, StringConstraints
+from pydantic import BeforeValidator, Field, StringConstraints
 
 from contract import limits
+from contract.files import is_file
 from contract.shape import JsonObject, Shape
 from contract.workflow.base import ADVANCED, BaseStep, Binding, ConnectionName, Value, Word
 from contract.workflow.connector_steps import BaseName, McpStep
@@ -12,6 +13,19 @@ from contract.workflow.connector_steps import BaseName, McpStep
 IN_USE = "the model in use"
 
 Label: TypeAlias = Annotated[str, StringConstraints(pattern=r"^\S(.*\S)?$", max_length=80)]
+Scalar: TypeAlias = Literal["text", "number", "boolean", "date"]
+
+
+def _named(given: object) -> object:
+    """A file, a list or a template needs no name, as among a mail's attachments."""
+    return {"attached": given} if isinstance(given, str | list) or is_file(given) else given
+
+
+Attachments: TypeAlias = Annotated[
+    dict[str, Value],
+    BeforeValidator(_named),
+    Field(description="Texts, values, files or lists of files, by name. The model sees pictures and scans."),
+]
 
 
 class ModelStep(BaseStep):
@@ -71,9 +85,7 @@ class WritingStep(ModelStep):
     follow: SkillVersion | None = Field(
         default=None, description="A skill whose goal and steps are given as instructions.", json_schema_extra=ADVANCED
     )
-    attachments: dict[str, Value] = Field(
-        default={}, description="Texts or values by name, given as data.", json_schema_extra=ADVANCED
-    )
+    attachments: Attachments = {}
     history: Value = Field(
         default=None, description="Earlier messages, such as `{{ chat.history[-20:] }}`.", json_schema_extra=ADVANCED
     )
@@ -154,14 +166,21 @@ class AgentStep(WritingStep):
         return f"{super().reach()}" + (f", which may {' and '.join(granted)}" if granted else "")
 
 
-class ClassifyStep(ModelStep):
+class ReadingStep(ModelStep):
+    """What classify and extract_fields steps read: a text, attachments or both."""
+
+    templated = ("text", "attachments", "instructions")
+
+    text: str | None = None
+    attachments: Attachments = {}
+
+
+class ClassifyStep(ReadingStep):
     """Have a model choose one class for a text. `id.CLASS` is taken for that class, and plain `id` for any."""
 
     gives = ("label",)
-    templated = ("text", "instructions")
 
     kind: Literal["classify"] = "classify"
-    text: str
     classes: dict[Label, str] = Field(min_length=2, description="Each class's name, and what belongs in it.")
     instructions: str = ""
 
@@ -169,18 +188,22 @@ class ClassifyStep(ModelStep):
         return (*self.classes, "")
 
 
-class WantedField(Shape):
-    type: Literal["text", "number", "boolean", "date", "list"] = Field(default="text", description="date: YYYY-MM-DD.")
+class WantedColumn(Shape):
+    type: Scalar = "text"
     description: str = ""
 
 
-class ExtractFieldsStep(ModelStep):
+class WantedField(Shape):
+    type: Literal[Scalar, "list", "table"] = Field(default="text", description="date: YYYY-MM-DD.")
+    description: str = ""
+    items: Scalar | None = Field(default=None, description="Of a list.")
+    columns: dict[Label, WantedColumn] = Field(default={}, description="Of a table, which is a list of rows.")
+
+
+class ExtractFieldsStep(ReadingStep):
     """Have a model read typed fields from a text. Each is given as `id.name`, and is null when absent."""
 
-    templated = ("text", "instructions")
-
     kind: Literal["extract_fields"] = "extract_fields"
-    text: str
     fields: dict[Word, WantedField] = Field(min_length=1)
     instructions: str = ""
 

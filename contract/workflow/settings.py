@@ -16,6 +16,7 @@ from contract.workflow.data_steps import CodeStep, ExtractPatternStep, TemplateS
 from contract.workflow.definition import Workflow
 from contract.workflow.jinja_text import template_obstacle
 from contract.workflow.matching import MATCHERS, matcher_problem, pattern_problem
+from contract.workflow.model_steps import ExtractFieldsStep, ReadingStep, WantedField
 from contract.workflow.problems import Fault
 from contract.workflow.references import parts, templated_parts
 from contract.workflow.steps import BodyStep, Step
@@ -103,6 +104,10 @@ def _problems(step: Step) -> Iterator[tuple[str, str | None]]:
         yield "text", template_obstacle(step.text)
     elif isinstance(step, TemplateStep) and step.names:
         yield "names", "Only a lenient template has `names`. This one reads other steps directly."
+    if isinstance(step, ReadingStep) and step.text is None and not step.attachments:
+        yield "text", "Give the model something to read: a `text`, or `attachments`."
+    if isinstance(step, ExtractFieldsStep):
+        yield from ((f"fields.{name}", _field_problem(wanted)) for name, wanted in step.fields.items())
     if isinstance(step, CodeStep):
         yield "code", _code_problem(step)
 
@@ -119,6 +124,12 @@ def _failure_problem(step: Step) -> str | None:
         return "A default does not say which way out to take. Use `on_error: branch`."
     spare = [name for name in step.on_error.default if name not in names]
     return f"The step does not give '{spare[0]}'.{hint(spare[0], names)}" if spare else None
+
+
+def _field_problem(wanted: WantedField) -> str | None:
+    if bool(wanted.columns) != (wanted.type == "table"):
+        return "Only a field of the type `table` has `columns`." if wanted.columns else "A table needs `columns`."
+    return "Only a field of the type `list` has `items`." if wanted.items and wanted.type != "list" else None
 
 
 def _wait_problem(step: WaitStep) -> str | None:

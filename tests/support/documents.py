@@ -32,6 +32,30 @@ def pdf(*pages, password=None, bookmarks=()):
     return _saved(writer.write)
 
 
+def picture(*lines, size=(520, 150), mode="RGB", ink="black", paper="white"):
+    """A line is its text, or its text and its place."""
+    from PIL import Image, ImageDraw, ImageFont
+
+    image = Image.new(mode, size, paper)
+    for row, line in enumerate(lines):
+        text, place = (line, (20, 20 + 40 * row)) if isinstance(line, str) else line
+        ImageDraw.Draw(image).text(place, text, ink, ImageFont.load_default(24))
+    return image
+
+
+def saved_as(image, format="PNG", **options):
+    return _saved(lambda file: image.save(file, format, **options))
+
+
+def joined(*pdfs):
+    from pypdf import PdfWriter
+
+    writer = PdfWriter()
+    for data in pdfs:
+        writer.append(io.BytesIO(data))
+    return _saved(writer.write)
+
+
 def docx(*blocks):
     """A block is a paragraph, a heading as `(level, text)`, or a table as a list of rows."""
     from docx import Document

@@ -311,6 +311,8 @@ export type Contract =
   | VersionList
   | WaitStepSent
   | WaitStep
+  | WantedColumnSent
+  | WantedColumn
   | WantedFieldSent
   | WantedField
   | WorkflowSent
@@ -617,7 +619,7 @@ export interface ParseStepSent {
   };
 }
 /**
- * The text of a file or a list of files: PDF, Word, PowerPoint, Excel, OpenDocument, RTF, HTML or plain text.
+ * The text of a file or a list of files: PDF, Office, HTML or text. Scans and pictures are read by OCR.
  */
 export interface DocumentTextStepSent {
   id: string;
@@ -1519,7 +1521,7 @@ export interface LlmStepSent {
    */
   follow?: SkillVersion | null;
   /**
-   * Texts or values by name, given as data.
+   * Texts, values, files or lists of files, by name. The model sees pictures and scans.
    */
   attachments?: {
     [k: string]: JsonValue;
@@ -1602,8 +1604,14 @@ export interface ClassifyStepSent {
   imported?: {
     [k: string]: JsonValue;
   };
+  text?: string | null;
+  /**
+   * Texts, values, files or lists of files, by name. The model sees pictures and scans.
+   */
+  attachments?: {
+    [k: string]: JsonValue;
+  };
   kind: "classify";
-  text: string;
   /**
    * Each class's name, and what belongs in it.
    */
@@ -1649,8 +1657,14 @@ export interface ExtractFieldsStepSent {
   imported?: {
     [k: string]: JsonValue;
   };
+  text?: string | null;
+  /**
+   * Texts, values, files or lists of files, by name. The model sees pictures and scans.
+   */
+  attachments?: {
+    [k: string]: JsonValue;
+  };
   kind: "extract_fields";
-  text: string;
   fields: {
     [k: string]: WantedFieldSent;
   };
@@ -1664,7 +1678,25 @@ export interface WantedFieldSent {
   /**
    * date: YYYY-MM-DD.
    */
-  type?: "text" | "number" | "boolean" | "date" | "list";
+  type?: "text" | "number" | "boolean" | "date" | "list" | "table";
+  description?: string;
+  /**
+   * Of a list.
+   */
+  items?: ("text" | "number" | "boolean" | "date") | null;
+  /**
+   * Of a table, which is a list of rows.
+   */
+  columns?: {
+    [k: string]: WantedColumnSent;
+  };
+}
+/**
+ * This interface was referenced by `undefined`'s JSON-Schema definition
+ * via the `patternProperty` "^\S(.*\S)?$".
+ */
+export interface WantedColumnSent {
+  type?: "text" | "number" | "boolean" | "date";
   description?: string;
 }
 /**
@@ -1717,7 +1749,7 @@ export interface AgentStepSent {
    */
   follow?: SkillVersion | null;
   /**
-   * Texts or values by name, given as data.
+   * Texts, values, files or lists of files, by name. The model sees pictures and scans.
    */
   attachments?: {
     [k: string]: JsonValue;
@@ -2188,7 +2220,7 @@ export interface AgentStep {
    */
   follow: SkillVersion | null;
   /**
-   * Texts or values by name, given as data.
+   * Texts, values, files or lists of files, by name. The model sees pictures and scans.
    */
   attachments: {
     [k: string]: JsonValue;
@@ -2772,7 +2804,7 @@ export interface ParseStep {
   };
 }
 /**
- * The text of a file or a list of files: PDF, Word, PowerPoint, Excel, OpenDocument, RTF, HTML or plain text.
+ * The text of a file or a list of files: PDF, Office, HTML or text. Scans and pictures are read by OCR.
  */
 export interface DocumentTextStep {
   id: string;
@@ -3521,7 +3553,7 @@ export interface LlmStep {
    */
   follow: SkillVersion | null;
   /**
-   * Texts or values by name, given as data.
+   * Texts, values, files or lists of files, by name. The model sees pictures and scans.
    */
   attachments: {
     [k: string]: JsonValue;
@@ -3583,8 +3615,14 @@ export interface ClassifyStep {
   imported: {
     [k: string]: JsonValue;
   };
+  text: string | null;
+  /**
+   * Texts, values, files or lists of files, by name. The model sees pictures and scans.
+   */
+  attachments: {
+    [k: string]: JsonValue;
+  };
   kind: "classify";
-  text: string;
   /**
    * Each class's name, and what belongs in it.
    */
@@ -3630,8 +3668,14 @@ export interface ExtractFieldsStep {
   imported: {
     [k: string]: JsonValue;
   };
+  text: string | null;
+  /**
+   * Texts, values, files or lists of files, by name. The model sees pictures and scans.
+   */
+  attachments: {
+    [k: string]: JsonValue;
+  };
   kind: "extract_fields";
-  text: string;
   fields: {
     [k: string]: WantedField;
   };
@@ -3645,7 +3689,25 @@ export interface WantedField {
   /**
    * date: YYYY-MM-DD.
    */
-  type: "text" | "number" | "boolean" | "date" | "list";
+  type: "text" | "number" | "boolean" | "date" | "list" | "table";
+  description: string;
+  /**
+   * Of a list.
+   */
+  items: ("text" | "number" | "boolean" | "date") | null;
+  /**
+   * Of a table, which is a list of rows.
+   */
+  columns: {
+    [k: string]: WantedColumn;
+  };
+}
+/**
+ * This interface was referenced by `undefined`'s JSON-Schema definition
+ * via the `patternProperty` "^\S(.*\S)?$".
+ */
+export interface WantedColumn {
+  type: "text" | "number" | "boolean" | "date";
   description: string;
 }
 /**

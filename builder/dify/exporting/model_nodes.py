@@ -135,7 +135,7 @@ def classify(step: ClassifyStep, ctx: ExportContext) -> None:
     }
     data: JsonObject = {
         "type": "question-classifier",
-        "query_variable_selector": list(ctx.text_selector(step.text, "text").selector),
+        "query_variable_selector": list(ctx.text_selector(step.text or "", "text").selector),
         "classes": [{"id": ids[name], "name": text} for name, text in shown.items()],
         "instruction": ctx.text(step.instructions, "instructions"),
     }
@@ -162,7 +162,7 @@ def extract_fields(step: ExtractFieldsStep, ctx: ExportContext) -> None:
         required = bool(was.get("required"))
         parameters.append({"name": name, "type": type, "description": description, "required": required})
         ctx.outputs[name] = ctx.output(name, type)
-    query, instruction = ctx.text_selector(step.text, "text"), ctx.text(step.instructions, "instructions")
+    query, instruction = ctx.text_selector(step.text or "", "text"), ctx.text(step.instructions, "instructions")
     data: JsonObject = {"query": list(query.selector), "parameters": parameters, "instruction": instruction}
     mode = step.imported.get("reasoning_mode", "prompt")
     _add(step, ctx, {"type": "parameter-extractor", "reasoning_mode": mode, **data})

@@ -7,12 +7,13 @@ from dataclasses import replace
 from typing import Literal, NamedTuple, cast
 
 from builder.engine.errors import StepError
-from builder.engine.prompting.prompt import ONLY_DATA, Prompt, as_data, paragraphs
+from builder.engine.prompting.prompt import ONLY_DATA, Prompt, as_data, paragraphs, question
 from builder.engine.prompting.queries import ModelCaller, fault_of
 from builder.engine.result import Result
 from builder.llm.interface import ModelMessage, ModelRequest, user
 from builder.llm.loop import converse
 from builder.llm.model import Model
+from builder.llm.structured import ask
 from contract.errors import Unavailable
 from contract.shape import JsonObject
 from contract.wording import count
@@ -99,7 +100,8 @@ class AnswerGenerator(ABC):
         judged = paragraphs(f"The task:\n{task.prompt}", f"The answer:\n{text}")
         try:
             model = self.model(self._step.model, label)
-            said = cast(dict[str, str], self.caller.ask_about(model, judged, f"{JUDGE}\n{task.criteria}", VERDICT))
+            request = question(f"{JUDGE}\n{task.criteria}", judged, task.pictures)
+            said = cast(dict[str, str], ask(model, request, VERDICT, monitor=self.caller.monitor))
         except (StepError, Unavailable) as error:
             return CheckResult("no_verdict", fault_of(error).message)
         return CheckResult("passed" if said["verdict"] == "pass" else "failed", said.get("reason", ""))

@@ -9,14 +9,13 @@ from time import monotonic
 from builder.engine.connectors.gateway import Exchange
 from builder.engine.context import StepContext
 from builder.engine.errors import StepError
-from builder.engine.prompting.prompt import ONLY_DATA, as_data, paragraphs
 from builder.engine.result import Result
-from builder.llm.interface import ModelRequest, StreamStart, TextDelta, Usage, user
+from builder.llm.interface import StreamStart, TextDelta, Usage
 from builder.llm.loop import Listener, LoopEvent, ReplyTruncated, TurnLimitExceeded
 from builder.llm.model import Model
 from builder.llm.parsing import schema_errors, validator, without_thinking
 from builder.llm.registry import NotConnected
-from builder.llm.structured import InvalidAnswer, ask
+from builder.llm.structured import InvalidAnswer
 from contract.errors import Unavailable
 from contract.shape import Json, JsonObject
 from contract.workflow.model_steps import ModelStep
@@ -53,18 +52,6 @@ class ModelCaller:
         model = self._registry.get(name or None)
         self._models.append(model)
         return model
-
-    def ask_about(
-        self,
-        model: Model,
-        text: str,
-        task: str,
-        schema: JsonObject,
-        check: Callable[[Json], Sequence[str]] = lambda value: (),
-    ) -> Json:
-        """Returns the model's answer about the text, as a value that fits the schema. The text is quoted as data."""
-        request = ModelRequest(system=paragraphs(task, ONLY_DATA), messages=[user(as_data(text))], temperature=0)
-        return ask(model, request, schema, check=check, monitor=self.monitor)
 
     @contextmanager
     def streaming(self) -> Iterator[Listener]:

@@ -3,10 +3,11 @@
 from operator import itemgetter
 from typing import cast
 
-from builder.engine.context import StepContext, render_field
-from builder.engine.prompting.prompt import paragraphs
+from builder.engine.context import StepContext
+from builder.engine.prompting.prompt import build_question
 from builder.engine.prompting.queries import ModelCaller, ModelQuery, answer
 from builder.engine.result import Result
+from builder.llm.structured import ask
 from contract.shape import Json, JsonObject
 from contract.workflow.model_steps import ClassifyStep
 
@@ -14,18 +15,19 @@ TASK = "Choose the one class that fits the text best. The classes:"
 
 
 def run(step: ClassifyStep, context: StepContext) -> Result:
-    text = render_field(step.text, "text", context.scope)
     classes = "\n".join(
         f"- {name}: {description}" if description else f"- {name}" for name, description in step.classes.items()
     )
-    task = paragraphs(f"{TASK}\n{classes}", render_field(step.instructions, "instructions", context.scope))
+    request = build_question(step, f"{TASK}\n{classes}", context)
     label: JsonObject = {"type": "string", "enum": list(step.classes)}
     schema: JsonObject = {"type": "object", "properties": {"label": label}, "required": ["label"]}
 
-    def ask(caller: ModelCaller) -> Result:
-        return _chosen(cast(JsonObject, caller.ask_about(caller.model(step.model), text, task, schema))["label"])
+    def choose(caller: ModelCaller) -> Result:
+        return _chosen(
+            cast(JsonObject, ask(caller.model(step.model), request, schema, monitor=caller.monitor))["label"]
+        )
 
-    return answer(step, context, ModelQuery(label, _chosen, itemgetter("label"), ask))
+    return answer(step, context, ModelQuery(label, _chosen, itemgetter("label"), choose))
 
 
 def _chosen(label: Json) -> Result:

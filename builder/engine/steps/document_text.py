@@ -3,8 +3,7 @@
 from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import find, wrong_type
-from builder.files.isolation import isolated
-from contract.errors import BadInput
+from contract.errors import BadInput, Unavailable
 from contract.files import NAME, file_bytes, is_file
 from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import DocumentTextStep
@@ -27,15 +26,17 @@ def run(step: DocumentTextStep, scope: Scope) -> JsonObject:
 
 
 def _read(file: Json) -> tuple[str, list[JsonObject]]:
-    from builder.files.documents import read_document
+    from builder.files.documents.scans import read_with_ocr
     from builder.files.plain_text import whole_text
 
     if not is_file(file):
         raise wrong_type("a file", file)
     try:
-        sections = isolated(read_document, file_bytes(file), file[NAME])
+        sections = read_with_ocr(file_bytes(file), file[NAME])
     except BadInput as error:
         raise StepError("bad_input", str(error)) from None
+    except Unavailable as error:
+        raise StepError("unavailable", str(error)) from None
     return whole_text(sections), [
         {"text": each.text, "headings": list(each.headings), "page": each.page} for each in sections
     ]

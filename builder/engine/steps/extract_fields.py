@@ -1,14 +1,16 @@
-"""Asks a model to read named fields from a text."""
+"""Asks a model to read named fields from a text or from attachments."""
 
+from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import cast
 
-from builder.engine.context import StepContext, render_field
-from builder.engine.prompting.prompt import paragraphs
+from builder.engine.context import StepContext
+from builder.engine.prompting.prompt import build_question
 from builder.engine.prompting.queries import ModelCaller, ModelQuery, answer
 from builder.engine.result import Result
+from builder.llm.structured import ask
 from contract.shape import Json, JsonObject
-from contract.workflow.model_steps import ExtractFieldsStep, WantedField
+from contract.workflow.model_steps import ExtractFieldsStep, WantedColumn, WantedField
 
 TASK = "Read these fields from the text. Give null for a field that the text does not give: never guess."
 SCHEMAS: dict[str, JsonObject] = {
@@ -16,37 +18,69 @@ SCHEMAS: dict[str, JsonObject] = {
     "number": {"type": ["number", "null"]},
     "boolean": {"type": ["boolean", "null"]},
     "date": {"type": ["string", "null"], "format": "date"},
-    "list": {"type": ["array", "null"], "items": {}},
 }
+Fields = Mapping[str, WantedField | WantedColumn]
 
 
 def run(step: ExtractFieldsStep, context: StepContext) -> Result:
-    text = render_field(step.text, "text", context.scope)
-    task = paragraphs(TASK, render_field(step.instructions, "instructions", context.scope))
-    properties: JsonObject = {name: _schema(field) for name, field in step.fields.items()}
-    schema: JsonObject = {"type": "object", "properties": properties, "additionalProperties": False}
+    request = build_question(step, TASK, context)
 
     def result_of(reply: Json) -> Result:
-        given = cast(JsonObject, reply)
-        return Result({name: None if _is_blank(given.get(name)) else given[name] for name in step.fields})
+        return Result(_row(step.fields, reply))
 
     def check(reply: Json) -> list[str]:
+        dates = _dates(step.fields, _row(step.fields, reply))
         return [
-            f"{name}: {value!r} is not a date written as YYYY-MM-DD"
-            for name, value in result_of(reply).outputs.items()
-            if step.fields[name].type == "date" and value is not None and not _is_date(str(value))
+            f"{name}: {value!r} is not a date written as YYYY-MM-DD" for name, value in dates if not _is_date(value)
         ]
 
-    def ask(caller: ModelCaller) -> Result:
-        # So that the model must give each null explicitly.
-        whole: JsonObject = {**schema, "required": list(step.fields)}
-        return result_of(caller.ask_about(caller.model(step.model), text, task, whole, check))
+    def extract(caller: ModelCaller) -> Result:
+        whole = _row_schema(step.fields, required=True)  # so that the model must give each null explicitly
+        return result_of(ask(caller.model(step.model), request, whole, check=check, monitor=caller.monitor))
 
-    return answer(step, context, ModelQuery(schema, result_of, lambda outputs: outputs, ask, check))
+    schema = _row_schema(step.fields, required=False)
+    return answer(step, context, ModelQuery(schema, result_of, lambda outputs: outputs, extract, check))
 
 
-def _schema(field: WantedField) -> JsonObject:
-    return SCHEMAS[field.type] | ({"description": field.description} if field.description else {})
+def _row_schema(fields: Fields, required: bool) -> JsonObject:
+    properties: JsonObject = {}
+    for name, field in fields.items():
+        match field:
+            case WantedField(type="table"):
+                schema: JsonObject = {"type": ["array", "null"], "items": _row_schema(field.columns, required)}
+            case WantedField(type="list"):
+                schema = {"type": ["array", "null"], "items": SCHEMAS[field.items] if field.items else {}}
+            case _:
+                schema = SCHEMAS[field.type]
+        properties[name] = schema | ({"description": field.description} if field.description else {})
+    row: JsonObject = {"type": "object", "properties": properties, "additionalProperties": False}
+    return row | ({"required": list(fields)} if required else {})
+
+
+def _row(fields: Fields, reply: Json) -> JsonObject:
+    """Gives every field in the declared order, with null for a blank. A typed list leaves its blanks out."""
+    row: JsonObject = {}
+    for name, field in fields.items():
+        match field, cast(JsonObject, reply).get(name):
+            case WantedField(type="table") as table, list(rows):
+                row[name] = [_row(table.columns, each) for each in rows]
+            case WantedField(items=str()), list(items):
+                row[name] = [item for item in items if not _is_blank(item)]
+            case _, value:
+                row[name] = None if _is_blank(value) else value
+    return row
+
+
+def _dates(fields: Fields, row: Json, place: str = "") -> Iterator[tuple[str, str]]:
+    for name, field in fields.items():
+        match field, cast(JsonObject, row)[name]:
+            case WantedField(type="table") as table, list(rows):
+                for number, each in enumerate(rows):
+                    yield from _dates(table.columns, each, f"{name}.{number}.")
+            case WantedField(items="date"), list(items):
+                yield from ((name, str(item)) for item in items)
+            case _, str(text) if field.type == "date":
+                yield place + name, text
 
 
 def _is_blank(value: Json) -> bool:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from builder.files.documents.office import office_lines
-from builder.files.documents.pdf import read_pdf
+from builder.files.documents.pdf import read_pdf, unread_page
 from builder.files.formats import format_of, suffix
 from builder.files.html_text import html_lines, parse_html
+from builder.files.pictures import page_count
 from builder.files.plain_text import Section, TextLine, row_text, sections_of
 from builder.files.tables.delimited import split
 from builder.files.tables.workbooks import read_sheets
@@ -18,10 +19,22 @@ _HTML = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECAS
 
 
 def read_document(data: bytes, name: str) -> list[Section]:
-    """Returns at least one section, or raises BadInput."""
+    """Returns sections with some text among them, or raises BadInput."""
+    sections = read_sections(data, name)
+    if all(section.unread for section in sections):
+        raise BadInput(f"{name} is a scan or a picture. Give it as a file to `document_text`, or to a model step.")
+    return sections
+
+
+def read_sections(data: bytes, name: str) -> list[Section]:
+    """Returns at least one section, or raises BadInput. A scanned page or a picture is a section that is unread."""
     match format_of(data, name):
         case "pdf":
             sections = read_pdf(data, name)
+        case "picture":
+            sections = [unread_page(page) for page in range(1, page_count(data, name) + 1)]
+        case "recording":
+            raise BadInput(f"{name} is a recording. Turn it into text first, with a `transcribe` step.")
         case "document":
             sections = sections_of(office_lines(data, name))
         case "workbook":

@@ -4,6 +4,7 @@ import io
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from contract import limits
 from contract.errors import BadInput
 
 MAX_SCAN_CHARACTERS = 200  # A scanned page may carry a little text, such as the scanner's name.
+MIN_OUTLINE_CURVES = 100  # Printing to PDF may turn the letters into drawings.
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _SIGN_FONT = re.compile("(Symbol|Wingdings|Webdings)[ -]?([23])?")
 
@@ -49,16 +51,16 @@ def read_pdf(data: bytes, name: str) -> list[Section]:
                 sections.append(Section(text[start:end].strip(), headings, place + 1))
                 start, headings = end, path
             sections.append(Section(text[start:].strip(), headings, place + 1))
-            if not text.strip() and _has_picture(page):
-                sections.append(
-                    Section(f"[page {place + 1} is a picture, and was not read]", headings, place + 1, True)
-                )
+            if not shown.strip() and _has_picture(page):
+                sections.append(unread_page(place + 1, headings))
             elif pictured > 0.5 and len(shown) < MAX_SCAN_CHARACTERS:
                 unread = f"[most of page {place + 1} is a picture, which was not read]"
                 sections.append(Section(unread, headings, place + 1, True))
-    if not any(section.text and not section.unread for section in sections):
-        raise BadInput(f"{name} has no text: it looks like a scan. Run it through OCR first.")
     return [section for section in sections if section.text]
+
+
+def unread_page(page: int, headings: tuple[str, ...] = ()) -> Section:
+    return Section(f"[page {page} is a picture, and was not read]", headings, page, unread=True)
 
 
 def _read_page(page: Any) -> tuple[str, float]:
@@ -117,7 +119,8 @@ def _to_unicode(piece: _TextRun) -> str:
 def _has_picture(page: Any) -> bool:
     """Checks the drawing operations, because pypdf's `images` would decode some images."""
     contents = page.get_contents()
-    return contents is not None and any(name in (b"Do", b"INLINE IMAGE") for _, name in contents.operations)
+    drawn = Counter(name for _, name in contents.operations) if contents is not None else Counter()
+    return bool(drawn[b"Do"] or drawn[b"INLINE IMAGE"] or drawn[b"c"] > MIN_OUTLINE_CURVES)
 
 
 def _annotations(page: Any, shown: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
-from builder.files.formats import WORDS, format_of
+from builder.files.formats import format_of
 from builder.files.markup import html_tables
 from builder.files.notes import note
 from builder.files.tables import DEFAULTS, TableSettings
@@ -91,7 +91,7 @@ def _records(content: str | bytes, name: str, settings: TableSettings) -> tuple[
     """Returns the separator, the records, and the texts of number cells. A CSV ignores the `sheet` setting."""
     if isinstance(content, bytes) and (kind := format_of(content, name)) != "text":
         if kind != "workbook":
-            raise BadInput(f"{name} is {WORDS[kind]}, not a table. Give a CSV or Excel file.")
+            raise BadInput(f"{name} is a {kind.replace('pdf', 'PDF')}, not a table. Give a CSV or Excel file.")
         sheets = list(read_sheets(content, name, settings.sheet))
     else:
         text = content if isinstance(content, str) else decode(content, name, settings.encoding)

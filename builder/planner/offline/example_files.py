@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from builder.files.contents import file_text, is_table, rows_or_text
+from builder.files.formats import format_of
+from builder.files.plain_text import whole_text
 from builder.planner.offline.partial_plan import INPUTS, Term, member, type_of
 from builder.planner.offline.words import identifier
 from contract.errors import BadInput
-from contract.files import is_file
+from contract.files import NAME, file_bytes, is_file
 from contract.shape import Json, replace
 from contract.workflow.data_steps import DocumentTextStep
 from contract.workflow.examples import Example
@@ -38,8 +40,11 @@ def is_document(term: Term) -> bool:
 
 
 def _text(file: dict[str, str]) -> str:
+    from builder.files.documents.scans import read_with_ocr
+
     try:
-        return file_text(file)
+        data, name = file_bytes(file), file[NAME]
+        return whole_text(read_with_ocr(data, name)) if format_of(data, name) in ("pdf", "picture") else file_text(file)
     except BadInput as error:
         raise BadInput(f"The example cannot be used. {error}") from None
 

@@ -10,6 +10,7 @@ from time import monotonic
 
 from sqlalchemy import Connection
 
+from builder.files.notes import collect_notes
 from builder.resources.knowledge.embeddings import Embedder, VectorIndex, fuse_rankings
 from builder.resources.knowledge.text import query_words, split_passages, split_words
 from builder.store import audited_resources, fulltext, knowledge
@@ -86,25 +87,23 @@ class Knowledge:
         if_taken: IfTaken = "refuse",
     ) -> AddedDocument:
         """Adds a document atomically, creating the base if needed."""
-        from builder.files.documents import read_document
-        from builder.files.isolation import isolated
+        from builder.files.documents.scans import read_with_ocr
 
         _check_names(base, name)
         if len(data) > limits.KNOWLEDGE_BYTES:
             raise BadInput(f"{name} is larger than the limit of {limits.KNOWLEDGE_BYTES // limits.MB} MB. Split it.")
-        sections = isolated(read_document, data, name)
+        with collect_notes() as notes:
+            sections = read_with_ocr(data, name)
         passages = split_passages((section for section in sections if not section.unread), name)
         if not passages:
             raise BadInput(f"{name} has no text.")
         with self._db.read() as connection:  # Check the name before the slow embedding.
             _name_for(connection, base, name, passages, if_taken)
         try:
-            vectors, note = self._embed_passages(base, passages, on_progress), None
+            vectors = self._embed_passages(base, passages, on_progress)
         except Unavailable as error:
-            vectors, note = [], f"{name} will be found by its words alone. {error}"
-        if pictures := [str(section.page) for section in sections if section.unread]:
-            pages = f"page{'s' * (len(pictures) > 1)} {', '.join(pictures)}"
-            note = f"{name} has only pictures on {pages}, which no search will find without OCR. {note or ''}".strip()
+            vectors = []
+            notes.append(f"{name} will be found by its words alone. {error}")
         words = [_words(passage) for passage in passages]
         with self._db.write() as connection:
             name, unchanged = _name_for(connection, base, name, passages, if_taken)
@@ -123,6 +122,7 @@ class Knowledge:
             fulltext.index(connection, id).add((one, *its) for one, its in zip(ids, words, strict=True))
             if not unchanged:
                 audited_resources.forget(connection, "knowledge", base)
+        note = " ".join(notes) or None
         return AddedDocument(document=document, replaced=replaced and not unchanged, unchanged=unchanged, note=note)
 
     def add_sample(

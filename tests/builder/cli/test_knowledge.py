@@ -19,7 +19,8 @@ def test_a_folder_is_added_searched_and_removed_and_a_scan_is_named(tmp_path):
     assert sayflow("knowledge", "list", "--json").json["bases"] == []
 
 
-def test_documents_and_pages_that_could_not_be_read_are_named(tmp_path):
+def test_documents_and_pages_that_could_not_be_read_are_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("builder.extras.find_spec", lambda module: None)
     (folder := tmp_path / "papers").mkdir()
     (folder / "terms.pdf").write_bytes(pdf("Terms", SCANNED, SCANNED))
     (folder / "old.doc").write_bytes(b"\xd0\xcf\x11\xe0" + bytes(600))

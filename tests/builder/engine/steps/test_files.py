@@ -59,7 +59,7 @@ def test_a_document_gives_its_text_to_a_step_and_to_a_template(run):
     letter = file_value("a.pdf", pdf("One", "Two"))
     reading = through("document_text", "sections", file="{{ inputs.given }}")
     assert run(reading, given=letter).outputs["got"][1] == {"text": "Two", "headings": [], "page": 2}
-    assert "looks like a scan" in run(reading, given=file_value("a.pdf", pdf(""))).fault.message
+    assert "has no text" in run(reading, given=file_value("a.pdf", pdf(""))).fault.message
     prompt = through("template", "text", text="{{ inputs.given.name }}: {{ inputs.given }}")
     assert run(prompt, given=letter).outputs == {"got": "a.pdf: One\n\nTwo"}
 

@@ -140,3 +140,33 @@ def test_extracted_fields_have_their_types_and_are_null_when_absent(app, wrong, 
 def test_classify_takes_no_default_since_that_would_skip_every_class():
     (fault,) = validate(asking("classify", classes=CLASSES, on_error={"default": {"label": "billing"}}))
     assert "which way out" in fault.message
+
+
+TYPED = {
+    "days": {"type": "list", "items": "date"},
+    "lines": {"type": "table", "columns": {"unit price": {"type": "number"}, "sent": {"type": "date"}}},
+}
+
+
+@pytest.mark.parametrize(
+    ("wrong", "cause"),
+    [
+        ({"days": ["1 May"], "lines": None}, "days: '1 May' is not a date"),
+        ({"days": None, "lines": [{"unit price": "$2", "sent": None}]}, "'$2' is not of type 'number'"),
+        (
+            {"days": None, "lines": [{"unit price": 2, "sent": "2026-02-30"}]},
+            "lines.0.sent: '2026-02-30' is not a date",
+        ),
+        ({"days": None, "lines": [{"unit price": 2}]}, "'sent' is a required property"),
+    ],
+)
+def test_typed_lists_and_tables_are_checked_as_single_fields_are(app, wrong, cause):
+    provider = connect(app, wrong, {"days": ["2026-05-01", " "], "lines": [{"sent": "", "unit price": 2}]})
+    got = ran(app, asking("extract_fields", fields=TYPED)).outputs["got"]
+    assert json.dumps(got) == '{"days": ["2026-05-01"], "lines": [{"unit price": 2, "sent": null}]}'
+    assert cause in provider.requests[1].text
+
+
+@pytest.mark.parametrize("field", [{"type": "table"}, {"columns": {"a": {}}}, {"items": "date"}])
+def test_a_field_whose_settings_do_not_fit_its_type_is_refused(field):
+    assert [problem.field for problem in validate(asking("extract_fields", fields={"it": field}))] == ["fields.it"]

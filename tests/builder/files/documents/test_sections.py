@@ -128,8 +128,8 @@ def archive(name, size):
 @pytest.mark.parametrize(
     ("make", "name", "cause"),
     [
-        (lambda: pdf("", ""), "a.pdf", "looks like a scan"),
-        (lambda: pdf(SCANNED), "a.pdf", "looks like a scan"),
+        (lambda: pdf("", ""), "a.pdf", "has no text"),
+        (lambda: pdf(SCANNED), "a.pdf", "is a scan"),
         (lambda: pdf("Secret", password="x"), "a.pdf", "locked with a password"),
         (lambda: b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "a.xlsx", "locked with a password"),
         (lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "a.doc", "not a text file"),
@@ -137,7 +137,8 @@ def archive(name, size):
         (lambda: docx("Hello")[:2000], "a.docx", "damaged"),
         (lambda: archive("xl/workbook.xml", 9), "a.xlsx", "damaged"),
         (lambda: b"<html>Sign in</html>", "a.pdf", "is not a PDF"),
-        (lambda: b"\x89PNG....", "a.png", "is an image"),
+        (lambda: b"\x89PNG\0\0\0\0", "a.png", "damaged"),
+        (lambda: b"ID3\4\0\0", "a.mp3", "with a `transcribe` step"),
         (lambda: archive("ppt/slide.xml", 9), "a.pptx", "cannot read"),
         (lambda: b" \n", "a.txt", "has no text"),
         (lambda: b"", "a.docx", "is empty"),

@@ -69,8 +69,8 @@ def test_a_document_goes_by_its_name_or_its_kind(built, goal, kind):
     assert f"{reader.id}.text" in model.model_dump_json()
 
 
-def test_a_scan_in_an_example_says_so(planner):
-    with pytest.raises(BadInput, match="looks like a scan"):
+def test_a_blank_document_in_an_example_says_so(planner):
+    with pytest.raises(BadInput, match="has no text"):
         planner.plan(Brief(goal="Count the words", examples=[Example(inputs={"a": file_value("a.pdf", pdf(""))})]))
 
 

@@ -102,7 +102,7 @@ def test_a_document_is_replaced_whole_and_a_bad_one_changes_nothing(knowledge):
     knowledge.add("other", "a.pdf", pdf("Old rule"))
     assert knowledge.add("b", "a.pdf", pdf("New rule"), if_taken="replace").replaced
     for base in ("b", "new"):
-        with pytest.raises(BadInput, match="scan"):
+        with pytest.raises(BadInput, match="has no text"):
             knowledge.add(base, "a.pdf", pdf(""))
     assert [base.name for base in knowledge.listing().bases] == ["b", "other"]
     assert (sources(knowledge, "old"), len(sources(knowledge, "rule"))) == ([], 1)

@@ -1,0 +1,76 @@
+"""Puts the values that a model step inserts or attaches into words, and collects the pictures among them."""
+
+from collections.abc import Mapping
+
+from builder.engine.errors import StepError, in_field
+from builder.engine.language.expressions import Scope, evaluate, render
+from builder.engine.language.values import text_of
+from builder.files.contents import content_of
+from builder.files.formats import format_of
+from builder.files.isolation import isolated, isolated_pictures
+from builder.files.pictures import for_model
+from builder.llm.interface import Picture
+from contract import limits
+from contract.errors import BadInput
+from contract.files import NAME, file_label, files_in, is_file
+from contract.shape import Json, replace
+
+
+class Material:
+    """What one step shows a model. The text names each picture where it belongs, by its number."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.pictures: list[Picture] = []
+        self._scope = scope
+        self._texts: dict[tuple[str, ...], str] = {}  # so that a file which is named twice is sent once
+
+    def render(self, template: str, field: str) -> str:
+        with in_field(field):
+            return render(template, self._scope, escape=self._text)
+
+    def attach(self, attachments: Mapping[str, Json]) -> dict[str, str]:
+        texts = {}
+        for name, value in attachments.items():
+            with in_field(f"attachments.{name}"):
+                texts[name] = self._text(evaluate(value, self._scope))
+        return texts
+
+    def _text(self, value: Json) -> str:
+        if is_file(value):
+            return self._file_text(value)
+        contents = [f"{file_label(file)}\n{self._file_text(file)}" for file in files_in(value)]
+        is_only_files = contents and isinstance(value, list) and all(map(is_file, value))
+        return "\n\n".join(contents if is_only_files else [text_of(value), *contents])
+
+    def _file_text(self, file: dict[str, str]) -> str:
+        if (key := tuple(file.values())) not in self._texts:
+            try:
+                self._texts[key] = self._read(file)
+            except BadInput as error:
+                raise StepError("bad_input", str(error)) from None
+        return self._texts[key]
+
+    def _read(self, file: dict[str, str]) -> str:
+        from builder.files.documents import read_sections
+        from builder.files.plain_text import whole_text
+
+        data, name = content_of(file), file[NAME]
+        if isinstance(data, str) or format_of(data, name) not in ("pdf", "picture"):
+            return text_of({**file})
+        sections = isolated(read_sections, data, name)
+        if not (pages := [section.page or 1 for section in sections if section.unread]):
+            return whole_text(sections)
+        if len(self.pictures) + len(pages) > limits.MODEL_PICTURES:
+            raise BadInput(
+                f"With {name}, the model would get more than the limit of {limits.MODEL_PICTURES} pictures and scanned"
+                " pages. Give it the files one at a time with `for_each`, or their text from `document_text`."
+            )
+        marks = {
+            page: " ".join(self._add(f"{name}, page {page}" if len(sections) > 1 else name, *each) for each in pieces)
+            for page, pieces in zip(pages, isolated_pictures(for_model, data, name, pages), strict=True)
+        }
+        return whole_text(replace(one, text=marks[one.page or 1]) if one.unread else one for one in sections)
+
+    def _add(self, name: str, media_type: str, data: bytes) -> str:
+        self.pictures.append(Picture(name, media_type, data))
+        return f"[attached picture {len(self.pictures)}: {name}]"

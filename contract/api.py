@@ -134,6 +134,16 @@ class RunList(Shape):
     next: str | None = Field(default=None, description="Pass as `before` for the next page; absent on the last.")
 
 
+class Preview(Shape):
+    """A file as the page shows it. Its `html` is untrusted."""
+
+    pictures: list[str] = Field(default=[], description="Pages or pictures, as `data:` addresses.")
+    markdown: str = ""
+    html: str = ""
+    content: Json = Field(default=None, description="Its rows, or its text.")
+    note: str = Field(default="", description="What is left out.")
+
+
 class ParsedValue(Shape):
     """How a pasted text or an uploaded file was understood."""
 

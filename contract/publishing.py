@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from pydantic import Field
 
 from contract.runs import RunStatus
-from contract.shape import JsonObject, Shape
+from contract.shape import Json, JsonObject, Shape
 from contract.workflow.definition import Chat, Input
 
 LinkKind: TypeAlias = Literal["form", "chat", "webhook"]
@@ -101,6 +101,9 @@ class ChatTurn(Shape):
     conversation_id: str
     message: str
     answer: str = Field(description="Unless the run succeeded, what it has said so far.")
+    files: Json = Field(
+        default=[], description="Those attached to the answer, or their summary, while its run is kept."
+    )
     status: RunStatus
     error: str = ""
     failed_on_purpose: bool = Field(default=False, description="The error is the message of a `fail` step.")

@@ -1,5 +1,6 @@
 """The summary that replaces a large value in lists and frames: `{"$summary": {...}}`."""
 
+from itertools import islice
 from typing import Any, Literal, TypeGuard
 
 from pydantic import Field
@@ -19,6 +20,7 @@ class Summary(Shape):
     length: int = Field(description="Its characters, items or fields; of a file, its bytes.")
     size: int = Field(description="About how many bytes it takes as JSON.")
     name: str = Field(default="", description="Of a file.")
+    has_files: bool = Field(default=False, description="Of a list or object.")
     preview: Json = Field(description="How it begins.")
 
 
@@ -30,7 +32,7 @@ def summary_of(value: Json, value_id: str, size: int) -> JsonObject:
     else:
         assert isinstance(value, str | list | tuple | dict)
         kind = "text" if isinstance(value, str) else "object" if isinstance(value, dict) else "list"
-        about = {"type": kind, "length": len(value)}
+        about = {"type": kind, "length": len(value)} | ({"has_files": True} if _has_files(value) else {})
     return {SUMMARY: {"id": value_id, **about, "size": size, "preview": _preview(value, PREVIEW_CHARACTERS)[0]}}
 
 
@@ -49,6 +51,12 @@ def previewed(value: Json) -> Json:
         about: JsonObject = value[SUMMARY]
         return f"[file {about.get('name')}]" if about.get("type") == "file" else about.get("preview", value)
     return {name: previewed(item) for name, item in value.items()} if isinstance(value, dict) else value
+
+
+def _has_files(value: Json, depth: int = 3) -> bool:
+    """Looks only at the start of a value, which may have millions of parts."""
+    members = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return is_file(value) or (depth > 0 and any(_has_files(member, depth - 1) for member in islice(members, 10)))
 
 
 def _preview(value: Json, room: int) -> tuple[Json, int]:

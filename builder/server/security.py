@@ -20,9 +20,15 @@ ACCOUNT_HINT = "Sign in, or send a token from `sayflow users token NAME` as `Aut
 READING_METHODS = ("GET", "HEAD")
 
 CONTENT_POLICY = (
-    "default-src 'self'; style-src 'self' 'nonce-{nonce}'; object-src 'none'; "
+    "default-src 'self'; img-src 'self' data:; media-src blob:; style-src 'self' 'nonce-{nonce}'; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
+# The frame that shows untrusted HTML has no origin, loads nothing, and runs only its own script.
+FRAME_POLICY = (
+    "sandbox allow-scripts; default-src 'none'; script-src 'nonce-{nonce}'; style-src 'unsafe-inline'; img-src data:; "
+    "font-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
+)
+FRAME = "frame.html"
 HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
@@ -125,7 +131,8 @@ def nonce() -> str:
 
 def add_security_headers(response: Response) -> Response:
     response.headers.update(HEADERS)
-    response.headers["Content-Security-Policy"] = CONTENT_POLICY.format(nonce=nonce())
+    policy = FRAME_POLICY if request.path == f"/{FRAME}" else CONTENT_POLICY  # `frame-ancestors` beats X-Frame-Options
+    response.headers["Content-Security-Policy"] = policy.format(nonce=nonce())
     response.headers.setdefault("Cache-Control", "no-store")
     return response
 

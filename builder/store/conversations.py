@@ -9,10 +9,10 @@ from builder.store import blobs
 from builder.store.base import UtcDateTime, now
 from builder.store.tables import conversation_turns as turns
 from builder.store.tables import conversations, runs
-from builder.store.values import Values
+from builder.store.values import Values, summaries
 from contract.publishing import ChatTurn
 from contract.shape import JsonObject
-from contract.workflow.control_steps import ANSWER
+from contract.workflow.control_steps import ANSWER, ANSWER_FILES
 from contract.workflow.problems import Fault
 
 _SHOWN = select(
@@ -151,6 +151,7 @@ def _turn(connection: Connection, row: Row[Any]) -> ChatTurn:
         conversation_id=row.conversation_id,
         message=row.message,
         answer=row.answer if is_answered else str(Values(connection).unpack(row.outputs or {}).get(ANSWER) or ""),
+        files=summaries(row.outputs or {}).get(ANSWER_FILES, []),
         status=row.status or ("succeeded" if is_answered else "failed"),
         error=fault.describe() if fault else "",
         failed_on_purpose=bool(fault and fault.own_words()),

@@ -11,6 +11,7 @@ from contract.workflow.conditions import Condition
 
 OTHERWISE = "else"
 ANSWER = "answer"
+ANSWER_FILES = "answer_files"
 
 
 class Case(Shape):
@@ -65,7 +66,7 @@ class OutputStep(BaseStep):
 
 
 class AnswerStep(BaseStep):
-    """Add text to the reply, which is the output `answer`. Texts are joined with nothing between them."""
+    """Add text to the reply, which is the output `answer`. Texts are joined as they are; a file is attached."""
 
     family = "control"
     gives = (ANSWER,)

@@ -49,4 +49,4 @@ def visitor(browser, server):
         context.request.post("/api/me", data={"password": TOKEN})  # for the test's own requests, which have no key
         yield opened
         assert opened.complaints == []
-        assert [url for url in opened.requested if not url.startswith(server.address)] == []
+        assert [url for url in opened.requested if not url.removeprefix("blob:").startswith(server.address)] == []

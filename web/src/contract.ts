@@ -194,6 +194,7 @@ export type Contract =
   | Position
   | Positions
   | Preset
+  | Preview
   | Proceed
   | ProgressFrame
   | PromptRequest
@@ -1253,7 +1254,7 @@ export interface OutputStepSent {
   };
 }
 /**
- * Add text to the reply, which is the output `answer`. Texts are joined with nothing between them.
+ * Add text to the reply, which is the output `answer`. Texts are joined as they are; a file is attached.
  */
 export interface AnswerStepSent {
   id: string;
@@ -2352,7 +2353,7 @@ export interface AnyOf {
   any: (Comparison | AllOf | AnyOf)[];
 }
 /**
- * Add text to the reply, which is the output `answer`. Texts are joined with nothing between them.
+ * Add text to the reply, which is the output `answer`. Texts are joined as they are; a file is attached.
  */
 export interface AnswerStep {
   id: string;
@@ -4607,6 +4608,7 @@ export interface ChatTurn {
    * Unless the run succeeded, what it has said so far.
    */
   answer: string;
+  files: JsonValue;
   status:
     | "running"
     | "waiting"
@@ -5682,6 +5684,22 @@ export interface Positions {
   };
 }
 /**
+ * A file as the page shows it. Its `html` is untrusted.
+ */
+export interface Preview {
+  /**
+   * Pages or pictures, as `data:` addresses.
+   */
+  pictures: string[];
+  markdown: string;
+  html: string;
+  content: JsonValue;
+  /**
+   * What is left out.
+   */
+  note: string;
+}
+/**
  * The turn of a working state. Only Sayflow itself takes it.
  */
 export interface Proceed {
@@ -6390,6 +6408,10 @@ export interface Summary {
    * Of a file.
    */
   name: string;
+  /**
+   * Of a list or object.
+   */
+  has_files: boolean;
   preview: JsonValue;
 }
 export interface TemplateList {

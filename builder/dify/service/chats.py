@@ -1,15 +1,20 @@
 """Formats conversations for Dify's service API. A message and its task both have the id of their run."""
 
 import re
+from base64 import b64encode
 from collections.abc import Callable, Iterator
+from typing import cast
 
 from builder.dify.service import runs
 from builder.dify.vocabulary import CHAT_MODE
+from builder.files.formats import media_type
 from builder.files.values import as_text
 from builder.store.conversations import StoredConversation
+from contract.files import NAME, file_bytes
 from contract.publishing import ChatTurn
 from contract.runs import Run, RunTotals, StepRecord
-from contract.shape import JsonObject
+from contract.shape import Json, JsonObject
+from contract.workflow.control_steps import ANSWER_FILES
 from contract.workflow.definition import Workflow
 
 PRICES = (
@@ -20,7 +25,7 @@ PRICES = (
 
 def reply(turn: ChatTurn, run: Run, totals: RunTotals) -> JsonObject:
     """Formats a reply. Sayflow adds `status`, since a reply that was stopped or is waiting is incomplete."""
-    more: JsonObject = {"mode": CHAT_MODE, "status": runs.STATUSES.get(turn.status, turn.status)}
+    more: JsonObject = {"mode": CHAT_MODE, "status": runs.STATUSES.get(turn.status, turn.status), "files": _files(run)}
     return {**_about(turn), "event": "message", "answer": turn.answer, "metadata": _metadata(run, totals), **more}
 
 
@@ -48,7 +53,8 @@ def events(
         return
     if turn.answer != sent and turn.status != "cancelled":
         yield [about | _more(sent, turn.answer)]
-    yield [about | {"event": "message_end", "metadata": _metadata(run, totals)}, about | runs.final_event(run, totals)]
+    end: JsonObject = {"event": "message_end", "metadata": _metadata(run, totals), "files": _files(run)}
+    yield [about | end, about | runs.final_event(run, totals)]
 
 
 def conversation(found: StoredConversation, workflow: Workflow) -> JsonObject:
@@ -63,7 +69,7 @@ def conversation(found: StoredConversation, workflow: Workflow) -> JsonObject:
     }
 
 
-def message(turn: ChatTurn, found: StoredConversation) -> JsonObject:
+def message(turn: ChatTurn, found: StoredConversation, run: Run | None) -> JsonObject:
     return {
         "id": turn.run_id,
         "conversation_id": found.id,
@@ -72,7 +78,7 @@ def message(turn: ChatTurn, found: StoredConversation) -> JsonObject:
         "answer": turn.answer,
         "status": "error" if turn.status == "failed" else "normal",
         "error": turn.error or None,
-        "message_files": [],
+        "message_files": _files(run) if run else [],
         "feedback": None,
         "retriever_resources": [],
         "created_at": int(turn.at.timestamp()),
@@ -81,6 +87,20 @@ def message(turn: ChatTurn, found: StoredConversation) -> JsonObject:
 
 def page(items: list[JsonObject], limit: int, has_more: bool) -> JsonObject:
     return {"limit": limit, "has_more": has_more, "data": [*items]}
+
+
+def _files(run: Run) -> list[Json]:
+    """Formats the answer's files. Dify signs an address for each; a `data:` address needs no key either."""
+    listed: list[Json] = []
+    for at, file in enumerate(cast(list[dict[str, str]], run.outputs.get(ANSWER_FILES, []))):
+        kind = media_type(data := file_bytes(file)) or "text/plain"
+        family = kind.partition("/")[0] if kind.startswith(("image", "audio", "video")) else "document"
+        about: JsonObject = {"id": f"{run.run_id}-{at}", "type": family, "filename": file[NAME], "mime_type": kind}
+        url = f"data:{kind};base64,{b64encode(data).decode()}"
+        listed.append(
+            about | {"size": len(data), "url": url, "belongs_to": "assistant", "transfer_method": "tool_file"}
+        )
+    return listed
 
 
 def _filled(opening: str, inputs: JsonObject) -> str:

@@ -26,7 +26,7 @@ from contract import limits
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
 from contract.workflow.base import FAILED, Fallback
-from contract.workflow.control_steps import ANSWER
+from contract.workflow.control_steps import ANSWER, ANSWER_FILES
 from contract.workflow.problems import Fault
 from contract.workflow.steps import ForEachStep, Step
 
@@ -194,6 +194,9 @@ class GraphPass:
                 mode_of(runner.program.workflow).add_outputs(runner.outputs, result.outputs)
             case "answer":
                 runner.outputs[ANSWER] = f"{runner.outputs.get(ANSWER) or ''}{result.outputs[ANSWER]}"
+                if isinstance(files := result.outputs.get(ANSWER_FILES), list):
+                    earlier = runner.outputs.get(ANSWER_FILES)
+                    runner.outputs[ANSWER_FILES] = earlier + files if isinstance(earlier, list) else files
 
 
 def _with_outcome(step: Step, result: Result) -> JsonObject:

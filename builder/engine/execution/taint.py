@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from builder.engine.program import Program, StepNode, references_in
 from builder.store.run_steps import StepRow
-from contract.workflow.control_steps import ANSWER, AnswerStep, OutputStep, VariablesStep
+from contract.workflow.control_steps import ANSWER, ANSWER_FILES, AnswerStep, OutputStep, VariablesStep
 from contract.workflow.data_steps import ComputeStep
 from contract.workflow.references import Reference
 from contract.workflow.steps import ForEachStep, Step
@@ -91,7 +91,7 @@ def _assignments(step: Step) -> list[tuple[Name, tuple[str, ...]]]:
         case OutputStep():
             return [((OUTPUTS, name), (f"values.{name}",)) for name in step.values]
         case AnswerStep():
-            return [((OUTPUTS, ANSWER), ("text",)), ((step.id,), ("text",))]
+            return [(name, ("text",)) for name in ((OUTPUTS, ANSWER), (OUTPUTS, ANSWER_FILES), (step.id,))]
         case VariablesStep():
             return [(("vars", name), (f"set.{name}",)) for name in step.set]
         case ForEachStep():

@@ -1,10 +1,25 @@
-"""Adds text to the reply of a chat."""
+"""Adds text and files to the reply of a chat."""
 
-from builder.engine.context import render_field
-from builder.engine.language.expressions import Scope
-from contract.shape import JsonObject
-from contract.workflow.control_steps import ANSWER, AnswerStep
+from builder.engine.errors import in_field
+from builder.engine.language.expressions import Scope, render
+from builder.engine.language.values import text_of
+from builder.files.values import as_text
+from contract.files import is_file
+from contract.shape import Json, JsonObject
+from contract.workflow.control_steps import ANSWER, ANSWER_FILES, AnswerStep
 
 
 def run(step: AnswerStep, scope: Scope) -> JsonObject:
-    return {ANSWER: render_field(step.text, "text", scope)}
+    files: list[Json] = []
+
+    def insert(value: Json) -> str:
+        """A file leaves its label in the text, which is all that the history holds of it."""
+        items = value if isinstance(value, list) else [value]
+        if step.lenient or not (items and all(map(is_file, items))):
+            return text_of(value)
+        files.extend(item for item in items if item not in files)
+        return " ".join(map(as_text, items))
+
+    with in_field("text"):
+        text = render(step.text, scope, escape=insert)
+    return {ANSWER: text, ANSWER_FILES: files} if files else {ANSWER: text}

@@ -82,7 +82,10 @@ def messages() -> Response:
     participant, service = Participant(workflow_id, "api", params.user), app().publishing.chats
     found = service.conversation(participant, params.conversation_id)
     turns = service.transcript(participant, found.id, params.limit + 1, params.first_id).turns
-    items = [chats.message(turn, found) for turn in turns[-params.limit :]]
+    items = [
+        chats.message(turn, found, app().engine.run(turn.run_id) if turn.files else None)
+        for turn in turns[-params.limit :]
+    ]
     return json_response(chats.page(items, params.limit, len(turns) > params.limit))
 
 

@@ -9,12 +9,14 @@ from builder.publishing.openapi import title_of
 from builder.publishing.visitors import failure_message
 from builder.server.helpers import app, body, reply
 from builder.server.public_api import PREFIX, limit_rate
+from builder.server.routes.links import OUTPUT, OutputForm, visitor_output
 from builder.server.security import actor
 from builder.store.audit_log import current_actor
 from contract.access import VISITOR
 from contract.errors import NotFound
 from contract.publishing import ChatInfo, ChatMessage, ChatTurn, Transcript
 from contract.shape import replace
+from contract.workflow.control_steps import ANSWER_FILES
 from contract.workflow.definition import Workflow
 
 DRAFT = "/api/workflows/<workflow_id>/conversations"
@@ -61,6 +63,13 @@ def read(token: str, conversation_id: str) -> Response:
 @routes.post(f"{PAGE}/<conversation_id>/stop", role="own_credential")
 def stop(token: str, conversation_id: str) -> Response:
     return _visitor_reply(_stop(_visitor(token), conversation_id))
+
+
+@routes.get(f"{PAGE}/<conversation_id>/<run_id>/{OUTPUT}", role="own_credential")
+def answer_file(token: str, conversation_id: str, run_id: str, form: OutputForm) -> Response:
+    if app().publishing.chats.turn(_visitor(token), run_id).conversation_id != conversation_id:
+        raise NotFound(f"There is no message {run_id[:80]!r}.")  # its id is no secret, unlike the conversation's
+    return visitor_output({"files": app().engine.run(run_id).outputs.get(ANSWER_FILES)}, form)
 
 
 def _draft_user(workflow_id: str) -> Participant:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from secrets import token_hex
-from typing import Literal
+from typing import Literal, TypeAlias, cast
 
 from flask import Blueprint, Response, request
 from werkzeug.exceptions import Unauthorized
@@ -12,6 +12,7 @@ from werkzeug.exceptions import Unauthorized
 from builder.app import App
 from builder.engine.connectors.http_messages import json_or_null
 from builder.files.contents import rows_or_text
+from builder.files.previews import preview
 from builder.files.values import read_json
 from builder.publishing.links import handshake_answer, webhook_inputs
 from builder.publishing.live import derive_id
@@ -30,6 +31,8 @@ from contract.shape import Json, JsonObject
 SIGNATURE = "X-Hub-Signature-256"
 FOLLOW_SECONDS = 120
 RESULT = "/forms/<token>/<result_key>"
+OUTPUT = "<any(value, contents, preview, file, csv, xlsx):form>"
+OutputForm: TypeAlias = Literal["value", "contents", "preview", "file", "csv", "xlsx"]
 
 routes = Blueprint("links", __name__, url_prefix=PREFIX)
 
@@ -61,13 +64,19 @@ def result(token: str, result_key: str) -> Response:
     return event_stream(_visitor_events(app(), _result_run_id(token, result_key), bool_arg("whole", True)))
 
 
-@routes.get(f"{RESULT}/<any(value, contents, file, csv, xlsx):form>", role="own_credential")
-def output(token: str, result_key: str, form: Literal["value", "contents", "file", "csv", "xlsx"]) -> Response:
+@routes.get(f"{RESULT}/{OUTPUT}", role="own_credential")
+def output(token: str, result_key: str, form: OutputForm) -> Response:
+    return visitor_output(app().engine.run(_result_run_id(token, result_key)).outputs, form)
+
+
+def visitor_output(outputs: JsonObject, form: OutputForm) -> Response:
     """Finds the value by its path in the outputs, because a value's id could name any stored value."""
     path = request.args.get("path", "")
-    value = value_at(app().engine.run(_result_run_id(token, result_key)).outputs, path)
-    if value is None:
+    value = value_at(outputs, path)
+    if value is None or (form == "preview" and not is_file(value)):
         raise NotFound("This result has no such output.")
+    if form == "preview":
+        return reply(preview(cast(dict[str, str], without_marks(value))))
     if form == "contents" or form == "value":
         value = rows_or_text(value) if form == "contents" and is_file(value) else value
         if first := int_arg("first"):

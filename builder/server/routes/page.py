@@ -8,7 +8,7 @@ from flask import Blueprint, Response, current_app, request, send_from_directory
 from werkzeug.exceptions import NotFound
 from werkzeug.routing import PathConverter
 
-from builder.server.security import nonce
+from builder.server.security import FRAME, nonce
 
 routes = Blueprint("page", __name__)
 
@@ -39,9 +39,10 @@ def page(path: str = INDEX) -> Response:
         return _asset(bundle, path)
     if not (bundle / INDEX).is_file():
         return Response(NOT_BUILT, 503, mimetype="text/plain")
-    if path != INDEX and path in (file.name for file in bundle.iterdir()):
+    if path not in (INDEX, FRAME) and path in (file.name for file in bundle.iterdir()):
         return send_from_directory(bundle, path)
-    return Response((bundle / INDEX).read_text("utf-8").replace(NONCE_PLACEHOLDER, nonce()), mimetype="text/html")
+    html = (bundle / (FRAME if path == FRAME else INDEX)).read_text("utf-8")
+    return Response(html.replace(NONCE_PLACEHOLDER, nonce()), mimetype="text/html")
 
 
 def _asset(bundle: Path, path: str) -> Response:

@@ -7,6 +7,7 @@ from flask import Blueprint, Response, request, send_file
 
 from builder.files.contents import csv_file, xlsx_file
 from builder.files.pasted import read_pasted, read_upload
+from builder.files.previews import preview
 from builder.files.text import decode
 from builder.resources.legacy_keys import hide_legacy_keys
 from builder.server.helpers import app, body, bool_arg, int_arg, raw_body, reply
@@ -18,7 +19,7 @@ from builder.store.packing import dumps
 from builder.workflow_loader import open_text
 from contract.api import ParsedValue, Rows
 from contract.errors import BadInput
-from contract.files import NAME, file_bytes, is_file
+from contract.files import NAME, file_bytes, file_value, is_file
 from contract.shape import Json, JsonObject
 
 routes = Blueprint("values", __name__, url_prefix="/api")
@@ -60,6 +61,11 @@ def _read(value_id: str, first: int = 0) -> Json:
 def read_value(role: Literal["input", "expected"]) -> Response:
     name = request.args.get("name")
     return reply(read_upload(raw_body(), name, role) if name else read_pasted(raw_body(), role))
+
+
+@routes.post("/read/preview", role="viewer")
+def preview_file() -> Response:
+    return reply(preview(cast(dict[str, str], file_value(request.args.get("name") or SOURCE, raw_body()))))
 
 
 @routes.post("/read/rows", role="viewer")

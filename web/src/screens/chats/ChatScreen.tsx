@@ -17,7 +17,7 @@ export function ChatScreen({ token }: { token: string }) {
         {({ title, chat, inputs }) => (
           <>
             <Title size="h3">{title}</Title>
-            <ChatView storageKey={token} chat={chat} inputs={inputs} conversation={conversation} />
+            <ChatView storageKey={token} chat={chat} inputs={inputs} conversation={conversation} page={page} />
           </>
         )}
       </PublicPage>

@@ -2,13 +2,12 @@
 import { Badge, Group, Stack, Text } from "@mantine/core";
 import { useEffect, useMemo, useState } from "react";
 import { messageOf, parseJson, RequestError } from "../../api/http";
-import { publicJson, publicRequest } from "../../api/public";
+import { publicRequest } from "../../api/public";
 import type { Run, StepEvent } from "../../contract";
 import { isActive } from "../../shared/runs/describe";
 import { ReadNotes, StatusBadge } from "../../shared/runs/status";
-import { saveBlob } from "../../shared/values/files";
 import { Outputs } from "../../shared/values/Outputs";
-import { type ValueSource, ValueSourceContext } from "../../shared/values/summaries";
+import { publicSource, ValueSourceContext } from "../../shared/values/summaries";
 import { Copyable } from "../../ui/Section";
 import { ErrorMessage } from "../../ui/States";
 
@@ -16,7 +15,6 @@ type StepUpdate = Pick<StepEvent, "step" | "status"> & { title: string };
 type RunUpdate = Pick<Run, "run_id" | "status" | "outputs"> & { message?: string; notes?: string[] };
 
 const POLL_MS = 2000;
-const FIRST_SHOWN = 20_000;
 const WAITS = "It waits for a time or a person. The result will appear here, and you may close this page.";
 const REMARKS: Partial<Record<Run["status"], string>> = {
   failed: "It failed. Whoever looks after this workflow can see why.",
@@ -28,7 +26,7 @@ const focusResult = (result: HTMLElement | null) => result?.focus();
 
 export function FormResult({ path }: { path: string }) {
   const { steps, ending, error } = useProgress(path);
-  const source = useMemo(() => sourceAt(path), [path]);
+  const source = useMemo(() => publicSource(path), [path]);
   const waits = ending && isActive(ending);
   const remark = ending && (waits ? WAITS : REMARKS[ending.status]);
   const shown = steps.filter(({ status }) => !ending || (ending.status !== "succeeded" && status !== "running"));
@@ -111,16 +109,4 @@ async function* eventsOf(response: Response): AsyncGenerator<StepUpdate | RunUpd
     rest = blocks.pop() ?? "";
     for (const block of blocks) if (block.startsWith("data: ")) yield parseJson(block.slice("data: ".length));
   }
-}
-
-function sourceAt(result: string): ValueSource {
-  const at = (format: string, path: string, first = 0) =>
-    `${result}/${format}?${new URLSearchParams({ path, first: String(first) })}`;
-  return {
-    read: (_, path, first) => publicJson(at("value", path, first)),
-    link: (_, path, format) => `/v1/${at(format, path)}`,
-    contents: (_, path) => publicJson(at("contents", path, FIRST_SHOWN)),
-    saveRows: async (_, path, format) =>
-      saveBlob(await (await publicRequest(at(format, path))).blob(), `${path}.${format}`),
-  };
 }

@@ -1,16 +1,17 @@
 // The chat interface, used by both the session's Chat panel and the public page.
 import "./chat.css";
 import { Button, Group, Loader, Text, Textarea, VisuallyHidden } from "@mantine/core";
-import { type KeyboardEvent, memo, type ReactNode, useEffect, useRef } from "react";
-import ReactMarkdown, { type Components } from "react-markdown";
-import gfm from "remark-gfm";
+import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useContext, useEffect, useMemo, useRef } from "react";
 import { useAction } from "../../api/query";
 import type { Chat, ChatTurn, Input } from "../../contract";
 import type { JsonObject } from "../../types";
 import { Collapsible } from "../../ui/Collapsible";
+import { Markdown } from "../../ui/Markdown";
 import { ErrorMessage } from "../../ui/States";
 import { readStored, useStoredState, writeStored } from "../../ui/storage";
 import { InputFields, inputsToSend } from "../values/InputFields";
+import { isSummary, publicSource, ValueSourceContext } from "../values/summaries";
+import { ValueView } from "../values/ValueView";
 import { escapeMarkdown, fillPlaceholders } from "./greeting";
 import type { ChatState } from "./useChat";
 
@@ -29,10 +30,12 @@ interface Props {
   chat: Chat;
   inputs: Record<string, Input>;
   conversation: ChatState;
+  /** The chat's address under /v1, if its visitor has no account. */
+  page?: string;
   renderFooter?: (turn: ChatTurn) => ReactNode;
 }
 
-export function ChatView({ storageKey, chat, inputs, conversation, renderFooter }: Props) {
+export function ChatView({ storageKey, chat, inputs, conversation, page, renderFooter }: Props) {
   const [text, setText] = useStoredState(`${storageKey}:message`, "");
   const [values, setValues] = useStoredState<JsonObject>(`${storageKey}:inputs`, {});
   const mutation = useAction();
@@ -47,6 +50,12 @@ export function ChatView({ storageKey, chat, inputs, conversation, renderFooter 
   useEffect(() => {
     if (scrollKey) log.current?.scrollTo({ top: log.current.scrollHeight });
   }, [scrollKey]);
+
+  // A picture arrives after its answer, and pushes the end out of sight.
+  function followPicture({ target }: SyntheticEvent) {
+    if (target instanceof HTMLImageElement && target.matches(".chatbot-files:last-of-type .file-media"))
+      target.scrollIntoView({ block: "nearest" });
+  }
 
   function act(work: () => Promise<unknown>) {
     box.current?.focus();
@@ -85,10 +94,10 @@ export function ChatView({ storageKey, chat, inputs, conversation, renderFooter 
             />
           </Collapsible>
         )}
-        <div className="chatbot-log" role="log" aria-label="Messages">
+        <div className="chatbot-log" role="log" aria-label="Messages" onLoad={followPicture}>
           {chat.opening && <Reply>{fillPlaceholders(chat.opening, others, values, escapeMarkdown)}</Reply>}
           {turns.map((turn) => (
-            <Exchange key={turn.run_id} turn={turn}>
+            <Exchange key={turn.run_id} turn={turn} page={page}>
               {renderFooter?.(turn)}
             </Exchange>
           ))}
@@ -137,8 +146,19 @@ export function ChatView({ storageKey, chat, inputs, conversation, renderFooter 
   );
 }
 
-function Exchange({ turn: { message, answer, status, error }, children }: { turn: ChatTurn; children: ReactNode }) {
-  const remark = REMARKS[status] ?? (answer.trim() ? "" : "It had nothing to say.");
+/** What stands for an attached file in an answer, also where it was written as a picture or a link. */
+const FILE_LABEL = /!?\[[^\]\n]*\]\(\[file [^\n]*?(?:KB|bytes?)\]\)|\[file [^\n]*?, [\d,]+ (?:KB|bytes?)\]/g;
+
+function Exchange({ turn, page, children }: { turn: ChatTurn; page?: string; children: ReactNode }) {
+  const { message, files, status, error, conversation_id, run_id } = turn;
+  const hasFiles = isSummary(files) || (Array.isArray(files) && files.length > 0);
+  const answer = hasFiles ? turn.answer.replace(FILE_LABEL, "") : turn.answer;
+  const remark = REMARKS[status] ?? (turn.answer.trim() ? "" : "It had nothing to say.");
+  const own = useContext(ValueSourceContext);
+  const source = useMemo(
+    () => (page ? publicSource(`${page}/${conversation_id}/${run_id}`) : own),
+    [page, conversation_id, run_id, own],
+  );
   return (
     <>
       <div className="chatbot-said prose">
@@ -150,6 +170,13 @@ function Exchange({ turn: { message, answer, status, error }, children }: { turn
         <Reply key={status} hidden={status === "running"}>
           {answer}
         </Reply>
+      )}
+      {hasFiles && (
+        <div className="chatbot-files">
+          <ValueSourceContext value={source}>
+            <ValueView value={files} path="files" />
+          </ValueSourceContext>
+        </div>
       )}
       {status === "running" ? (
         <Loader type="dots" size="sm" role="img" aria-label="Answering" />
@@ -171,28 +198,3 @@ const Reply = ({ children, hidden }: { children: string; hidden?: boolean }) => 
     <Markdown>{children}</Markdown>
   </div>
 );
-
-function Link({ href, children }: { href?: string; children?: ReactNode }) {
-  if (!href) return children;
-  return (
-    <a href={href} target="_blank" rel="noopener noreferrer nofollow">
-      {children}
-    </a>
-  );
-}
-
-const COMPONENTS: Components = {
-  a: Link,
-  img: ({ src, alt }) => <Link href={src}>{`Picture: ${alt || "no description"}`}</Link>,
-  h1: "h3",
-  h2: "h3",
-};
-
-/** Renders untrusted Markdown. HTML stays text and an image becomes a link, so that nothing is loaded. */
-const Markdown = memo(({ children }: { children: string }) => (
-  <div className="markdown">
-    <ReactMarkdown remarkPlugins={[gfm]} components={COMPONENTS}>
-      {children}
-    </ReactMarkdown>
-  </div>
-));

@@ -32,7 +32,7 @@ function Output({ name, value }: { name: string; value: unknown }) {
 
 /** A large table comes as a summary, which has downloads of its own. */
 function tablesIn(value: unknown, path: string): [string, JsonObject[]][] {
-  if (isRows(value)) return value.some(isFile) ? [] : [[path, value]];
+  if (isRows(value)) return value.some((row) => isFile(row) || Object.values(row).some(isFile)) ? [] : [[path, value]];
   if (!isObject(value) || isSummary(value)) return [];
   return Object.entries(value).flatMap(([key, inner]) => tablesIn(inner, memberPath(path, key)));
 }

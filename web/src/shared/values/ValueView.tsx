@@ -33,6 +33,7 @@ function Content({ value, path, marked }: { value: unknown; path: string; marked
     const view = (held: unknown) => <ValueView value={held} path={path} />;
     return <LargeView key={value.$summary.id} summary={value.$summary} path={path} view={view} />;
   }
+  if (Array.isArray(value) && value.length > 0 && value.every(isFile)) return <Files files={value} path={path} />;
   if (Array.isArray(value)) return value.length ? <Grid rows={value} path={path} /> : <Faint>empty list</Faint>;
   if (isObject(value)) return Object.keys(value).length ? <Fields fields={value} path={path} /> : <Faint>empty</Faint>;
   if (value === undefined) return <Faint>missing</Faint>;
@@ -71,6 +72,20 @@ function Fields({ fields, path }: { fields: JsonObject; path: string }) {
         ))}
       </dl>
       <More shown={shown} of={keys.length} noun="field" onMore={setShown} />
+    </>
+  );
+}
+
+function Files({ files, path }: { files: unknown[]; path: string }) {
+  const [shown, setShown] = useState(FIRST_ROWS);
+  return (
+    <>
+      <div className="value-files">
+        {files.slice(0, shown).map((file, index) => (
+          <ValueView key={index} value={file} path={itemPath(path, index)} />
+        ))}
+      </div>
+      <More shown={shown} of={files.length} noun="file" onMore={setShown} />
     </>
   );
 }

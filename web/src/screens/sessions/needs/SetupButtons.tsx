@@ -9,7 +9,8 @@ import { SetupDialog } from "./SetupDialog";
 const SYSTEMS = { http: "web service", smtp: "mail server", sql: "database", mcp: "MCP server" };
 
 /** A step can use only secrets that were moved out of a workflow. Any other secret needs a connection. */
-const hasForm = ({ kind, name }: Need) => (kind === "secret" ? name.startsWith("workflow.") : !["skill", "extra"].includes(kind));
+const hasForm = ({ kind, name }: Need) =>
+  kind === "secret" ? name.startsWith("workflow.") : !["skill", "extra"].includes(kind);
 
 function labelOf(need: Need) {
   const { kind, name, connection_kind } = need;

@@ -56,7 +56,7 @@ class ModelRegistry:
 
     def get(self, name: str | None = None) -> Model:
         """Returns the named model, or the one in use. Each call gives a new `Model` with its own token count."""
-        info = self._find(name)
+        info = self.find(name)
         return self._model(info, *self._key_of(info), limits.MODEL_TRIES, context_advice(info.base_url))
 
     def connected(self, name: str | None = None) -> bool:
@@ -71,7 +71,7 @@ class ModelRegistry:
         options = []
         for name in [None, *stored.saved] if self._settings.model else stored.saved:
             try:
-                info = self._find(name)
+                info = self.find(name)
                 label, problem = info.model, info.problem
             except Unavailable as error:
                 label, problem = name or self._settings.model, str(error)
@@ -82,12 +82,13 @@ class ModelRegistry:
         self, name: str | None, model: str, work: Callable[[Any], Awaitable[T]], monitor: ProgressMonitor = NO_MONITOR
     ) -> T:
         """Awaits `work` with an `AsyncOpenAI` client for the named endpoint. It is retried and stopped like a reply."""
-        info = self._find(name)
+        info = self.find(name)
         if info.protocol != "openai":
             raise Unavailable(f"The model {model} needs the openai protocol, which {info.base_url} does not speak.")
         key, redactor = self._key_of(info)
         provider = SdkProvider(info, key, set(), redactor, self._settings.model_timeout)
-        return Model(provider, model, redactor=redactor).call(partial(provider.with_client, work), monitor)
+        made = Model(provider, model, redactor=redactor).call(partial(provider.with_client, work), monitor)
+        return redactor()(made) if isinstance(made, str) else made
 
     def embed(self, model: str, texts: list[str]) -> list[list[float]]:
         """Embeds texts with `model`, using the address and key of the model in use."""
@@ -105,7 +106,7 @@ class ModelRegistry:
 
     def settings(self) -> ModelSettings:
         stored = self._stored()
-        in_use = self._find(None) if self._settings.model or stored.default else None
+        in_use = self.find(None) if self._settings.model or stored.default else None
         return ModelSettings(
             in_use=in_use,
             summary=_summary(in_use, stored),
@@ -173,7 +174,7 @@ class ModelRegistry:
         """Builds a model that does not retry, because a person is waiting to see the error."""
         form = trial.form
         if form is None:
-            info = self._find(trial.name)
+            info = self.find(trial.name)
             return info, self._model(info, *self._key_of(info), tries=1)
         key = self._saved_key(trial.name, form.base_url) if form.key is None and trial.name else form.key
         return form, self._model(form, lambda: key, lambda: Redactor({"key": key or ""}), tries=1)
@@ -185,7 +186,7 @@ class ModelRegistry:
         provider = self.providers[endpoint.protocol](endpoint, key, unsupported, redactor, self._settings.model_timeout)
         return Model(provider, endpoint.model, redactor=redactor, tries=tries, context_advice=advice)
 
-    def _find(self, name: str | None) -> ModelInfo:
+    def find(self, name: str | None) -> ModelInfo:
         stored = self._stored()
         if not name and self._settings.model:
             info = _from_environment(self._settings.model)

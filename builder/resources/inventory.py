@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Protocol
 
 from builder.extras import MCP, OCR
@@ -9,15 +10,16 @@ from builder.resources.connections import Connections
 from builder.resources.knowledge.bases import Knowledge
 from builder.store import audit_log, audited_resources, skills
 from builder.store.database import Database
-from contract.errors import BadInput, NotFound
+from contract.errors import BadInput, NotFound, Unavailable
 from contract.files import NAME, files_in
-from contract.models import ENVIRONMENT, ModelOption
+from contract.models import ENVIRONMENT, ModelInfo, ModelOption
 from contract.wording import hint
 from contract.workflow.base import Fallback
 from contract.workflow.bindings import ResourceBinding, resource_bindings
 from contract.workflow.control_steps import PlaceholderStep
 from contract.workflow.data_steps import DocumentTextStep
 from contract.workflow.definition import Workflow
+from contract.workflow.media_steps import MediaStep
 from contract.workflow.placeholders import BROKEN
 from contract.workflow.problems import Need
 from contract.workflow.references import references
@@ -34,6 +36,8 @@ class ModelLookup(Protocol):
     def options(self) -> list[ModelOption]: ...
 
     def connected(self, name: str | None = None) -> bool: ...
+
+    def find(self, name: str | None) -> ModelInfo: ...
 
 
 class SkillLookup(Protocol):
@@ -58,9 +62,25 @@ class Inventory:
                 for binding in resource_bindings(one)
                 if binding.kind == "model" and not self.models.connected(binding.name or None)
             ]
+            needs += [
+                Need(
+                    kind="service",
+                    name=step.id,
+                    reason=problem,
+                    steps=[step.id],
+                    optional=isinstance(step.on_error, Fallback),
+                )
+                for step in walk(one.steps)
+                if isinstance(step, MediaStep) and (problem := self.media_problem(step, step.model))
+            ]
             needs += [*self.knowledge.needs(one), *self.connections.needs(one)]
             needs += [*_placeholders(one), *_broken_references(one), *address_needs(one), *_extras(one)]
         return needs
+
+    def media_problem(self, step: MediaStep, model: str) -> str | None:
+        with suppress(Unavailable):  # a model that is missing is a need of its own
+            return step.problem_at(self.models.find(model))
+        return None
 
     def items(self, kind: ResourceKind) -> list[InventoryItem]:
         with self.db.read() as connection:

@@ -10,6 +10,7 @@ from contract.connections import ConnectionInfo, HttpConnection
 from contract.workflow.bindings import ResourceBinding, resource_bindings
 from contract.workflow.connector_steps import HttpStep
 from contract.workflow.definition import Workflow
+from contract.workflow.media_steps import MediaStep
 from contract.workflow.steps import titles
 from contract.workspace import InventoryItem, Resource, ResourceKind
 
@@ -45,6 +46,9 @@ def _candidates(inventory: Inventory, binding: ResourceBinding, goal: str) -> It
         if kind == "model":
             if binding.name and not planned:  # A person chose the model that a step names.
                 continue
+            media = (step for step in binding.steps if isinstance(step, MediaStep))
+            name = "" if one.name in in_use else one.name
+            problem = problem or next(filter(None, (inventory.media_problem(step, name) for step in media)), None)
             does = "is meant for" if problem else "can do"
             reason = f"{one.about}{', the one in use,' if one.name in in_use else ''} {does} {titles(binding.steps)}."
         elif kind == "connection":

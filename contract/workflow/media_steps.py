@@ -4,13 +4,17 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
+from contract.models import Endpoint
 from contract.workflow.base import ADVANCED, Value
 from contract.workflow.model_steps import IN_USE, ModelStep
+
+REMEDY = "Save a model of a service that can, such as OpenAI, in Settings, and choose it as the step's model."
 
 
 class MediaStep(ModelStep):
     """It uses the address and key of its `model`, with the endpoint's own model for the job."""
 
+    job: ClassVar[str]
     sends: ClassVar[str] = "text"
 
     model_id: str = Field(
@@ -23,12 +27,19 @@ class MediaStep(ModelStep):
     def reach(self) -> str | None:
         return f"Sends {self.sends} to the service of " + (f"the model {self.model}" if self.model else IN_USE)
 
+    def problem_at(self, endpoint: Endpoint) -> str | None:
+        """Why the endpoint cannot do the job, if that is known without asking it. Port 11434 is Ollama's."""
+        if endpoint.protocol == "openai" and (self.model_id or ":11434/" not in f"{endpoint.base_url}/"):
+            return None
+        return f"“{self.title or self.id}” has to {self.job}, which {endpoint.base_url} cannot do. {REMEDY}"
+
 
 class TranscribeStep(MediaStep):
     """Write down the speech in an audio or video file."""
 
     gives = ("text",)
     templated = ("file", "language")
+    job = "transcribe"
     sends = "a recording"
 
     kind: Literal["transcribe"] = "transcribe"
@@ -41,6 +52,7 @@ class SpeechStep(MediaStep):
 
     gives = ("file",)
     templated = ("text", "voice", "file_name")
+    job = "make speech"
 
     kind: Literal["speech"] = "speech"
     text: str
@@ -53,6 +65,7 @@ class PictureStep(MediaStep):
 
     gives = ("file",)
     templated = ("prompt", "size", "file_name")
+    job = "make pictures"
 
     kind: Literal["picture"] = "picture"
     prompt: str

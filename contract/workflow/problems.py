@@ -52,7 +52,9 @@ class Fault(Shape):
 class Need(Shape):
     """Something to connect before a sound workflow can really run."""
 
-    kind: Literal["model", "connection", "secret", "skill", "knowledge", "placeholder", "reference", "address", "extra"]
+    kind: Literal[
+        "model", "connection", "secret", "skill", "knowledge", "placeholder", "reference", "address", "extra", "service"
+    ]
     name: str
     reason: Sentence
     steps: list[str] = []

@@ -4305,7 +4305,17 @@ export interface Coverage {
  * Something to connect before a sound workflow can really run.
  */
 export interface Need {
-  kind: "model" | "connection" | "secret" | "skill" | "knowledge" | "placeholder" | "reference" | "address" | "extra";
+  kind:
+    | "model"
+    | "connection"
+    | "secret"
+    | "skill"
+    | "knowledge"
+    | "placeholder"
+    | "reference"
+    | "address"
+    | "extra"
+    | "service";
   name: string;
   reason: string;
   steps: string[];

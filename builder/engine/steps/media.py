@@ -1,20 +1,29 @@
 """Transcribes recordings, and makes speech and pictures. A test makes neither, and gets a stand-in."""
 
 import io
+import re
 from collections.abc import Callable
+from functools import cache
 from operator import itemgetter
 from pathlib import PurePosixPath
 
 import filetype
 
+from builder.engine.connectors.gateway import Exchange
+from builder.engine.connectors.http_messages import HttpRequest, validate_url
 from builder.engine.context import StepContext, render_field
 from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.values import wrong_type
 from builder.engine.prompting.prompt import TEXT
-from builder.engine.prompting.queries import ModelCaller, ModelQuery, answer
+from builder.engine.prompting.queries import ModelQuery, answer, fault_of
 from builder.engine.result import Result
-from contract.files import file_value, is_file
+from builder.files.formats import media_type
+from builder.llm.media import MediaModel
+from builder.llm.registry import NotConnected
+from contract import limits
+from contract.errors import BadInput, Unavailable
+from contract.files import BYTES, NAME, file_bytes, file_value, is_file
 from contract.shape import JsonObject
 from contract.workflow.media_steps import PictureStep, SpeechStep, TranscribeStep
 
@@ -26,39 +35,75 @@ def transcribe(step: TranscribeStep, context: StepContext) -> Result:
         file = evaluate(step.file, context.scope)
         if not is_file(file):
             raise wrong_type("a file", file)
-    return answer(step, context, ModelQuery(TEXT, lambda text: Result({"text": text}), itemgetter("text"), _unwired))
+    language = re.split("[-_]", _text(step, "language", context).lower())[0]  # endpoints take `pt`, and not `pt-BR`
+
+    def ask(_: object) -> Result:
+        try:
+            data = file_bytes(file)
+        except BadInput as error:
+            raise StepError("bad_input", str(error), field="file") from None
+        if BYTES not in file or media_type(data).startswith(("image", "application")):
+            raise StepError("bad_input", f"{file[NAME]} is not audio or video.", field="file")
+        return Result({"text": _model(step, context).transcribe(data, language)})
+
+    return answer(step, context, ModelQuery(TEXT, lambda text: Result({"text": text}), itemgetter("text"), ask))
 
 
 def speech(step: SpeechStep, context: StepContext) -> Result:
-    _needed(step.text, "text", context)
-    return _made(step, context, lambda: SILENCE, _unwired)
+    text, voice = _text(step, "text", context, limits.SPEECH_CHARACTERS), _text(step, "voice", context)
+    return _made(step, context, lambda: SILENCE, lambda: _model(step, context).speak(text, voice))
 
 
 def picture(step: PictureStep, context: StepContext) -> Result:
-    _needed(step.prompt, "prompt", context)
-    return _made(step, context, _stand_in_picture, _unwired)
+    prompt = _text(step, "prompt", context, limits.PICTURE_PROMPT_CHARACTERS)
+    size = re.sub(r"(?<=\d) *[X×*x] *", "x", _text(step, "size", context))
+
+    def draw() -> bytes:
+        model = _model(step, context)
+        made = model.draw(prompt, size)
+        if isinstance(made, str):  # fetched like any address: past the guard, and with no key
+            request = HttpRequest("GET", validate_url(made), stopped=context.monitor.stopped)
+            reply = context.services.gateway.send(request, writes=False).reply
+            made = file_bytes(reply["file"]) if reply and is_file(reply["file"]) and reply["status"] == 200 else b""
+        if not media_type(made).startswith("image/"):
+            raise StepError("bad_reply", f"The model {model.name} sent something that is not a picture.")
+        return made
+
+    return _made(step, context, _stand_in_picture, draw)
 
 
-def _unwired(caller: ModelCaller) -> Result:
-    raise StepError("unavailable", "This step cannot call an endpoint yet.")
+def _model(step: TranscribeStep | SpeechStep | PictureStep, context: StepContext) -> MediaModel:
+    if context.services.models is None:
+        raise NotConnected("No model is connected.")
+    return MediaModel(context.services.models, step, step.kind, context.monitor)
 
 
-def _needed(template: str, field: str, context: StepContext) -> str:
-    if text := render_field(template, field, context.scope).strip():
-        return text
-    raise StepError("bad_input", f"The {field} is empty.", field=field)
+def _text(step: object, field: str, context: StepContext, limit: int = 0) -> str:
+    """A field with a limit must not be empty."""
+    text = render_field(getattr(step, field), field, context.scope).strip()
+    if limit and not text:
+        raise StepError("bad_input", f"The {field} is empty.", field=field)
+    if 0 < limit < len(text):
+        raise StepError("limit", f"The {field} is longer than the limit of {limit:,} characters.", field=field)
+    return text
 
 
 def _made(
-    step: SpeechStep | PictureStep,
-    context: StepContext,
-    stand_in: Callable[[], bytes],
-    make: Callable[[ModelCaller], Result],
+    step: SpeechStep | PictureStep, context: StepContext, stand_in: Callable[[], bytes], make: Callable[[], bytes]
 ) -> Result:
-    name = render_field(step.file_name, "file_name", context.scope).strip() or step.id
+    """A test with real writes makes a real file, so that no stand-in is sent to anyone."""
+    name = _text(step, "file_name", context) or "-".join([step.id, *(str(index + 1) for index in context.path)])
+    if (pin := context.pinned_reply()) is not None and context.example and not context.example.generated:
+        if not is_file(pin):
+            raise StepError("bad_input", f"The reply pinned for {context.name} must be a file.")
+        return Result({"file": dict(pin)}, source="pinned", exchange=Exchange(key=context.name, reply=dict(pin)))
     if context.example and not context.services.gateway.makes_writes:
         return Result({"file": _file(f"simulated-{name}", stand_in())}, source="simulated")
-    return answer(step, context, ModelQuery({}, lambda file: Result({"file": file}), itemgetter("file"), make))
+    try:
+        return Result({"file": _file(name, make())})
+    except (StepError, Unavailable) as error:
+        fault = fault_of(error)
+        return Result({}, fault=fault, failure="transient" if fault.code == "bad_reply" else None)
 
 
 def _file(name: str, data: bytes) -> JsonObject:
@@ -68,6 +113,7 @@ def _file(name: str, data: bytes) -> JsonObject:
     return file_value(f"{stem}.{filetype.guess_extension(data)}", data)
 
 
+@cache
 def _stand_in_picture() -> bytes:
     from PIL import Image, ImageDraw
 

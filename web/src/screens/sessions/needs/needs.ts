@@ -9,6 +9,7 @@ import { useOffer, useSession } from "../../../shared/session/store";
 
 export const NEED_LABELS: Record<Need["kind"], { badge: string; lack: string }> = {
   model: { badge: "Needs a model", lack: "Its model is not connected" },
+  service: { badge: "Needs another service", lack: "The service of its model cannot do this" },
   knowledge: { badge: "Needs knowledge", lack: "Its knowledge base is not ready" },
   connection: { badge: "Needs a connection", lack: "Its connection is not ready" },
   secret: { badge: "Needs a secret", lack: "Its secret is not saved" },

@@ -33,7 +33,7 @@ function slotsOf({ inputs, steps }: Workflow) {
   return { inputs: Object.entries(inputs).map(([name, { type }]) => ({ name, type })), outputs: slots([...outputs]) };
 }
 
-const ASKS_A_MODEL = ["llm", "classify", "extract_fields", "agent"];
+const ASKS_A_MODEL = ["llm", "classify", "extract_fields", "agent", "transcribe"];
 
 const pinnableIn = ({ steps }: Workflow) =>
   allSteps(steps).flatMap((step) => {

@@ -103,7 +103,23 @@ class Preset(Shape):
     base_url: str
     needs_key: bool
     hint: str = Field(description="How to get it ready.")
+    key_prefixes: list[str] = Field(default=[], description="A key that starts with one is surely this provider's.")
     wider_context: str = Field(description="What to do when its context window is too small.")
+
+
+class ProviderOffer(Preset):
+    key_variable: str | None = Field(description="The variable of the environment that holds a key for it.")
+
+
+class ProviderOffers(Shape):
+    providers: list[ProviderOffer]
+
+
+class ConnectRequest(Shape):
+    provider: str
+    key: Key = Field(default="", repr=False)
+    key_from_environment: bool = False
+    model: ModelId = Field(default="", description="Empty: one is picked from the provider's list.")
 
 
 class ModelSettings(Shape):
@@ -126,6 +142,12 @@ class ModelTest(Shape):
     remedy: str | None = None
     seconds: float
     tokens: int = Field(description="What the test used, as the endpoint counted.")
+
+
+class ConnectResult(Shape):
+    model: str = Field(description="It is now the default, if it passed the test.")
+    models: list[str] = Field(description="The provider's list, unless a model was named.")
+    test: ModelTest
 
 
 class SecretValue(Shape):

@@ -84,7 +84,7 @@ def database_url(request):
 def own_environment(tmp_path, monkeypatch, database_url):
     """No test sees the developer's settings, keys or data."""
     for name in list(os.environ):
-        if name.startswith(("SAYFLOW_", "OPENAI_", "ANTHROPIC_")):
+        if name.startswith(("SAYFLOW_", "OPENAI_", "ANTHROPIC_", "GEMINI_", "DEEPSEEK_", "OPENROUTER_", "OLLAMA_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("SAYFLOW_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("SAYFLOW_TOKEN", TOKEN)

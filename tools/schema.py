@@ -29,7 +29,7 @@ from contract.summaries import Summary
 
 SENT: list[Any] = [
     Submission,
-    *(models.ModelForm, models.ModelTrial, models.ModelChoice, models.SecretValue),
+    *(models.ModelForm, models.ModelTrial, models.ModelChoice, models.ConnectRequest, models.SecretValue),
     *(connections.ConnectionForm, connections.CurlLine),
     api.RunRequest,
     *(publishing.ScheduleForm, publishing.LiveChoice),
@@ -61,7 +61,14 @@ RECEIVED: list[Any] = [
     ),
     editing.RevertPreview,
     editing.ExportedFile,
-    *(models.ModelSettings, models.ModelList, models.ModelTest, models.SecretList),
+    *(
+        models.ModelSettings,
+        models.ModelList,
+        models.ModelTest,
+        models.ProviderOffers,
+        models.ConnectResult,
+        models.SecretList,
+    ),
     *(shape for _, shape in inspect.getmembers(api, inspect.isclass) if shape.__module__ == api.__name__),
 ]
 CONSTANTS = {

@@ -14,6 +14,7 @@ PRESETS = [
         base_url="https://api.openai.com/v1",
         needs_key=True,
         hint="Make a key at platform.openai.com.",
+        key_prefixes=["sk-proj-", "sk-svcacct-"],  # a plain sk- is used by many others too
         wider_context=LARGER_MODEL,
     ),
     Preset(
@@ -23,6 +24,26 @@ PRESETS = [
         base_url="https://api.anthropic.com",
         needs_key=True,
         hint="Make a key in the Claude Console.",
+        key_prefixes=["sk-ant-"],
+        wider_context=LARGER_MODEL,
+    ),
+    Preset(
+        name="gemini",
+        title="Gemini",
+        protocol="openai",
+        base_url="https://generativelanguage.googleapis.com/v1beta/openai",
+        needs_key=True,
+        hint="Make a key in Google AI Studio.",
+        key_prefixes=["AIza"],
+        wider_context=LARGER_MODEL,
+    ),
+    Preset(
+        name="deepseek",
+        title="DeepSeek",
+        protocol="openai",
+        base_url="https://api.deepseek.com",
+        needs_key=True,
+        hint="Make a key at platform.deepseek.com.",
         wider_context=LARGER_MODEL,
     ),
     Preset(
@@ -59,6 +80,7 @@ PRESETS = [
         base_url="https://openrouter.ai/api/v1",
         needs_key=True,
         hint="Make a key at openrouter.ai.",
+        key_prefixes=["sk-or-"],
         wider_context=LARGER_MODEL,
     ),
 ]

@@ -103,10 +103,40 @@ def test_a_missing_model_is_connected_from_the_review_with_no_rebuild(visitor):
         assert (len(model.bodies), visitor.cards("change_set").count()) == (1, changes)
 
 
-def test_a_prompt_is_written_from_a_hint_and_used_only_when_taken(visitor):
+def connect_from_home(visitor, monkeypatch):
+    page = visitor.page
+    with ModelServer(then=says("OK", usage=Usage(8000, 1))) as model:
+        monkeypatch.setenv("DEEPSEEK_BASE_URL", model.address("openai"))
+        monkeypatch.setenv("DEEPSEEK_API_KEY", "sk-from-the-environment")
+        monkeypatch.setenv("OLLAMA_HOST", model.url)
+        page.reload()
+        visitor.box("Your goal").fill(BIG_GOAL)
+        expect(page.get_by_role("button", name="Use DEEPSEEK_API_KEY")).to_be_visible()
+        page.get_by_label("Provider's key").fill("sk-ant-never-sent")
+        expect(visitor.button("Connect to Anthropic")).to_be_visible()
+        page.get_by_label("Provider's key").fill("")
+        assert model.requests == []
+        model.turns = ["OK", says("?", usage=Usage(2048, 1))]
+        page.get_by_role("button", name="Use Ollama").click()
+        expect(page.get_by_role("group", name="What to do")).to_contain_text("OLLAMA_CONTEXT_LENGTH")
+        page.get_by_label("Provider's key").fill(KEY)
+        expect(page.get_by_text("Whose key is this?")).to_be_visible()
+        page.get_by_role("button", name=f"DeepSeek 127.0.0.1:{model.port}").click()
+        expect(page.get_by_text("Plans are made by large.")).to_be_visible()
+        page.get_by_role("textbox", name="Model").click()
+        page.get_by_role("option", name="tiny").click()
+        expect(page.get_by_text("Plans are made by tiny.")).to_be_visible()
+        assert model.requests[-1].headers["Authorization"] == f"Bearer {KEY}"
+    expect(visitor.box("Your goal")).to_have_value(BIG_GOAL)
+    assert KEY not in page.content() + page.evaluate("JSON.stringify([sessionStorage, localStorage])")
+
+
+def test_a_model_is_connected_at_home_and_its_prompt_from_a_hint_is_used_only_when_taken(visitor, monkeypatch):
+    connect_from_home(visitor, monkeypatch)
     page, prompt = visitor.page, "Put this into French: {{ inputs.text }}"
     with ModelServer({"prompt": prompt}) as model:
         page.request.put("/api/models/saved/local", data=model.form().model_dump())
+        page.request.put("/api/models/choice", data={"default": "local"})
         visitor.open_file(json.dumps({"sayflow": 1, **asking().model_dump(mode="json")}))
         visitor.steps("[data-step=ask]").click()
         visitor.press("Write the prompt from my hint")

@@ -58,6 +58,8 @@ export type Contract =
   | ComputeStep
   | ConfirmResources
   | Connect
+  | ConnectRequest
+  | ConnectResult
   | ConnectionForm
   | ConnectionInfo
   | ConnectionList
@@ -199,6 +201,8 @@ export type Contract =
   | ProgressFrame
   | PromptRequest
   | ProvideTestdata
+  | ProviderOffer
+  | ProviderOffers
   | PruneResult
   | PublicLink
   | Publication
@@ -4662,6 +4666,37 @@ export interface Connect {
   source: string;
   target: string;
 }
+export interface ConnectRequest {
+  provider: string;
+  key?: string;
+  key_from_environment?: boolean;
+  /**
+   * Empty: one is picked from the provider's list.
+   */
+  model?: string;
+}
+export interface ConnectResult {
+  /**
+   * It is now the default, if it passed the test.
+   */
+  model: string;
+  /**
+   * The provider's list, unless a model was named.
+   */
+  models: string[];
+  test: ModelTest;
+}
+export interface ModelTest {
+  ok: boolean;
+  outcome: "ready" | "failed" | "small_context" | "unsure";
+  message: string;
+  remedy: string | null;
+  seconds: number;
+  /**
+   * What the test used, as the endpoint counted.
+   */
+  tokens: number;
+}
 export interface ConnectionForm {
   settings: HttpConnectionSent | SmtpConnectionSent | SqlConnectionSent | McpConnectionSent;
   /**
@@ -5484,20 +5519,13 @@ export interface Preset {
    */
   hint: string;
   /**
+   * A key that starts with one is surely this provider's.
+   */
+  key_prefixes: string[];
+  /**
    * What to do when its context window is too small.
    */
   wider_context: string;
-}
-export interface ModelTest {
-  ok: boolean;
-  outcome: "ready" | "failed" | "small_context" | "unsure";
-  message: string;
-  remedy: string | null;
-  seconds: number;
-  /**
-   * What the test used, as the endpoint counted.
-   */
-  tokens: number;
 }
 /**
  * What to test, or list the models of: a form, a saved model, or with neither the model in use.
@@ -5754,6 +5782,32 @@ export interface ProvideTestdata {
    * Replace the examples as they now stand, with nothing merged.
    */
   exact?: boolean;
+}
+export interface ProviderOffer {
+  name: string;
+  title: string;
+  protocol: "openai" | "anthropic";
+  base_url: string;
+  needs_key: boolean;
+  /**
+   * How to get it ready.
+   */
+  hint: string;
+  /**
+   * A key that starts with one is surely this provider's.
+   */
+  key_prefixes: string[];
+  /**
+   * What to do when its context window is too small.
+   */
+  wider_context: string;
+  /**
+   * The variable of the environment that holds a key for it.
+   */
+  key_variable: string | null;
+}
+export interface ProviderOffers {
+  providers: ProviderOffer[];
 }
 /**
  * What was removed, or would be.

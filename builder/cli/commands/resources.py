@@ -7,7 +7,7 @@ import click
 from builder.cli.context import open_app
 from builder.cli.results import CommandResult, json_option, text_result
 from builder.cli.terminal import is_interactive, read_secret, show
-from contract.errors import BadInput
+from contract.errors import BadInput, explain
 
 if TYPE_CHECKING:
     from builder.app import App
@@ -51,7 +51,7 @@ def audit(kind: "ResourceKind", name: str, undo: bool) -> CommandResult:
 @json_option
 @click.pass_context
 def models(context: click.Context) -> CommandResult | None:
-    """Show or test the models. They are set up in the page, or with SAYFLOW_MODEL."""
+    """Connect, show or test the models."""
     return None if context.invoked_subcommand else context.invoke(show_models)
 
 
@@ -59,12 +59,56 @@ def models(context: click.Context) -> CommandResult | None:
 @json_option
 def show_models() -> CommandResult:
     """Say which model is in use and why, and name the saved ones."""
+    from builder.llm.connecting import offers
+
     settings = open_app().models.settings()
     saved = [f"  {m.name}: {m.model} at {m.base_url}{', with a key' if m.has_key else ''}" for m in settings.saved]
     failed = {f"{m.name} is not ready. {m.problem}" for m in (settings.in_use, *settings.saved) if m and m.problem}
     data = settings.model_dump(mode="json", exclude={"presets"})
-    how = [] if settings.in_use else ["Connect one in the page's Settings, or set SAYFLOW_MODEL."]
+    how = [] if settings.in_use else ["Connect one with `sayflow models connect`, or set SAYFLOW_MODEL."]
+    found = [offer for offer in offers() if offer.key_variable and not settings.in_use]
+    how += [f"To use {offer.key_variable}: sayflow models connect {offer.name} --from-env" for offer in found]
     return text_result(data, settings.summary, *how, *(["Saved:", *saved] if saved else []), *sorted(failed))
+
+
+@models.command("connect")
+@click.argument("provider", required=False)
+@click.option("--from-env", is_flag=True, help="Take the key from the provider's variable, such as GEMINI_API_KEY.")
+@click.option("--model", default="", help="Otherwise one is picked from the provider's list.")
+@json_option
+def connect_model(provider: str | None, from_env: bool, model: str) -> CommandResult:
+    """Test a provider's model and make it the default. The key is asked for, or read from standard input.
+
+    PROVIDER is openai, anthropic, gemini, deepseek, openrouter or ollama. Leave it out if the key's start tells it.
+    """
+    from pydantic import ValidationError
+
+    from builder.llm.connecting import connect, offers, provider_of
+    from contract.models import ConnectRequest
+
+    found = [offer for offer in offers() if offer.key_variable and provider in (None, offer.name)]
+    for offer in found if is_interactive() and not from_env else ():
+        if from_env := click.confirm(f"Use {offer.key_variable} at {offer.base_url}?", err=True):
+            provider = offer.name
+            break
+    key = "" if from_env or provider == "ollama" else read_secret("Key").strip()
+    if not provider and (maker := provider_of(key)):
+        provider = maker.name
+    elif not provider and key and is_interactive():
+        show(*(f"{offer.name}: {offer.base_url}" for offer in offers() if offer.needs_key), stderr=True)
+        provider = click.prompt("Whose key is it?", err=True)
+    elif from_env and not provider and len(found) == 1:
+        provider = found[0].name
+    try:
+        request = ConnectRequest(provider=provider or "", key=key, key_from_environment=from_env, model=model)
+    except ValidationError as error:
+        raise BadInput(f"That cannot be used: {explain(error)}.") from None
+
+    registry = open_app().models
+    result = connect(registry, request)
+    test = result.test
+    lines = filter(None, [test.message, test.remedy, registry.settings().summary if test.ok else "Nothing was saved."])
+    return text_result(result.model_dump(mode="json"), *lines, error=None if test.ok else test.message)
 
 
 @models.command("test")

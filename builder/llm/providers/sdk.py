@@ -44,7 +44,8 @@ class SdkProvider:
         async def names(client: Any) -> list[str]:
             # Anthropic's list comes in pages of 20; the other protocol has no pages.
             options = {"limit": 1000} if self.endpoint.protocol == "anthropic" else {}
-            return [str(model.id) for model in (await client.models.list(**options, timeout=LISTING_SECONDS)).data]
+            page = await client.models.list(**options, timeout=LISTING_SECONDS)
+            return [str(model.id) for model in page.data or []]  # Ollama gives null if it has none.
 
         return await self.with_client(names)
 

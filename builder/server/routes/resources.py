@@ -2,6 +2,7 @@
 
 from flask import Blueprint, Response, request
 
+from builder.llm import connecting
 from builder.resources.connection_catalog import presets
 from builder.resources.curl import from_curl
 from builder.resources.dependents import find_dependents
@@ -13,7 +14,16 @@ from contract.connections import ConnectionForm, ConnectionList, CurlLine, McpCo
 from contract.editing import PlanNeeds
 from contract.errors import BadInput, NotFound
 from contract.knowledge import AddDocumentRequest, Search
-from contract.models import ModelChoice, ModelForm, ModelList, ModelTrial, SecretList, SecretValue
+from contract.models import (
+    ConnectRequest,
+    ModelChoice,
+    ModelForm,
+    ModelList,
+    ModelTrial,
+    ProviderOffers,
+    SecretList,
+    SecretValue,
+)
 from contract.workspace import AuditMark, DependentList, ResourceRef
 
 routes = Blueprint("resources", __name__, url_prefix="/api")
@@ -144,6 +154,16 @@ def list_provider_models() -> Response:
 @routes.post("/models/test", role="admin")
 def test_model() -> Response:
     return reply(app().models.test(body(ModelTrial)))
+
+
+@routes.get("/models/providers", role="admin")
+def list_providers() -> Response:
+    return reply(ProviderOffers(providers=connecting.offers()))
+
+
+@routes.post("/models/connect", role="admin")
+def connect_model() -> Response:
+    return reply(connecting.connect(app().models, body(ConnectRequest)))
 
 
 @routes.get("/secrets", role="admin")

@@ -19,7 +19,7 @@ def test_a_model_is_listed_tested_saved_chosen_and_removed_and_its_key_never_com
         ]
     assert [(reply.status_code, KEY in reply.text) for reply in replies] == [(200, False)] * 7
     empty, listed, saved, tested, chosen, secrets, removed = (reply.json() for reply in replies)
-    assert (empty["in_use"], len(empty["presets"])) == (None, 6)
+    assert (empty["in_use"], len(empty["presets"])) == (None, 8)
     assert listed == {"models": ["large", "tiny"]}
     assert saved["in_use"]["has_key"]
     assert "did not accept the key" in tested["message"]

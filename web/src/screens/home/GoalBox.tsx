@@ -6,13 +6,14 @@ import { navigate } from "wouter/use-browser-location";
 import { post } from "../../api/http";
 import { useAction } from "../../api/query";
 import type { SessionView } from "../../contract";
-import { ConnectModel } from "../../shared/resources/ConnectModel";
+import { RequireRole } from "../../shared/auth/user";
 import { modelsQuery, plannerOf } from "../../shared/resources/queries";
 import { startSession } from "../../shared/session/start";
 import { submitOnEnter } from "../../ui/keyboard";
 import { ErrorMessage } from "../../ui/States";
 import { useStoredState } from "../../ui/storage";
 import { OpenFile } from "./OpenFile";
+import { QuickConnect } from "./QuickConnect";
 
 export function GoalBox() {
   const [goal, setGoal] = useStoredState("goal", "");
@@ -54,6 +55,9 @@ export function GoalBox() {
       </form>
       <ErrorMessage>{mutation.error}</ErrorMessage>
       <PlannerNote />
+      <RequireRole from="admin">
+        <QuickConnect />
+      </RequireRole>
     </Stack>
   );
 }
@@ -63,14 +67,11 @@ function PlannerNote() {
   if (error) return <ErrorMessage>{error.message}</ErrorMessage>;
   const offline = "The offline planner builds plain table, text, formula and web request jobs.";
   return (
-    <Group justify="center" gap="0 4px" mih={22}>
-      <Text size="xs" c="dimmed" ta="center">
-        {settings && !settings.in_use && `No model is connected. ${offline}`}
-        {settings?.in_use &&
-          (settings.offline ? `You chose to plan offline. ${offline}` : `Plans are made by ${plannerOf(settings)}.`)}
-      </Text>
-      {settings && !settings.in_use && <ConnectModel size="compact-xs" variant="subtle" leftSection={null} />}
-    </Group>
+    <Text size="xs" c="dimmed" ta="center" mih={22}>
+      {settings && !settings.in_use && `No model is connected. ${offline}`}
+      {settings?.in_use &&
+        (settings.offline ? `You chose to plan offline. ${offline}` : `Plans are made by ${plannerOf(settings)}.`)}
+    </Text>
   );
 }
 

@@ -21,6 +21,7 @@ const OTHER: Preset = {
   base_url: "",
   needs_key: false,
   hint: "Any endpoint that speaks OpenAI's or Anthropic's protocol.",
+  key_prefixes: [],
   wider_context: "",
 };
 

@@ -46,4 +46,5 @@ OCR = Extra("ocr", "Reading the text of scans and pictures", ("rapidocr", "onnxr
 MCP = Extra("mcp", "Calling MCP servers", ("mcp",))
 POSTGRES = Extra("postgres", "Using PostgreSQL", ("psycopg", "psycopg_pool", "procrastinate"))
 EMBEDDINGS = Extra("embeddings", "Searching knowledge by meaning on this machine", ("fastembed",))
-EXTRAS = (OCR, MCP, POSTGRES, EMBEDDINGS)
+DIAGRAMS = Extra("diagrams", "Drawing Mermaid diagrams", ("merman",))
+EXTRAS = (OCR, DIAGRAMS, MCP, POSTGRES, EMBEDDINGS)

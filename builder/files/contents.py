@@ -1,5 +1,6 @@
 """Reads file values as text or rows, and builds files from rows."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
@@ -115,7 +116,17 @@ def _comparable_file(expected: Json, file: dict[str, str]) -> tuple[Json, Json]:
         return expected, [_typed_like(wanted, row) for wanted, row in zip_longest(expected[: len(rows)], rows)]
     if isinstance(expected, str):
         return _lines(expected), _lines(file_text(file))
+    if isinstance(expected, dict) and is_matcher(expected) and _shows(file, expected.get("$contains")):
+        expected = expected | {"$contains": ""}
     return expected, file_text(file) if is_matcher(expected) else dict(file)
+
+
+def _shows(file: dict[str, str], phrase: Json) -> bool:
+    """Returns whether a reader of a PDF or a web page sees the phrase, which a line's end or a tag may interrupt."""
+    if not isinstance(phrase, str) or not file[NAME].lower().endswith((".pdf", ".html")):
+        return False
+    pattern = r"\s+".join(r"\n?".join(map(re.escape, word)) for word in phrase.split())
+    return bool(re.search(pattern, isolated(_text_of, file_bytes(file), file[NAME]), re.IGNORECASE))
 
 
 def _lines(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Runs a reader in a worker process, so that no file can take the server's memory or hold it for long."""
+"""Runs a reader or writer in a worker process, so that no file can take the server's memory or hold it for long."""
 
 import atexit
 import pickle
@@ -30,13 +30,17 @@ def isolated_pictures(read: Callable[[bytes, str, Sequence[int]], T], data: byte
     return cast(T, _ask(_picture_workers, (read, (data, name, pages), {}), seconds, memory))
 
 
-def _ask(workers: ProcessPool, call: object, seconds: int, memory: int) -> object:
+def isolated_writer(write: Callable[..., bytes], *args: object) -> bytes:
+    return cast(bytes, _ask(_writers, (write, args, {}), limits.WRITE_SECONDS, limits.WRITE_MEMORY_BYTES, "make"))
+
+
+def _ask(workers: ProcessPool, call: object, seconds: int, memory: int, verb: str = "read") -> object:
     try:
         reply = workers.ask(pickle.dumps(call), seconds, memory)
     except TimeoutError:
-        raise BadInput(f"The file takes more than the limit of {seconds} seconds to read. Split it.") from None
+        raise BadInput(f"The file takes more than the limit of {seconds} seconds to {verb}. Split it.") from None
     except MemoryError:
-        raise BadInput(f"The file takes more than the limit of {memory // limits.MB} MB to read. Split it.") from None
+        raise BadInput(f"The file takes more than the limit of {memory // limits.MB} MB to {verb}. Split it.") from None
     except ChildProcessError:
         raise BadInput("The file is damaged, or nested too deeply, and cannot be read. Save it again.") from None
     result, notes = pickle.loads(reply)
@@ -50,5 +54,6 @@ def _ask(workers: ProcessPool, call: object, seconds: int, memory: int) -> objec
 _workers = ProcessPool(reader, memory=limits.READ_MEMORY_BYTES)
 # These keep the OCR models loaded, which would leave no room under the lower limit.
 _picture_workers = ProcessPool(reader, memory=limits.READ_MOST_MEMORY_BYTES, size=2)
-atexit.register(_workers.close)
-atexit.register(_picture_workers.close)
+_writers = ProcessPool(reader, memory=limits.WRITE_MEMORY_BYTES, size=2)
+for _pool in (_workers, _picture_workers, _writers):
+    atexit.register(_pool.close)

@@ -117,7 +117,7 @@ class FormatStep(BaseStep):
 
 
 class ChartStep(BaseStep):
-    """Draw rows as a chart, or SVG text as it is, in a PNG file."""
+    """Draw rows as a chart, or SVG or Mermaid text as a picture, in a PNG file."""
 
     family = "data"
     gives = ("file",)
@@ -130,8 +130,11 @@ class ChartStep(BaseStep):
     y: str | list[str] = Field(default="", description="The column of numbers, or several.")
     series: str = Field(default="", description="A column whose values each get a colour.")
     heading: str = Field(default="", description="Drawn above the chart.")
-    source: str = Field(default="", description="SVG to draw in place of rows.")
+    source: str = Field(default="", description="SVG or Mermaid, in place of rows.")
     file_name: str = Field(default="", json_schema_extra=ADVANCED)
+
+    def y_columns(self) -> list[str]:
+        return [self.y] if isinstance(self.y, str) else self.y
 
 
 class TableStep(BaseStep):

@@ -12,7 +12,7 @@ from contract.workflow.base import OUTCOME_NAMES, Fallback
 from contract.workflow.conditions import Comparison
 from contract.workflow.connector_steps import HttpStep, SqlStep, is_web_address
 from contract.workflow.control_steps import FailStep, SkillStep, VariablesStep, WaitStep
-from contract.workflow.data_steps import CodeStep, ExtractPatternStep, TemplateStep
+from contract.workflow.data_steps import ChartStep, CodeStep, ExtractPatternStep, TemplateStep
 from contract.workflow.definition import Workflow
 from contract.workflow.jinja_text import template_obstacle
 from contract.workflow.matching import MATCHERS, matcher_problem, pattern_problem
@@ -90,6 +90,9 @@ def _problems(step: Step) -> Iterator[tuple[str, str | None]]:
         yield "message", "Say why the run fails."
     if isinstance(step, HttpStep | WaitStep) and (host := LITERAL_HOST.match((step.url or "").strip())):
         yield "url", None if is_web_address(f"http://{host[1]}") else "The address's host or port cannot be read."
+    if isinstance(step, ChartStep) and not step.source:
+        for field in ("rows", "x", "y"):
+            yield field, None if getattr(step, field) else "A chart needs `rows`, `x` and `y`, or else `source`."
     if isinstance(step, WaitStep):
         yield "until", _wait_problem(step)
     for field, part in templated_parts(step):

@@ -684,7 +684,7 @@ export interface FormatStepSent {
   pictures?: JsonValue;
 }
 /**
- * Draw rows as a chart, or SVG text as it is, in a PNG file.
+ * Draw rows as a chart, or SVG or Mermaid text as a picture, in a PNG file.
  */
 export interface ChartStepSent {
   id: string;
@@ -726,7 +726,7 @@ export interface ChartStepSent {
    */
   heading?: string;
   /**
-   * SVG to draw in place of rows.
+   * SVG or Mermaid, in place of rows.
    */
   source?: string;
   file_name?: string;
@@ -2869,7 +2869,7 @@ export interface FormatStep {
   pictures: JsonValue;
 }
 /**
- * Draw rows as a chart, or SVG text as it is, in a PNG file.
+ * Draw rows as a chart, or SVG or Mermaid text as a picture, in a PNG file.
  */
 export interface ChartStep {
   id: string;
@@ -2911,7 +2911,7 @@ export interface ChartStep {
    */
   heading: string;
   /**
-   * SVG to draw in place of rows.
+   * SVG or Mermaid, in place of rows.
    */
   source: string;
   file_name: string;

@@ -1,10 +1,29 @@
-"""Draws rows as a chart."""
+"""Draws rows as a chart, or SVG or Mermaid text as a picture."""
 
-from builder.engine.errors import StepError
-from builder.engine.language.expressions import Scope
+from builder.engine.errors import in_field
+from builder.engine.language.expressions import Scope, evaluate
+from builder.engine.language.values import find, known, need_list, need_object, need_text
+from builder.engine.steps.format import file_name, made
+from builder.files.writers import draw
 from contract.shape import JsonObject
 from contract.workflow.data_steps import ChartStep
 
 
 def run(step: ChartStep, scope: Scope) -> JsonObject:
-    raise StepError("bad_input", "Sayflow cannot draw charts yet.")
+    name = file_name(step, scope, "png")
+    if step.source:
+        with in_field("source"):
+            return made(name, draw, "svg", need_text(evaluate(step.source, scope)))
+    with in_field("heading"):
+        heading = need_text(evaluate(step.heading, scope))
+    with in_field("rows"):
+        rows = list(map(need_object, need_list(evaluate(step.rows, scope))))
+    columns = {}
+    for field, column in (("x", step.x), ("series", step.series), *(("y", column) for column in step.y_columns())):
+        if column:
+            with in_field(field):
+                if rows and not any(column in row for row in rows):
+                    known(find(rows[0], column))
+            columns[column] = [row.get(column) for row in rows]
+    with in_field("rows"):
+        return made(name, draw, "chart", step, columns, heading)

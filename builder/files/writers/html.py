@@ -1,6 +1,5 @@
 """Writes HTML whose styles are all inline, so that it also serves as the body of a mail."""
 
-import base64
 from collections.abc import Callable
 from html import escape
 
@@ -24,11 +23,7 @@ _STYLES = {
 _BODY = "font-family:system-ui,'Segoe UI',Arial,sans-serif;line-height:1.55;color:#222;overflow-wrap:break-word"
 
 
-def data_url(picture: Picture) -> str:
-    return f"data:image/{picture.format};base64,{base64.b64encode(picture.data).decode()}"
-
-
-def html_body(tokens: list[Token], source: Callable[[Picture], str] = data_url) -> str:
+def html_body(tokens: list[Token], source: Callable[[Picture], str] = Picture.data_url) -> str:
     """`source` gives the address of each picture, such as `cid:...` in a mail."""
     return f'<div style="{_BODY}">\n{_html(tokens, source)}</div>'
 

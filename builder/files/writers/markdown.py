@@ -15,12 +15,20 @@ from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 
 from builder.files.notes import note
-from builder.files.writers.markdown_text import protect, restore, unfenced
+from builder.files.writers.markdown_text import PROTECTED, escape, protect, restore, unfenced
 from builder.files.writers.pictures import load_picture
+from contract.errors import BadInput
 
+_DEEPEST = 90  # The parser drops what lies below 100 levels.
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _SAFE_LINK = re.compile(r"https?://|mailto:|tel:", re.IGNORECASE)
+_PORTABLE = re.compile(
+    r"(?P<code>(?s:^ *(?P<fence>`{3,}|~{3,}).*?(?:^ *(?P=fence)|\Z))|\\[!-~]|(?P<ticks>`+).+?(?P=ticks))"
+    r'|(?P<image>!?)\[(?P<label>[^][]*)\]\( *<?(?P<address>(?:[^\s()<>]|\(\S*?\))*)>?(?P<title> "[^"]*")? *\)'
+    rf"|(?P<value>(?<!\w)\w*{PROTECTED}(?:\w|{PROTECTED})*)|(?P<tag><(?!br ?/?>|https?:)(?=[a-z/!?]))",
+    re.MULTILINE | re.IGNORECASE,
+)
 _NUMBER = re.compile(r"[-+−(]?(?:[A-Z]{0,3} ?[$€£¥￥₹₩]? ?)[-−]?\d[\d,. ]*(?:[%kKMB€万亿元]|[A-Z]{3})?\)?|[-–—]?")
 
 
@@ -29,15 +37,44 @@ def parse(text: str, pictures: Mapping[str, bytes]) -> list[Token]:
 
     Pictures that the text never names are added at the end. HTML stays text, and nothing is fetched.
     """
-    text = unfenced(_CONTROL.sub(" ", text).strip())
+    tokens, used = _PARSER.parse(_tidied(text, pictures)), set[bytes]()
+    _finish(tokens, pictures, used)
+    _finish(rest := _PARSER.parse(_unnamed(pictures, used)), pictures, used)
+    return tokens + rest
+
+
+def portable(text: str, pictures: Mapping[str, bytes]) -> str:
+    """Returns the Markdown as it was written, but with its pictures in it, and its values and HTML escaped."""
+
+    def rewrite(found: re.Match[str]) -> str:
+        if found["code"]:
+            return restore(found["code"])
+        if found["value"] or found["tag"]:
+            return escape(restore(found[0]), starts_line=found.string[found.start() - 1 : found.start()] in "\n")
+        label, address = _PORTABLE.sub(rewrite, found["label"]), restore(found["address"])
+        if found["image"] and (data := _find_picture(address, pictures)):
+            used.add(data)
+            return f"![{label}]({load_picture(data, address[:60]).data_url()})"
+        if found["image"]:
+            return escape(_missing(restore(found["label"]), address))
+        if _SAFE_LINK.match(address) or not re.search("[:&]", address):
+            return f"[{label}]({normalizeLink(address)}{found['title'] or ''})"
+        return f"{label} ({escape(address)})"
+
+    used = set[bytes]()
+    text = _PORTABLE.sub(rewrite, _tidied(text, pictures))
+    return f"{text}\n\n{_PORTABLE.sub(rewrite, _unnamed(pictures, used))}".rstrip() + "\n"
+
+
+def _tidied(text: str, pictures: Mapping[str, bytes]) -> str:
     for name in pictures:  # Markdown allows no space in an address.
         text = text.replace(f"]({name})", f"]({protect(name)})")
-    tokens, used = _PARSER.parse(text), set[bytes]()
-    _finish(tokens, pictures, used)
-    unnamed = {data: name for name, data in pictures.items() if data not in used}
-    rest = _PARSER.parse("\n\n".join(f"![]({protect(name)})" for name in unnamed.values()))
-    _finish(rest, pictures, used)
-    return tokens + rest
+    return unfenced(_CONTROL.sub(" ", text).strip())
+
+
+def _unnamed(pictures: Mapping[str, bytes], used: set[bytes]) -> str:
+    names = {data: name for name, data in pictures.items() if data not in used}
+    return "\n\n".join(f"![]({protect(name)})" for name in names.values())
 
 
 def plain_text(inline: Token) -> str:
@@ -62,6 +99,8 @@ def table_rows(tokens: list[Token], start: int) -> list[list[Token]]:
 
 def _finish(tokens: list[Token], pictures: Mapping[str, bytes], used: set[bytes]) -> None:
     for token in tokens:
+        if token.level > _DEEPEST:
+            raise BadInput("The text has lists or quotes nested too deeply to show.")
         token.content = restore(token.content)
         if token.type == "inline":
             token.children = _finished_inline(token.children or [], pictures, used)
@@ -89,8 +128,7 @@ def _finished_inline(children: list[Token], pictures: Mapping[str, bytes], used:
                 child.meta["picture"] = load_picture(data, name[:60])
                 done.append(child)
             else:
-                note(f"The picture {name[:200]} is not among `pictures`, and the document says so in its place.")
-                done += _text(f"[Missing picture: {f'{child.content} ({name[:200]})'.strip()}]")
+                done += _text(_missing(child.content, name))
         elif child.type in ("text", "softbreak"):
             done += _text(restore(child.content) if child.type == "text" else "\n")
         else:
@@ -102,6 +140,11 @@ def _finished_inline(children: list[Token], pictures: Mapping[str, bytes], used:
 def _text(text: str) -> list[Token]:
     parts = filter(None, re.split("(\n)", text))
     return [Token("hardbreak", "br", 0) if part == "\n" else Token("text", "", 0, content=part) for part in parts]
+
+
+def _missing(label: str, name: str) -> str:
+    note(f"The picture {name[:200]} is not among `pictures`, and the document says so in its place.")
+    return f"[Missing picture: {f'{label} ({name[:200]})'.strip()}]"
 
 
 def _find_picture(name: str, pictures: Mapping[str, bytes]) -> bytes | None:

@@ -10,8 +10,17 @@ from builder.engine.language import patterns
 from builder.engine.language.filters.numbers import do_fixed
 from builder.engine.language.filters.registry import FILTERS
 from builder.engine.language.text_order import without_accents
-from builder.engine.language.values import check_text_size, need_number, need_text, need_whole, wrong_type
+from builder.engine.language.values import (
+    check_text_size,
+    need_list,
+    need_number,
+    need_object,
+    need_text,
+    need_whole,
+    wrong_type,
+)
 from builder.files.values import as_text, read_json, write_json
+from builder.files.writers.markdown_text import markdown_table
 from contract.errors import BadInput
 from contract.shape import Json
 
@@ -202,6 +211,12 @@ def do_urlencode(value: Json) -> str:
 def do_escape(value: Json) -> str:
     """Made safe to show in HTML."""
     return html.escape(as_text(value))
+
+
+@FILTERS.add("markdown_table")
+def do_markdown_table(rows: Json, columns: Json = None) -> str:
+    """Rows as a Markdown table, whose cells stay plain text."""
+    return markdown_table(list(map(need_object, need_list(rows))), list(map(as_text, need_list(columns or []))))
 
 
 @FILTERS.add("to_json", "tojson")

@@ -74,7 +74,7 @@ def check_template(sandbox, template, cases, may_fail=lambda case: False):
         pytest.param(mark, entry, id=f"{registry.noun} {name}")
         for mark, registry in (("|", FILTERS), ("is", TESTS))
         for name, entry in registry.listed().items()
-        if name not in (*NAMING_ANOTHER, "file_info")
+        if name not in (*NAMING_ANOTHER, "file_info", "markdown_table")
     ],
 )
 def test_each_filter_and_test_gives_what_the_engine_gives(sandbox, mark, entry):
@@ -204,7 +204,8 @@ def test_each_filter_and_test_takes_the_engines_arguments():
 
     for prefix, registry in (("do", FILTERS), ("is", TESTS)):
         for name, entry in registry.listed().items():
-            assert arguments(exported(f"{prefix}_{name}")) == arguments(entry.function), name
+            if name != "markdown_table":  # An export refuses it by name.
+                assert arguments(exported(f"{prefix}_{name}")) == arguments(entry.function), name
 
 
 def test_an_engine_function_that_needs_more_than_the_runtime_has_is_not_exported():

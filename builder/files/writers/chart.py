@@ -1,0 +1,197 @@
+"""Draws rows as a chart. Matplotlib lays it out as SVG, which is then drawn with the fonts of documents."""
+
+import io
+import os
+import re
+import textwrap
+import warnings
+from datetime import datetime, timedelta
+from itertools import pairwise
+from math import isnan, nan
+from typing import Any, TypeAlias
+
+from builder.files.dates import possible_dates
+from builder.files.notes import note
+from builder.files.numbers import plain_number
+from builder.files.values import as_text, quoted
+from builder.files.writers import svg
+from builder.files.writers.layout import text_width
+from builder.files.writers.typesetting import FOLDERS
+from contract.errors import BadInput
+from contract.limits import CHART_BARS, CHART_COLOURS
+from contract.shape import Json
+from contract.workflow.data_steps import ChartStep
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each thread's buffer counts against the worker's memory.
+
+import matplotlib.style
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+
+Series: TypeAlias = dict[str, list[tuple[Any, float]]]  # the points of each; NaN is a gap
+Places: TypeAlias = dict[str, Any]  # the date or number of each label
+
+_BLANK = "(blank)"
+for font in (f"{FOLDERS[0]}/NotoSans[wght].ttf", f"{FOLDERS[1]}/NotoSansCJK-VF.otf.ttc"):
+    font_manager.fontManager.addfont(font)
+_COLOURS = matplotlib.colormaps["tab20"]([*range(0, 20, 2), *range(1, 20, 2)])
+_STYLE = {
+    "font.family": ["Noto Sans", "Noto Sans CJK SC"],
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "figure.constrained_layout.h_pad": 0.12,
+    "figure.constrained_layout.w_pad": 0.12,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "#e3e7ed",
+    "legend.frameon": False,
+    "date.converter": "concise",
+}
+
+
+def draw(step: ChartStep, columns: dict[str, list[Json]], heading: str) -> bytes:
+    labels = [as_text(cell).strip() for cell in columns[step.x]]
+    places = _places(labels, step.type)
+    series, summed = _series(step, columns, labels, places)
+    measure = ("Sum of " if summed else "") + (
+        ", ".join(step.y_columns()) if summed or len(step.y_columns()) == 1 else ""
+    )
+    # Matplotlib warns of glyphs that it lacks, but it only measures them.
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings(action="ignore"):
+        figure = Figure((8, 4.5), layout="constrained")
+        axes = figure.add_subplot()
+        if step.type == "pie":
+            _pie(axes, series, measure)
+        else:
+            _plot(axes, step, series, places, [label or _BLANK for label in labels], measure)
+        figure.suptitle(_label(heading, 48, 3), fontsize=14, fontweight="bold", color="#1f3a5f")
+        figure.savefig(file := io.StringIO(), format="svg", dpi=144)
+    return svg.draw(file.getvalue())
+
+
+def _places(labels: list[str], type: str) -> Places:
+    """Returns each label's date or number, or nothing if the labels are categories."""
+    given = [label for label in dict.fromkeys(labels) if label]
+    numbers = {label: plain_number(label) for label in given}
+    if type == "pie" or None not in numbers.values():
+        return numbers if type in ("line", "scatter") else {}
+    readings = [possible_dates(f"{label}-01" if re.fullmatch(r"\d{4}-\d\d", label) else label) for label in given]
+    orders = {tuple(each[order].at for each in readings) for order in readings[0] if all(order in r for r in readings)}
+    if len(orders) != 1:
+        return {}
+    (times,) = orders
+    zone = times[0].tzinfo
+    times = tuple(at.astimezone(zone).replace(tzinfo=None) if at.tzinfo else at for at in times)
+    return {} if type == "bar" and _slots(times) > 400 else dict(zip(given, times, strict=True))  # too thin to see
+
+
+def _least_gap(places: Any) -> Any:
+    return min((b - a for a, b in pairwise(sorted(set(places)))), default=timedelta(1))
+
+
+def _slots(places: Any) -> float:
+    """Returns how many of the closest spacing the axis holds."""
+    return (max(places) - min(places)) / _least_gap(places) + 1 if len(set(places)) > 1 else 1
+
+
+def _series(step: ChartStep, columns: dict[str, list[Json]], labels: list[str], places: Places) -> tuple[Series, bool]:
+    """Returns the points of each series, and whether some with the same x were added up."""
+    series: Series = {}
+    for column in step.y_columns():
+        for row, (label, cell) in enumerate(zip(labels, columns[column], strict=True)):
+            text = as_text(cell).strip()
+            if (number := plain_number(text) if text else nan) is None:
+                raise BadInput(
+                    f"Row {row + 1} has {quoted(cell)} in the column {quoted(column)}, which is not a number."
+                )
+            group = [as_text(columns[step.series][row]) or _BLANK] if step.series else []
+            name = ": ".join(group if group and len(step.y_columns()) == 1 else [*group, column])
+            if not text or (places and not label):
+                note(f"Rows with nothing in {quoted(step.x if text else column)} are not drawn.")
+            if label or not places:
+                series.setdefault(name, []).append((places.get(label, label or _BLANK), float(number)))
+    if all(isnan(y) for points in series.values() for _, y in points):
+        raise BadInput("There are no rows with numbers to draw.")
+    if len(series) > CHART_COLOURS:
+        raise BadInput(
+            f"There are {len(series):,} series, past the limit of {CHART_COLOURS}. Group or filter the rows."
+        )
+    summed = False
+    for name, points in series.items() if step.type != "scatter" else ():
+        sums: dict[Any, float] = {}
+        for x, y in points:
+            if isnan(sums.get(x, nan)):
+                sums[x] = y
+            elif not isnan(y):
+                sums[x], summed = sums[x] + y, True
+        series[name] = list(sums.items())
+    return series, summed
+
+
+def _pie(axes: Any, series: Series, measure: str) -> None:
+    points, *others = series.values()
+    slices = {name: size for name, size in points if not isnan(size)}
+    if others:
+        raise BadInput("A pie shows one column of numbers, with no series. Use a bar chart.")
+    if min(slices.values()) < 0 or not (total := sum(slices.values())):
+        raise BadInput("A pie cannot show negative numbers, or only zeros. Use a bar chart.")
+    if len(slices) > CHART_COLOURS:
+        raise BadInput(
+            f"There are {len(slices):,} slices, past the limit of {CHART_COLOURS}. Group or filter the rows."
+        )
+    axes.pie(list(slices.values()), colors=_COLOURS, startangle=90, counterclock=False, wedgeprops={"edgecolor": "w"})
+    names = [f"{_label(name, 24)}: {_number(size)} ({size / total:.1%})" for name, size in slices.items()]
+    axes.figure.set_figheight(max(4.5, 1.5 + 0.25 * len("\n".join(names).splitlines())))
+    axes.legend(axes.patches, names, title=_label(measure, 24), loc="center left", bbox_to_anchor=(1, 0.5))
+
+
+def _plot(axes: Any, step: ChartStep, series: Series, places: Places, labels: list[str], measure: str) -> None:
+    names = list(dict.fromkeys(places.values() or labels))
+    if step.type == "bar" and not places and len(names) > CHART_BARS:
+        raise BadInput(f"There are {len(names):,} bars, past the limit of {CHART_BARS}. Group or filter the rows.")
+    position = {name: name if places else at for at, name in enumerate(names)}
+    crowded = not places and len(names) * (max(map(text_width, names)) + 1) > 50
+    sideways = crowded and step.type == "bar"
+    across, up = (axes.yaxis, axes.xaxis) if sideways else (axes.xaxis, axes.yaxis)
+    drawn = []
+    for index, (points, colour) in enumerate(zip(series.values(), _COLOURS, strict=False)):
+        xs, ys = zip(*sorted((position[x], y) for x, y in points), strict=True)
+        if step.type == "bar":
+            width = (_least_gap(names) if places else 1) * 0.8 / len(series)
+            xs = tuple(x + width * (index - (len(series) - 1) / 2) for x in xs)
+            drawn.append((axes.barh if sideways else axes.bar)(xs, ys, width, color=colour))
+            if len(names) * len(series) <= (CHART_BARS if sideways else 12):
+                axes.bar_label(drawn[-1], ["" if isnan(y) else _number(y) for y in ys], padding=2, fontsize=9)
+        else:
+            line = "-" if step.type == "line" else ""
+            dots = 5 if len(xs) < 60 else 1.5
+            drawn += axes.plot(xs, ys, f"o{line}", color=colour, markersize=dots, rasterized=len(xs) > 1000)
+    if not places:
+        shown = names[:: 1 if sideways else len(names) // 25 + 1]
+        slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded and not sideways else {}
+        across.set_ticks([position[name] for name in shown], [_label(name, 20) for name in shown], **slant)
+    elif step.type != "scatter" and _slots(names) * (max(map(text_width, places)) + 1) < 50:
+        across.set_ticks(list(places.values()), list(places))
+    elif not isinstance(names[0], datetime):
+        across.set_major_formatter(lambda x, _: _number(x).replace(",", "" if x < 10_000 else ","))  # a year, perhaps
+    if sideways:
+        axes.set_ylim(len(names) - 0.4, -0.6)
+        rows = max(len(series) * 0.7, *(_label(name, 20).count("\n") + 1 for name in names))
+        axes.figure.set_figheight(max(4.5, 1.2 + 0.22 * len(names) * rows))
+    up.set_major_formatter(lambda y, _: _number(y))
+    up.grid(True)
+    up.set_label_text(_label(measure, 30))
+    across.set_label_text(_label(step.x, 30))
+    if len(series) > 1 or step.series:
+        axes.figure.legend(drawn, [_label(name, 14) for name in series], loc="outside right center")
+
+
+def _number(number: float) -> str:
+    return f"{round(number, 2) if abs(number) >= 100 else float(f'{number:.8g}'):,.15g}"
+
+
+def _label(text: str, ems: int, lines: int = 2) -> str:
+    text = re.sub(r"[\x00-\x1f]", " ", text)
+    width = int(ems * len(text) / text_width(text)) if text else 1
+    return textwrap.fill(text, width, max_lines=lines, placeholder="…")

@@ -16,7 +16,7 @@ from builder.dify.runtime import dates
 from builder.dify.runtime.values import loop_at, null_kept, or_null
 from builder.engine.errors import StepError
 from builder.engine.language import comparing, conditions, operations, values
-from builder.engine.language.compiler import FilterCall, TemplateCompiler, keywords
+from builder.engine.language.compiler import COMPARISONS, FilterCall, TemplateCompiler, keywords
 from builder.engine.language.date_formats import in_codes
 from builder.engine.language.filters import FILTERS, TESTS, TemplateFilter
 from builder.files.values import as_text
@@ -35,7 +35,6 @@ SCALARS = ("string", "number", "boolean")
 _IN_TEXT = re.compile(r"\w{1,50}(\.[A-Za-z_]\w{0,29}){1,10}", re.ASCII)
 Show: TypeAlias = Callable[[Any], str]
 
-_COMPARISONS = {"lt": "<", "lteq": "<=", "gt": ">", "gteq": ">="}
 _RETURNS: dict[object, str] = {
     str: "string",
     str | None: "string",
@@ -245,12 +244,12 @@ class CodeNode(PythonScript):
             return self.call(conditions.has_match, *sides, repr(condition.ignore_case))
         if of_cells and condition.ignores_padding():
             sides = [self.call(values.unpadded, side) for side in sides]
-        if condition.ignore_case and op not in _COMPARISONS.values():
+        if condition.ignore_case and op not in comparing.ORDERINGS:
             sides = [self.call(values.folded, side) for side in sides]
         left, right = sides
         if condition.strict:
             return f"{self.helper('STRICT')}[{op!r}]({left}, {right})"
-        if op in _COMPARISONS.values():
+        if op in comparing.ORDERINGS:
             return self.call(conditions.is_in_order, repr(op), left, right)
         match plain := "==" if op == "!=" else op.removeprefix("not "):
             case "empty":
@@ -393,14 +392,8 @@ class CodeNode(PythonScript):
         raise NotExportable(f"an expression of the kind {type(node).__name__} cannot be exported")
 
     def _compared(self, left: str, operand: nodes.Operand, right: str) -> str:
-        if operand.op in _COMPARISONS:
-            return self.call(comparing.ordered, left, repr(_COMPARISONS[operand.op]), right)
-        test = (
-            self.call(comparing.contains, right, left)
-            if "in" in operand.op
-            else self.call(comparing.equal, left, right)
-        )
-        return f"not {test}" if operand.op in ("ne", "notin") else test
+        test = f"{self._function(TESTS[COMPARISONS[operand.op]], [], [])}({left}, {right})"
+        return f"not {test}" if operand.op == "notin" else test
 
     def _maybe(self, node: nodes.Node | None, exact: bool = True) -> str:
         """Translates a look-up that may give Undefined. Unless `exact`, a skipped step's output may be null instead."""

@@ -2,6 +2,7 @@
 
 from jinja2 import nodes
 
+from builder.engine.language.compiler import path_of
 from builder.engine.language.expressions import lone_expression
 from contract.shape import Json
 from contract.workflow.references import parts
@@ -27,9 +28,6 @@ def expression(value: Json) -> nodes.Expr | None:
 
 def path(node: nodes.Node | None) -> tuple[str, ...]:
     """Returns the names in a plain reference such as a.b['c'], and nothing for other expressions."""
-    match node:
-        case nodes.Name():
-            return (node.name,)
-        case nodes.Getattr(attr=key) | nodes.Getitem(arg=nodes.Const(value=str(key))):
-            return (*start, key) if (start := path(node.node)) else ()
-    return ()
+    root, keys = path_of(node) or ("", [None])
+    names = [key for key in keys if isinstance(key, str)]
+    return (root, *names) if names == keys else ()

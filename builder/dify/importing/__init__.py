@@ -11,7 +11,7 @@ from builder.dify.importing.context import ImportState
 from builder.dify.importing.credentials import Credential, Credentials
 from builder.dify.importing.graph import BODY_STARTS, GRAPH, ImportReport, NodeGraph, Predecessors, is_note
 from builder.dify.importing.schema import FileSchema
-from builder.dify.importing.steps import map_start_nodes, steps_of, sticky_text, unreached_text
+from builder.dify.importing.steps import kind_of, map_start_nodes, steps_of, sticky_text, unreached_text
 from builder.dify.vocabulary import CHAT_MODE
 from builder.files.validation_errors import describe_errors
 from contract import limits
@@ -94,7 +94,9 @@ def _notes(state: ImportState) -> list[Note]:
     notes, unreached = [], []
     for id, node in state.graph.nodes.items():
         if id not in state.mapped and node.type not in BODY_STARTS:
-            state.ids[id] = state.names.new("note") if is_note(node) else state.names.for_step(node.title, node.type)
+            state.ids[id] = (
+                state.names.new("note") if is_note(node) else state.names.for_step(node.title, kind_of(node))
+            )
             notes.append(Note(id=state.ids[id], text=sticky_text(node) if is_note(node) else unreached_text(node)))
             unreached += [] if is_note(node) else [f"“{node.title or state.ids[id]}”"]
     nodes = state.graph.nodes

@@ -23,22 +23,6 @@ _EMPTY: dict[str, Json] = {"string": "", "number": 0, "boolean": False, "object"
 LONGEST = 40
 WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,79}")
 TAKEN_IDS = (*RESERVED, *FUNCTIONS, "chat", "sys", "env", "conversation", "context", BROKEN)
-BY_TYPE = {
-    "if-else": "choose",
-    "template-transform": "template",
-    "http-request": "request",
-    "variable-aggregator": "merge",
-    "variable-assigner": "merge",
-    "assigner": "assign",
-    "iteration": "each",
-    "loop": "repeat",
-    "loop-end": "leave_loop",
-    "list-operator": "pick",
-    "question-classifier": "classify",
-    "parameter-extractor": "extract",
-    "document-extractor": "read_document",
-    "knowledge-retrieval": "search",
-}
 
 
 @dataclass(frozen=True)
@@ -174,9 +158,9 @@ class NameAllocator:
         self._taken.add(name)
         return name
 
-    def for_step(self, title: str, type: str, tool: str = "") -> str:
-        """Names a step after its title. The type is added if most of the title is in another script."""
-        word, kind = word_of(title), word_of(tool) or BY_TYPE.get(type) or word_of(type) or "step"
+    def for_step(self, title: str, kind: str) -> str:
+        """Names a step after its title. Its kind is added if most of the title is in another script."""
+        word = word_of(title)
         is_scrap = any(c.isalpha() and not word_of(c) for c in title) and not word.startswith(kind)
         if not word or word in TAKEN_IDS or word in kind.split("_"):
             return self.new(kind)

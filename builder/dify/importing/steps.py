@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from builder.dify.importing import control_nodes, data_nodes, model_nodes, start_nodes, web_nodes
 from builder.dify.importing.context import OUTCOME, ImportState, MappedNode, NodeReader
-from builder.dify.importing.expressions import ValueExpression, member, selectors_in, type_name, typed
+from builder.dify.importing.expressions import ValueExpression, member, selectors_in, type_name, typed, word_of
 from builder.dify.importing.graph import CONTAINERS, CannotRun, GraphLevel, Predecessors, handles
 from builder.dify.importing.schema import ErrorHandling, NodeSchema
 from builder.dify.vocabulary import FAIL_BRANCH, MEMBERSHIP, SOURCE
@@ -53,27 +53,28 @@ ENTRIES: dict[str, Callable[[NodeReader], MappedNode]] = {
     "iteration-start": lambda _: MappedNode([]),
     "loop-start": lambda _: MappedNode([]),
 }
-MAPPINGS: dict[str, Callable[[NodeReader], MappedNode]] = {
-    "end": control_nodes.end,
-    "answer": control_nodes.answer,
-    "if-else": control_nodes.if_else,
-    "variable-aggregator": control_nodes.aggregator,
-    "variable-assigner": control_nodes.aggregator,
-    "assigner": control_nodes.assigner,
-    "code": data_nodes.code,
-    "template-transform": data_nodes.template,
-    "list-operator": data_nodes.list_operator,
-    "document-extractor": data_nodes.document_extractor,
-    "http-request": web_nodes.request,
-    "llm": model_nodes.llm,
-    "question-classifier": model_nodes.classifier,
-    "parameter-extractor": model_nodes.extractor,
-    "agent": model_nodes.agent,
-    "knowledge-retrieval": model_nodes.retrieval,
-    "iteration": lambda reader: control_nodes.iteration(reader, _body),
-    "loop": lambda reader: control_nodes.loop(reader, _body),
-    "loop-end": control_nodes.loop_end,
+MAPPINGS: dict[str, tuple[str, Callable[[NodeReader], MappedNode]]] = {
+    "end": ("end", control_nodes.end),
+    "answer": ("answer", control_nodes.answer),
+    "if-else": ("choose", control_nodes.if_else),
+    "variable-aggregator": ("merge", control_nodes.aggregator),
+    "variable-assigner": ("merge", control_nodes.aggregator),
+    "assigner": ("assign", control_nodes.assigner),
+    "code": ("code", data_nodes.code),
+    "template-transform": ("template", data_nodes.template),
+    "list-operator": ("pick", data_nodes.list_operator),
+    "document-extractor": ("read_document", data_nodes.document_extractor),
+    "http-request": ("request", web_nodes.request),
+    "llm": ("llm", model_nodes.llm),
+    "question-classifier": ("classify", model_nodes.classifier),
+    "parameter-extractor": ("extract", model_nodes.extractor),
+    "agent": ("agent", model_nodes.agent),
+    "knowledge-retrieval": ("search", model_nodes.retrieval),
+    "iteration": ("each", lambda reader: control_nodes.iteration(reader, _body)),
+    "loop": ("repeat", lambda reader: control_nodes.loop(reader, _body)),
+    "loop-end": ("leave_loop", control_nodes.loop_end),
 }
+"""For each type of node, the word that names a step if its title cannot, and the function that maps it."""
 
 
 def map_start_nodes(state: ImportState, level: GraphLevel) -> None:
@@ -95,7 +96,7 @@ def steps_of(state: ImportState, level: GraphLevel) -> list[Step]:
     for node in level.order:
         if node.id in state.mapped:
             continue
-        state.ids[node.id] = state.names.for_step(node.title, node.type, node.setting("tool_name"))
+        state.ids[node.id] = state.names.for_step(node.title, word_of(node.setting("tool_name")) or kind_of(node))
         state.mapped[node.id] = mapped = _mapped(state, node, level.before[node.id])
         ways = level.incoming[node.id]
         after = [_edge(state, source, handle) for source, handle in ways if state.mapped[source].steps]
@@ -109,6 +110,10 @@ def steps_of(state: ImportState, level: GraphLevel) -> list[Step]:
             steps.append(step.model_copy(update={"after": after, **title}))
             after = [step.id]
     return steps
+
+
+def kind_of(node: NodeSchema) -> str:
+    return MAPPINGS[node.type][0] if node.type in MAPPINGS else word_of(node.type) or "step"
 
 
 def _edge(state: ImportState, source: str, handle: str) -> str:
@@ -125,7 +130,7 @@ def _mapped(state: ImportState, node: NodeSchema, before: Predecessors) -> Mappe
         if node.type not in MAPPINGS:
             raise CannotRun(unknown_reason(node))
         reader = NodeReader(state, node, before)
-        mapped = _with_failure_rules(reader, MAPPINGS[node.type](reader))
+        mapped = _with_failure_rules(reader, MAPPINGS[node.type][1](reader))
         declared = Workflow.model_construct(variables=state.variables)
         if fault := next((fault for step in mapped.steps for fault in setting_faults(step, declared)), None):
             raise CannotRun(fault.message)

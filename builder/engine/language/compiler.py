@@ -24,7 +24,7 @@ Expression: TypeAlias = Callable[[Scope, Locals], Any]
 Statement: TypeAlias = Callable[[Scope, Locals, TemplateOutput], None]
 FilterCall: TypeAlias = nodes.Filter | nodes.Test | nodes.Call
 
-_COMPARISONS = {"eq": "eq", "ne": "ne", "lt": "lt", "lteq": "le", "gt": "gt", "gteq": "ge", "in": "in", "notin": "in"}
+COMPARISONS = {"eq": "eq", "ne": "ne", "lt": "lt", "lteq": "le", "gt": "gt", "gteq": "ge", "in": "in", "notin": "in"}
 _FUNCTIONS = ("range", "dict", "namespace")
 _TAGS = {"AssignBlock": "set ... endset", "FilterBlock": "filter", "CallBlock": "call", "FromImport": "import"}
 _LOOP = "<loop>"  # holds the items and index of the innermost loop; no template can spell this name
@@ -229,7 +229,7 @@ class TemplateCompiler:
 
     def _comparison(self, node: nodes.Compare) -> Expression:
         first = self._value(node.expr)
-        links = [(TESTS[_COMPARISONS[each.op]].apply, each.op != "notin", self._value(each.expr)) for each in node.ops]
+        links = [(TESTS[COMPARISONS[each.op]].apply, each.op != "notin", self._value(each.expr)) for each in node.ops]
 
         def compare(scope: Scope, local: Locals) -> bool:
             left = first(scope, local)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from builder.engine.errors import StepError
@@ -53,9 +53,9 @@ def prepare(value: Value) -> Evaluator:
 
 
 @lru_cache(maxsize=TEMPLATES_CACHED)
-def prepare_expression(node: "nodes.Node") -> Evaluator:
+def prepare_expression(node: "nodes.Node", template: str = "") -> Evaluator:
     """Compiles one expression within a template."""
-    with _compiling("") as compiler:
+    with _compiling(template) as compiler:
         expression = compiler.result(node)
     return lambda scope: expression(scope, {})
 
@@ -75,11 +75,8 @@ def lone_expression(template: str) -> "nodes.Expr | None":
 
 @lru_cache(maxsize=TEMPLATES_CACHED)
 def _evaluator(template: str) -> Evaluator:
-    if (node := lone_expression(template)) is None:
-        return lambda scope: render(template, scope)
-    with _compiling(template) as compiler:
-        expression = compiler.result(node)
-    return lambda scope: expression(scope, {})
+    node = lone_expression(template)
+    return partial(render, template) if node is None else prepare_expression(node, template)
 
 
 @lru_cache(maxsize=TEMPLATES_CACHED)

@@ -277,11 +277,7 @@ class LazyIterators(RewritePass):
         self.assigned = outer
         return node
 
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        return self.visit_Module(node)
-
-    def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
-        return self.visit_Module(node)
+    visit_FunctionDef = visit_Lambda = visit_Module
 
     def _read_all(self, node: ast.expr) -> ast.expr:
         match node:
@@ -355,8 +351,7 @@ class LibraryCalls(RewritePass):
                 )
         return [ast.copy_location(statement, node) for statement in statements or [ast.Pass()]]
 
-    def visit_ImportFrom(self, node: ast.ImportFrom) -> list[ast.stmt]:
-        return self.visit_Import(node)
+    visit_ImportFrom = visit_Import
 
     def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.AST:
         if isinstance(node.type, ast.Tuple):  # UnicodeError is itself a tuple here

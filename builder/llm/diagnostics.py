@@ -1,12 +1,14 @@
-"""Tests that a model answers, and that its context window fits Sayflow's prompts."""
+"""Tests that a model answers, that its context window fits Sayflow's prompts, and whether it uses tools."""
 
 import time
 from secrets import randbelow
 from typing import Literal
 
-from builder.llm.interface import ContextTooSmall, ModelRequest, user
+from builder.llm.interface import ContextTooSmall, ModelRequest, ToolsUnsupported, user
+from builder.llm.loop import converse
 from builder.llm.model import Model, ModelReply
 from builder.llm.parsing import without_thinking
+from builder.llm.tools import Tool
 from contract.errors import Unavailable
 from contract.models import ModelTest
 
@@ -23,10 +25,11 @@ def check_model(model: Model, remedy: str) -> ModelTest:
     """Sends a short prompt and a long one. The long one also fills the room that a real reply would need."""
     started = time.monotonic()
     outcome, message = _run_checks(model)
+    ok = outcome in ("ready", "unsure")
     return ModelTest(
-        ok=outcome in ("ready", "unsure"),
+        ok=ok,
         outcome=outcome,
-        message=message,
+        message=f"{message} {_check_tools(model)}" if ok else message,
         remedy=remedy if outcome in ("small_context", "unsure") else None,
         seconds=round(time.monotonic() - started, 2),
         tokens=model.used.total,
@@ -68,6 +71,20 @@ def _run_checks(model: Model) -> tuple[Literal["ready", "failed", "small_context
         "It answers, but did not repeat a code from the start of a long prompt, and does not say how much it read. "
         "Its context window may be too small."
     )
+
+
+def _check_tools(model: Model) -> str:
+    """Makes a tool round trip. A model that fails it can still plan and run the other model steps."""
+    tool = Tool("get_code", "Gives the code.", {"type": "object", "properties": {}}, lambda _: "The code is 4721.")
+    request = ModelRequest(messages=[user("Call get_code, then reply with the code.")], max_tokens=REPLY_TOKENS)
+    try:
+        messages = converse(model, request, tools=[tool], max_turns=3).messages
+    except ToolsUnsupported:
+        return "It takes no tools, so it can plan but not run agent steps."
+    except Unavailable as error:
+        return f"Its tool call failed, so agent steps may fail too. {error}"
+    called = any(message.call_id and not message.failed for message in messages)
+    return "It uses tools." if called else "It did not call a tool when asked to, so agent steps may not work."
 
 
 def _is_blank(reply: ModelReply) -> bool:

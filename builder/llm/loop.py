@@ -2,17 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
-from builder.llm.interface import ModelMessage, ModelRequest, StreamEvent, StreamListener, user
+from builder.llm.interface import ModelMessage, ModelRequest, StreamListener, user
 from builder.llm.model import NO_MONITOR, Model, ModelReply
 from builder.llm.parsing import without_thinking
 from builder.llm.tools import Tool, failure, run_calls
 from builder.progress import ProgressMonitor
 from contract.errors import Unavailable
 
-LoopEvent: TypeAlias = StreamEvent
-Listener: TypeAlias = StreamListener
 NOT_RUN = "your reply was cut off by the token limit, so this call was not run. Make it again, more briefly."
 
 

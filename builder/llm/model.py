@@ -12,7 +12,7 @@ from math import log2
 from queue import Empty, SimpleQueue
 from secrets import token_hex
 from threading import Lock, Thread
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from builder.llm.interface import (
     ContextTooSmall,
@@ -163,14 +163,12 @@ def _in_thread(
 ) -> T:
     """Awaits `work` in another thread, and hears its events in this one. Leaving early cancels it, which hangs up."""
     arrived: SimpleQueue[StreamEvent | None] = SimpleQueue()
-    left: Future[None] = Future()
+    left, outcome = Future[None](), Future[T]()
 
-    async def until_left() -> T:
-        task = asyncio.ensure_future(work(arrived.put))
+    async def until_left() -> Any:
+        task: asyncio.Future[Any] = asyncio.ensure_future(work(arrived.put))
         await asyncio.wait([task, asyncio.wrap_future(left)], return_when=asyncio.FIRST_COMPLETED)
         return task.result()  # If it is not done, `asyncio.run` cancels it.
-
-    outcome: Future[T] = Future()
 
     def run() -> None:
         try:

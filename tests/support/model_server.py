@@ -1,4 +1,4 @@
-"""A model endpoint on loopback that speaks both wire protocols from a script, for tests through the real SDKs.
+"""A model endpoint on loopback that speaks the wire protocols from a script, for tests through the real SDKs.
 
 with ModelServer("Hello", error(429), calls(("add", {"a": 1}))) as server:
     app.models.save("local", server.form("anthropic"))  # or: subprocess env=server.environment("openai")
@@ -36,6 +36,7 @@ class ModelServer(WebService):
         routes = {
             "POST /v1/chat/completions": lambda request: self._take(request, _openai),
             "POST /v1/messages": lambda request: self._take(request, _anthropic),
+            "POST /v1/responses": lambda request: self._take(request, _responses),
             "GET /v1/models": models,
         }
         super().__init__(routes, tls)
@@ -138,3 +139,25 @@ def _anthropic(event, index):
             counts = {"input_tokens": usage.input, "output_tokens": usage.output}
             yield sent("message_delta", delta={"stop_reason": reason}, usage=counts)
             yield sent("message_stop")
+
+
+def _responses(event, index):
+    head = {"id": "r", "object": "response", "created_at": 1, "model": "tiny", "output": []}
+    match event:
+        case StreamStart():
+            yield sent("response.created", response={**head, "status": "in_progress"})
+        case TextDelta(text):
+            yield sent("response.output_text.delta", item_id="m", output_index=0, content_index=0, delta=text)
+        case ToolCall(id, name, arguments):
+            item = {"type": "function_call", "id": f"fc_{id}", "call_id": id, "name": name, "arguments": ""}
+            yield sent("response.output_item.added", output_index=index, item=item)
+            yield sent("response.function_call_arguments.delta", item_id=item["id"], delta=arguments)
+            yield sent("response.output_item.done", output_index=index, item={**item, "arguments": arguments})
+        case StreamEnd(stop, usage):
+            why = {"length": "max_output_tokens", "refused": "content_filter"}.get(stop)
+            status, counts = (
+                "incomplete" if why else "completed",
+                {"input_tokens": usage.input, "output_tokens": usage.output},
+            )
+            ending = {"status": status, "usage": counts, "incomplete_details": why and {"reason": why}}
+            yield sent(f"response.{status}", response=head | ending)

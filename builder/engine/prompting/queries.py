@@ -10,8 +10,8 @@ from builder.engine.connectors.gateway import Exchange
 from builder.engine.context import StepContext
 from builder.engine.errors import StepError
 from builder.engine.result import Result
-from builder.llm.interface import StreamStart, TextDelta, Usage
-from builder.llm.loop import Listener, LoopEvent, ReplyTruncated, TurnLimitExceeded
+from builder.llm.interface import StreamEvent, StreamListener, StreamStart, TextDelta, Usage
+from builder.llm.loop import ReplyTruncated, TurnLimitExceeded
 from builder.llm.model import Model
 from builder.llm.parsing import schema_errors, validator, without_thinking
 from builder.llm.registry import NotConnected
@@ -54,13 +54,13 @@ class ModelCaller:
         return model
 
     @contextmanager
-    def streaming(self) -> Iterator[Listener]:
+    def streaming(self) -> Iterator[StreamListener]:
         """Yields a listener that streams the text. It buffers while another step is streaming."""
         buffered: list[str] = []
         written: list[str] = []
         has_lock, due = False, 0.0
 
-        def listen(event: LoopEvent) -> None:
+        def listen(event: StreamEvent) -> None:
             nonlocal has_lock, due
             if isinstance(event, StreamStart):
                 buffered.clear()

@@ -14,8 +14,8 @@ from builder.engine.prompting.prompt import ONLY_DATA, TEXT, Prompt, build_promp
 from builder.engine.prompting.queries import ModelCaller, ModelQuery, answer
 from builder.engine.result import Result
 from builder.engine.steps.agent_tools import Toolbox
-from builder.llm.interface import ModelRequest
-from builder.llm.loop import Listener, LoopState, converse
+from builder.llm.interface import ModelRequest, StreamListener
+from builder.llm.loop import LoopState, converse
 from builder.llm.model import Model
 from builder.llm.tools import Tool
 from contract import limits
@@ -78,7 +78,9 @@ class _Agent(AnswerGenerator):
     def part(self, model: Model, request: ModelRequest, label: str) -> str:
         return self._converse(model, request, self._toolbox.read_only_tools(label), lambda event: None).text
 
-    def _converse(self, model: Model, request: ModelRequest, tools: Sequence[Tool], listen: Listener) -> LoopState:
+    def _converse(
+        self, model: Model, request: ModelRequest, tools: Sequence[Tool], listen: StreamListener
+    ) -> LoopState:
         system = paragraphs(request.system, METHOD, "" if ONLY_DATA in request.system else ONLY_DATA)
         turns = limits.AGENT_TURNS + 1  # DurableModel enforces the real limit, across all redos
         request = replace(request, system=system)

@@ -47,7 +47,7 @@ def plain_error(error: Exception, endpoint: Endpoint, keyed: bool, timeout: floa
     limited = status == 429 or (status == 403 and wait is not None)
     transient = limited or status in (200, 408, 409) or status >= 500
     if status == 402 or NO_CREDIT.search(str(body)):
-        cause, transient = "refused, because the account is out of credit.", False
+        cause, status, transient = "refused, because the account is out of credit.", 402, False
     elif limited:
         cause = "is getting too many requests" + (f", and asks for a wait of {wait:g} seconds." if wait else ".")
     elif status in (401, 403):

@@ -15,7 +15,7 @@ FIELDS = {
     "include": "encrypted content is not supported",
 }
 LOWEST_LIMIT = 1000
-TOO_LONG = r"context[ _](length|size|window|limit)|prompt is too long|maximum model length|input token count"
+TOO_LONG = r"context[ _](length|size|window|limit)|prompt is too long|(reduce the|model|prompt) length|token count"
 NO_TOOLS = (
     r"support (tool|function)|(tools|tool.(use|call\w*|choice)|function.calling)\W* (is |are |param )?(not|requires)"
     r"|(unsupported|unrecognized|unknown)[\w ]*\W+tools\b(?![.\[])"
@@ -46,7 +46,12 @@ def concession(error: ProviderError, request: ModelRequest, without: set[str], p
     if request.has_pictures and says(NO_PICTURES):
         remedy = "Choose a model that can, for this step or in Settings, or read the file with document_text first."
         raise ProviderError(f"cannot see pictures. {remedy}", said=error.said)
-    if protocol == "openai" and USUAL_API not in without and says(r"[/.]responses\b|responses api"):
+    if (
+        protocol == "openai"
+        and USUAL_API not in without
+        and 400 <= error.status < 500
+        and says(r"[/.]responses\b|responses api")
+    ):
         return {USUAL_API}, True
     if request.tools and says(NO_TOOLS):
         raise ToolsUnsupported("cannot use tools, which an agent needs. Choose one that can.", said=error.said)
@@ -63,7 +68,7 @@ def concession(error: ProviderError, request: ModelRequest, without: set[str], p
     if lower and says(r"max\w*tokens|(output|completion) tokens") and says(r"\d{4}"):
         return lower, True
     if named := {name for name in NO_LIMIT if says(name)} - without:
-        return named, True
+        return {"max_tokens"} & named or named, True  # OpenAI's refusal of the old name also names the new one.
     if error.status < 500 and (rest := {*FIELDS, *NO_LIMIT} - without):  # It names no cause.
         return {"16384"} if limit > 8192 else rest, True
     raise error

@@ -69,7 +69,8 @@ async def _stream(
         arguments = json.dumps(call.args) if isinstance(call.args, dict) else call.args or ""
         emit(port.ToolCall(call.tool_call_id, call.tool_name, arguments))
     if reason or reply.finish_reason == "content_filter":  # With neither, the stream was dropped.
-        usage = port.Usage(reply.usage.input_tokens, reply.usage.output_tokens)
+        read, cached = reply.usage.input_tokens, reply.usage.cache_read_tokens  # Some gateways count these apart.
+        usage = port.Usage(read + cached if cached > read else read, reply.usage.output_tokens)
         signed = any(isinstance(part, ai.ThinkingPart) or part.provider_details for part in reply.parts)
         original = {author: ai.ModelMessagesTypeAdapter.dump_json([reply]).decode()} if signed else {}
         emit(port.StreamEnd(STOPS.get(reply.finish_reason, "end"), usage, original))
@@ -78,8 +79,9 @@ async def _stream(
 def _messages(request: port.ModelRequest, author: str, retell: bool) -> Iterator[ai.ModelMessage]:
     """Neighbouring parts share a message, as the results of one reply's calls must."""
     parts: list[ai.ModelRequestPart] = [ai.SystemPromptPart(request.system)] if request.system else []
-    names = {call.id: call.name for message in request.messages for call in message.calls}
+    names: dict[str, str] = {}
     for message in request.messages:
+        names |= {call.id: call.name for call in message.calls}
         text = message.text if message.text.strip() else "(empty)"  # Anthropic refuses an empty message.
         if retell and (message.calls or message.call_id):
             made = "\n".join(f"You made call {call.id}: {call.name}({call.arguments})" for call in message.calls)

@@ -1,6 +1,7 @@
 """Implements the planner interface by asking a model."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from time import perf_counter
 from typing import TypeVar
 
@@ -8,8 +9,7 @@ from pydantic import BaseModel
 
 from builder.engine.engine import Engine
 from builder.engine.inputs import validate_inputs
-from builder.llm.interface import ModelRequest, user
-from builder.llm.loop import Listener
+from builder.llm.interface import ModelRequest, StreamListener, ToolsUnsupported, user
 from builder.llm.model import Model
 from builder.llm.structured import ask
 from builder.llm.tools import Tool
@@ -203,7 +203,7 @@ class _PlannerCall:
         *,
         check: Callable[[A], Iterable[str]],
         tools: Sequence[Tool] = (),
-        listen: Listener = lambda event: None,
+        listen: StreamListener = lambda event: None,
     ) -> A:
         def traced(answer: A) -> list[str]:
             found = list(check(answer))
@@ -215,7 +215,12 @@ class _PlannerCall:
         message = user(hide_legacy_keys(shown.strip(), self._secrets))
         request = ModelRequest(system=prompt(prompt_name), messages=[message], temperature=0)
         try:
-            return ask(model, request, shape, check=traced, describe=False, tools=tools, monitor=monitor, listen=listen)
+            with suppress(ToolsUnsupported):  # Looking is a convenience, so a model with no tools plans without it.
+                return ask(
+                    model, request, shape, check=traced, describe=False, tools=tools, monitor=monitor, listen=listen
+                )
+            self.trace.append("Looked at no address, since the model takes no tools.")
+            return ask(model, request, shape, check=traced, describe=False, monitor=monitor, listen=listen)
         except Unavailable as error:
             raise ModelFailed(str(error)) from error
 

@@ -5,8 +5,7 @@ from collections.abc import Callable
 
 from pydantic_core import from_json
 
-from builder.llm.interface import StreamStart, TextDelta
-from builder.llm.loop import Listener, LoopEvent
+from builder.llm.interface import StreamEvent, StreamListener, StreamStart, TextDelta
 from builder.progress import ProgressMonitor
 from contract.errors import Unavailable
 from contract.shape import JsonObject
@@ -15,11 +14,11 @@ LOOP_CHARACTERS = 1_200
 MAX_REPEAT_LENGTH = 300
 
 
-def abort_on_repetition(label: str, listen: Listener) -> Listener:
+def abort_on_repetition(label: str, listen: StreamListener) -> StreamListener:
     """Stops a model that repeats itself, which a small one can do for many minutes."""
     tail = ""
 
-    def guarded(event: LoopEvent) -> None:
+    def guarded(event: StreamEvent) -> None:
         nonlocal tail
         if isinstance(event, StreamStart):
             tail = ""
@@ -32,10 +31,10 @@ def abort_on_repetition(label: str, listen: Listener) -> Listener:
     return guarded
 
 
-def _partial_answers(show: Callable[[JsonObject], None]) -> Listener:
+def _partial_answers(show: Callable[[JsonObject], None]) -> StreamListener:
     pieces: list[str] = []
 
-    def listen(event: LoopEvent) -> None:
+    def listen(event: StreamEvent) -> None:
         if isinstance(event, StreamStart):
             pieces.clear()
         elif isinstance(event, TextDelta):
@@ -49,7 +48,7 @@ def _partial_answers(show: Callable[[JsonObject], None]) -> Listener:
     return listen
 
 
-def field_as_text(monitor: ProgressMonitor, field: str) -> Listener:
+def field_as_text(monitor: ProgressMonitor, field: str) -> StreamListener:
     """Streams one text field of the answer to the user."""
     sent = ""
 
@@ -63,7 +62,7 @@ def field_as_text(monitor: ProgressMonitor, field: str) -> Listener:
     return _partial_answers(show)
 
 
-def steps_as_progress(monitor: ProgressMonitor) -> Listener:
+def steps_as_progress(monitor: ProgressMonitor) -> StreamListener:
     """Reports each step as progress once its title is complete."""
     named = 0
 

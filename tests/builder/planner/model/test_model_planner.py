@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from builder.llm.interface import ToolsUnsupported
 from builder.llm.scripted import HANG, calls, says
 from builder.planner.model.system_prompts import prompt
 from contract.shape_docs import members, tag
@@ -70,6 +71,12 @@ def test_it_looks_only_at_hosts_that_the_user_named_and_a_reply_approves_nothing
     assert (seen.role, order in seen.text, refused.failed, other.requests) == ("tool", True, True, [])
     assert (chat.state, chat.draft.revision) == ("plan_approval", 0)
     assert f"Read {named.url}/stock: status 200." in chat.card("assistant_turn").work.trace
+
+
+def test_a_model_with_no_tools_plans_without_looking(chat):
+    url = "https://shop.example/stock"
+    model = planned(chat, ToolsUnsupported("has none."), plan_of(fetching(url)), goal=f"Is {url} up?", example={})
+    assert ([bool(request.tools) for request in model.requests[1:]], chat.state) == ([True, False], "plan_approval")
 
 
 def test_a_goal_beyond_any_workflow_is_declined_with_the_reason(chat, app):

@@ -24,6 +24,8 @@ def input_schema(workflow: Workflow) -> JsonObject:
 
 def _property(declared: Input) -> JsonObject:
     schema: JsonObject = {"type": JSON_TYPES[declared.type]} if declared.type in JSON_TYPES else {}
+    if declared.type == "files":
+        schema = {"type": "array", "items": {"anyOf": [{"type": "object"}, TEXT], "description": FILE_HINT}}
     if description := f"{declared.description} {FILE_HINT if declared.type == 'file' else ''}".strip():
         schema["description"] = description
     return schema if declared.default is None else {**schema, "default": declared.default}

@@ -1,5 +1,8 @@
 """`sayflow run`."""
 
+import glob
+import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -43,12 +46,12 @@ wait_option = click.option(
 )
 
 
-@click.command()
+@click.command(context_settings={"allow_extra_args": True})
 @click.argument("file", type=FILE)
 @click.option("--inputs", default="{}", metavar="JSON", help="An object with the inputs by name.")
 @click.option("--query", metavar="TEXT", help="The message, for a chat workflow. The reply is the output `answer`.")
 @click.option("--conversation", metavar="NAME", help="Begin or go on with the conversation of this name.")
-@click.option("--input-file", "input_files", multiple=True, metavar="NAME=PATH", help="A file as an input.")
+@click.option("--input-file", "input_files", multiple=True, metavar="NAME=PATH", help="A file, folder or pattern.")
 @click.option("--out-dir", type=FILE, metavar="FOLDER", help="Write the files among the outputs here.")
 @steps_option
 @wait_option
@@ -67,9 +70,9 @@ def run(
     """Run the workflow in FILE for real."""
     from builder.engine.new_items.item_store import named_for_file
 
-    given, paths = _inputs(inputs), _paths(input_files)
+    given, paths = _inputs(inputs), _paths(input_files, click.get_current_context().args)
     workflow = named_for_file(open_workflow(file).workflow, file)
-    given |= {name: _file_input(path, workflow, name) for name, path in paths.items()}
+    given |= {name: _file_input(each, workflow, name) for name, each in paths.items()}
     given |= _message(workflow, query, given)
     app = open_app()
     if conversation is None:
@@ -151,24 +154,46 @@ def _message(workflow: "Workflow", query: str | None, given: "JsonObject") -> "J
     return {} if query is None else {workflow.chat.message: query}
 
 
-def _paths(input_files: tuple[str, ...]) -> dict[str, Path]:
-    paths = {}
+def _paths(input_files: tuple[str, ...], extra: list[str]) -> dict[str, list[Path]]:
+    """A shell turns `photos={a,b}.jpg` or `photos= *.jpg` into extra arguments, which belong to that input."""
+    paths: dict[str, list[Path]] = {}
     for pair in input_files:
-        name, _, path = pair.partition("=")
-        if not (name and path):
+        name, equals, path = pair.partition("=")
+        if not (name and equals and (path or extra)):
             raise click.BadParameter(f"{pair} is not NAME=PATH", param_hint="--input-file")
-        paths[name] = Path(path)
+        paths.setdefault(name, []).extend(_matches(path) if path else [])
+    for word in extra:
+        name, _, path = word.partition("=")
+        if name not in paths and len(paths) != 1:
+            raise click.UsageError(f"Got the unexpected argument {word}. Give each file as --input-file NAME=PATH.")
+        name, path = (name, path) if name in paths and path else (next(iter(paths)), word)
+        paths[name] += _matches(path)
     return paths
 
 
-def _file_input(path: Path, workflow: "Workflow", name: str) -> "Json":
+def _matches(given: str) -> list[Path]:
+    """Returns the file, or the files of a folder or a pattern, with page2 before page10."""
+    path = Path(os.path.expanduser(given))  # noqa: PTH111 (Path's own fails on a name such as ~$a.docx)
+    if not (path.is_dir() or (glob.has_magic(given) and not path.exists())):
+        return [path]
+    pattern = f"{glob.escape(str(path))}/*" if path.is_dir() else str(path)
+    found = [Path(one) for one in glob.glob(pattern, recursive=True)]  # noqa: PTH207 (this leaves hidden files out)
+    if not (files := [one for one in found if one.is_file()]):
+        raise BadInput(f"There are no files in {given}.")
+    return sorted(files, key=lambda one: re.sub(r"\d+", lambda number: number[0].zfill(20), str(one).casefold()))
+
+
+def _file_input(paths: list[Path], workflow: "Workflow", name: str) -> "Json":
     """The engine opens a file that is given for another type. An input of any type gets a text file's text."""
     from builder.engine.inputs import is_only_parsed
     from builder.files.formats import format_of
     from builder.files.text import decode, read_bytes
     from contract.files import file_value
 
-    data, file_name = read_bytes(path), path.name.encode(errors="replace").decode()
+    files = [(path.name.encode(errors="replace").decode(), read_bytes(path)) for path in paths]
+    if len(files) != 1:
+        return [file_value(*file) for file in files]
+    ((file_name, data),) = files
     takes_any = name in workflow.inputs and workflow.inputs[name].type == "any"
     if takes_any and not is_only_parsed(workflow, name) and format_of(data, file_name) == "text":
         return decode(data, file_name)

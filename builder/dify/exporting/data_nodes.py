@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from builder.dify.exporting import syntax
-from builder.dify.exporting.code_node import BOX, CodeNode, NotExportable, local_source
+from builder.dify.exporting.code_node import BOX, CodeNode, NotExportable, derived, local_source
 from builder.dify.exporting.context import ExportContext
 from builder.dify.exporting.steps import writer
 from builder.dify.runtime import tables, values
@@ -136,6 +136,8 @@ def document_text(step: data_steps.DocumentTextStep, ctx: ExportContext) -> None
     file = ctx.native(syntax.expression(step.file), "either")
     if file is None:
         raise NotExportable("Dify reads only a file that is handed to it as it is")
-    ctx.add({"type": "document-extractor", "variable_selector": list(file.selector), "is_array_file": False})
-    ctx.outputs["text"] = ctx.output("text", "string")
-    ctx.note("Dify has its own readers of documents, which lay the text out otherwise.")
+    is_list = file.type == "array[file]"
+    ctx.add({"type": "document-extractor", "variable_selector": list(file.selector), "is_array_file": is_list})
+    joined = derived((ctx.id, "text"), '"\\n\\n".join({0})', "string")
+    ctx.outputs["text"] = joined if is_list else ctx.output("text", "string")
+    ctx.note("Dify has its own readers of documents, which lay the text out otherwise, and read no scans.")

@@ -3,19 +3,36 @@
 from jinja2 import nodes
 
 from builder.dify.exporting import syntax
-from builder.dify.exporting.code_node import NotExportable, derived
+from builder.dify.exporting.code_node import NotExportable, ValueRef, derived
 from builder.dify.exporting.context import ExportContext
 from builder.dify.exporting.control_nodes import with_updated_references
 from builder.dify.exporting.steps import writer
 from builder.dify.runtime import requests
 from builder.dify.runtime.values import as_text
+from builder.engine.language.values import find
 from builder.engine.prompting.prompt import ONLY_DATA, as_data, paragraphs
-from contract.shape import Json, JsonObject
+from contract.shape import Json, JsonObject, jsonable
 from contract.workflow.connector_steps import KnowledgeSearchStep
-from contract.workflow.model_steps import AgentStep, ClassifyStep, ExtractFieldsStep, LlmStep, ModelStep, WritingStep
+from contract.workflow.model_steps import (
+    AgentStep,
+    ClassifyStep,
+    ExtractFieldsStep,
+    LlmStep,
+    ModelStep,
+    ReadingStep,
+    WantedField,
+    WritingStep,
+)
 
 PROVIDER = "langgenius/openai/openai"
-FIELD_TYPES = {"text": "string", "number": "number", "boolean": "boolean", "date": "string", "list": "array[string]"}
+FIELD_TYPES = {
+    "text": "string",
+    "number": "number",
+    "boolean": "boolean",
+    "date": "string",
+    "list": "array[string]",
+    "table": "array[object]",
+}
 WRITING = "model temperature imported prompt system hint attachments history"
 NO_VISION: JsonObject = {"vision": {"enabled": False}}
 
@@ -41,8 +58,25 @@ def _letters(name: str) -> str:
     return "".join(letter for letter in name.lower() if letter.isascii() and letter.isalnum())
 
 
-def _add(step: ModelStep, ctx: ExportContext, data: JsonObject) -> None:
+def _files(step: WritingStep | ReadingStep, ctx: ExportContext) -> dict[str, ValueRef]:
+    """Returns the attachments that are files in Dify too."""
+    found = {name: ctx.native(syntax.expression(value), "either") for name, value in step.attachments.items()}
+    return {name: one for name, one in found.items() if one and one.type in ("file", "array[file]")}
+
+
+def _add(step: WritingStep | ReadingStep, ctx: ExportContext, data: JsonObject) -> None:
     kept = {key: value for key, value in step.imported.items() if key != "memory" or not isinstance(step, LlmStep)}
+    files = list(_files(step, ctx).values())
+    if len(files) > 1:
+        raise NotExportable("a model in Dify takes only one of its `attachments` as files")
+    if isinstance(step, ReadingStep) and len(files) < len(step.attachments):
+        raise NotExportable("in Dify its `attachments` can only be files, so put the rest in its `text`")
+    if files:
+        detail = find(kept, "vision", "configs", "detail")
+        configs = {"detail": detail if isinstance(detail, str) else "high", "variable_selector": [*files[0].selector]}
+        data = {**data, "vision": jsonable({"enabled": True, "configs": configs})}
+        if "vision" not in kept:
+            ctx.note("Dify gives the model the files themselves, and drops those of a kind that it does not take.")
     ctx.add({**NO_VISION, **with_updated_references(kept, ctx), "model": _model(step, ctx), **data})
 
 
@@ -51,6 +85,7 @@ def _prompts(step: LlmStep | AgentStep, ctx: ExportContext) -> tuple[str, str]:
     attached = [
         ctx.computed_text(name, lambda p: p.call(as_data, p.call(as_text, p.value(value)), repr(name)))  # noqa: B023
         for name, value in step.attachments.items()
+        if name not in _files(step, ctx)
     ]
     system = paragraphs(ctx.text(step.system, "system"), ONLY_DATA if attached else "")
     return system, paragraphs(ctx.text(step.prompt, "prompt"), *attached)
@@ -104,6 +139,8 @@ def llm(step: LlmStep, ctx: ExportContext) -> None:
 @writer("agent", f"{WRITING} max_turns")
 def agent(step: AgentStep, ctx: ExportContext) -> None:
     (system, prompt), (messages, window) = _prompts(step, ctx), _history(step.history, ctx)
+    if _files(step, ctx):
+        raise NotExportable("Dify's agent takes no files as `attachments`")
     if messages:
         raise NotExportable("Dify's agent takes no earlier messages but the chat's")
     model = _model(step, ctx)
@@ -127,7 +164,7 @@ def agent(step: AgentStep, ctx: ExportContext) -> None:
     ctx.note("Dify's agent needs its strategy installed as a plugin.")
 
 
-@writer("classify", "model imported text classes instructions")
+@writer("classify", "model imported text attachments classes instructions")
 def classify(step: ClassifyStep, ctx: ExportContext) -> None:
     ids = {name: str(number) for number, name in enumerate(step.classes, 1)}
     shown = {
@@ -148,17 +185,20 @@ def classify(step: ClassifyStep, ctx: ExportContext) -> None:
     ctx.note("Where a model names no class, Dify takes the first.")
 
 
-@writer("extract_fields", "model imported text fields instructions")
+@writer("extract_fields", "model imported text attachments fields instructions")
 def extract_fields(step: ExtractFieldsStep, ctx: ExportContext) -> None:
     parameters: list[Json] = []
     before = step.imported.get("parameters")
     kept = {one.get("name"): one for one in before if isinstance(one, dict)} if isinstance(before, list) else {}
     for name, wanted in step.fields.items():
-        ctx.graph.check_supported(wanted, "type description", f"The field {name} of step '{step.id}'")
-        description = (wanted.description or name) + (" (as YYYY-MM-DD)" if wanted.type == "date" else "")
+        ctx.graph.check_supported(wanted, "type description items columns", f"The field {name} of step '{step.id}'")
+        description = _described(name, wanted)
         was = kept.get(name, {})
         is_same_list = wanted.type == "list" and str(was.get("type")).startswith("array")
         type = str(was["type"]) if is_same_list else FIELD_TYPES[wanted.type]
+        type = f"array[{FIELD_TYPES[wanted.items]}]" if wanted.items else type
+        if wanted.columns:
+            ctx.note(f"Dify does not check the columns of {name}, which are only described to the model.")
         required = bool(was.get("required"))
         parameters.append({"name": name, "type": type, "description": description, "required": required})
         ctx.outputs[name] = ctx.output(name, type)
@@ -167,6 +207,14 @@ def extract_fields(step: ExtractFieldsStep, ctx: ExportContext) -> None:
     mode = step.imported.get("reasoning_mode", "prompt")
     _add(step, ctx, {"type": "parameter-extractor", "reasoning_mode": mode, **data})
     ctx.note("For a field that is not in the text, Dify gives an empty text or 0 where Sayflow gives null.")
+
+
+def _described(name: str, wanted: WantedField) -> str:
+    text = (wanted.description or name) + (" (as YYYY-MM-DD)" if "date" in (wanted.type, wanted.items) else "")
+    columns = [
+        f"{key!r} ({one.type}): {_described(key, WantedField(**dict(one)))}" for key, one in wanted.columns.items()
+    ]
+    return f"{text}. Each row is an object with the keys {'; '.join(columns)}" if columns else text
 
 
 @writer("knowledge_search", "base query limit imported")

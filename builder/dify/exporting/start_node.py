@@ -2,13 +2,16 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from mimetypes import guess_type
 
 from builder.dify.exporting.code_node import ValueRef
 from builder.dify.exporting.graph import START, DifyGraph, DifyNode
 from builder.dify.exporting.library import UniqueNames
 from builder.dify.runtime.values import any_input, list_input
 from builder.dify.vocabulary import FILES
+from contract.files import NAME, files_in
 from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import DocumentTextStep
 from contract.workflow.definition import Input
@@ -64,17 +67,28 @@ def _kind(name: str, wanted: Input, graph: DifyGraph) -> str:
     """Returns an input's type. Dify's code cannot open files, so a file that code reads is asked for as text."""
     if graph.workflow.lenient:
         return "files" if wanted.type == "list" else wanted.type
-    if wanted.type != "file":
+    if wanted.type not in ("file", "files"):
         return wanted.type
-    readers = [
-        step for step in graph.steps.values() if any(read.path[:2] == (START, name) for read in references(step))
-    ]
-    others = [step.id for step in readers if not isinstance(step, DocumentTextStep)]
-    if others and len(others) < len(readers):
+    given = [file[NAME] for example in graph.workflow.examples for file in files_in(example.inputs.get(name))]
+    is_shown = wanted.type == "files" or any(str(guess_type(one)[0]).startswith("image") for one in given)
+    readers = list(_readers((START, name), graph, is_shown))
+    others = [step for step, opens in readers if not opens]
+    if others and (len(others) < len(readers) or wanted.type == "files"):
         graph.refusals.append(f"Step '{others[0]}': in Dify only a document extractor can open the file '{name}'.")
     elif others:
         graph.note(f"Dify's code cannot open a file, so paste the text of '{name}'. A workbook has to be saved as CSV.")
-    return "text" if others else "file"
+    return "text" if others else wanted.type
+
+
+def _readers(path: tuple[str, str], graph: DifyGraph, is_shown: bool) -> Iterator[tuple[str, bool]]:
+    """Yields each step that reads the files, and whether its node in Dify can open them."""
+    for step in graph.steps.values():
+        for field in (read.field for read in references(step) if read.path[:2] == path):
+            if step.kind == "for_each" and field == "items":
+                yield from _readers((step.id, "item"), graph, is_shown)
+            else:
+                is_attached = step.family == "model" and field.startswith("attachments")
+                yield step.id, isinstance(step, DocumentTextStep) or (is_shown and is_attached)
 
 
 def _from_text(source: ValueRef, wanted: Input) -> ValueRef:

@@ -112,7 +112,7 @@ class NodeReader:
         if dotted[0] == "sys" and owner in state.graph.nodes and state.graph.nodes[owner].type in STARTS:
             return self.find(dotted)  # older files read these as outputs of the start node
         if (owner, path[0]) == ("sys", "files") and "files" not in state.globals["sys"]:
-            files = Input(type="list", description="Files sent along", required=False, default=[])
+            files = Input(type="files", description="Files sent along", required=False, default=[])
             state.globals["sys"]["files"] = state.add_input(FILES, "array[file]", files)
         if owner in ("env", "conversation") and path[0] not in state.globals[owner]:
             return self._broken(selector, "there is no such variable")

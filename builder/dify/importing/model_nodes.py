@@ -19,7 +19,7 @@ from builder.dify.importing.expressions import (
 )
 from builder.dify.importing.graph import CannotRun
 from builder.dify.importing.schema import Count, DifySchema, Selector, Text, ToggleSchema, VariableBinding
-from builder.dify.vocabulary import FAIL_BRANCH
+from builder.dify.vocabulary import FAIL_BRANCH, FILES
 from contract import limits
 from contract.shape import Json, JsonObject
 from contract.workflow.connector_steps import KnowledgeSearchStep
@@ -50,10 +50,18 @@ class MemoryConfig(DifySchema):
     query_prompt_template: Text = ""
 
 
+class VisionConfig(DifySchema):
+    variable_selector: list[Text] = ["sys", "files"]
+
+
+class Vision(ToggleSchema):
+    configs: VisionConfig = Field(default_factory=VisionConfig)
+
+
 class ModelNode(DifySchema):
     model: ModelConfigSchema = Field(default_factory=ModelConfigSchema)
     memory: MemoryConfig | None = None
-    vision: ToggleSchema = Field(default_factory=ToggleSchema)
+    vision: Vision = Field(default_factory=Vision)
     instruction: Text = ""
 
 
@@ -250,13 +258,15 @@ def _model_settings(reader: NodeReader, settings: ModelNode, *kept: str) -> dict
     parameters = settings.model.completion_params
     if unsent := sorted(name for name, value in parameters.items() if name != "temperature" and value != []):
         reader.remark(f"These parameters of the model are kept for export, but not sent: {', '.join(unsent)}.")
-    if settings.vision.enabled:
-        reader.remark("The model is not shown images.")
+    selector = settings.vision.configs.variable_selector
+    files = reader.value(selector) if settings.vision.enabled and selector else None
+    attachments = {FILES: files} if files else {}
+    reader.lenient |= bool(files)  # so that nothing is added to the prompt when no file is sent
     if settings.memory and isinstance(settings, ClassifierNode | ExtractorNode):
         reader.remark("The model is not shown the earlier messages.")
     name = re.sub(r"[^a-z0-9_.-]+", "-", settings.model.name.rpartition("/")[2].lower()).strip("-_.")[:60]
     imported = reader.kept("model", "memory", *["vision"] * settings.vision.enabled, *kept)
-    return {"id": reader.id, "lenient": reader.lenient, "model": name, "imported": imported}
+    return {"id": reader.id, "lenient": reader.lenient, "model": name, "imported": imported, "attachments": attachments}
 
 
 def _temperature(model: ModelConfigSchema) -> float | None:

@@ -7,7 +7,13 @@ from contract.shape import Json, JsonObject
 from contract.workflow.definition import Input, InputType
 
 FORM_TYPES = {"checkbox": "boolean", "file-list": "array[file]", "json_object": "object", "json": "object"}
-INPUT_TYPES: dict[str, InputType] = {"number": "number", "boolean": "boolean", "object": "object", "file": "file"}
+INPUT_TYPES: dict[str, InputType] = {
+    "number": "number",
+    "boolean": "boolean",
+    "object": "object",
+    "file": "file",
+    "array[file]": "files",
+}
 UNCHECKED = ("allowed_file_types", "allowed_file_extensions", "json_schema", "hide")
 SECONDS = "('1970-01-01T00:00:00Z' | hours_between(now) * 3600) | int"
 
@@ -78,7 +84,7 @@ def _declared(state: ImportState, field: FormField) -> ValueExpression:
     has_default = not field.required and field.default not in (None, "")
     default = typed(field.default, type) if has_default or (type == "string" and not field.required) else None
     state.inputs[field.variable] = Input(
-        type="list" if type.startswith("array") else INPUT_TYPES.get(type, "text"),
+        type=INPUT_TYPES.get(type, "list" if type.startswith("array") else "text"),
         description=field.label if isinstance(field.label, str) and field.label != field.variable else "",
         required=field.required,
         default=default,

@@ -5,7 +5,7 @@ from contract import limits
 from contract.shape import Json, JsonObject
 from contract.workflow.definition import Workflow
 
-FORM_TYPES = {"number": "number", "boolean": "checkbox", "object": "json_object", "file": "file"}
+FORM_TYPES = {"number": "number", "boolean": "checkbox", "object": "json_object", "file": "file", "files": "file-list"}
 
 
 def info(workflow: Workflow) -> JsonObject:
@@ -15,7 +15,7 @@ def info(workflow: Workflow) -> JsonObject:
 
 def takes_files(workflow: Workflow) -> bool:
     """Returns whether a request may send `files` beside its inputs."""
-    return FILES in workflow.inputs and workflow.inputs[FILES].type == "list"
+    return FILES in workflow.inputs and workflow.inputs[FILES].type in ("files", "list")
 
 
 def parameters(workflow: Workflow) -> JsonObject:

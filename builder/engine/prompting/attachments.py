@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate, render
 from builder.engine.language.values import text_of
+from builder.engine.modes import mode_in
 from builder.files.contents import content_of
 from builder.files.formats import format_of
 from builder.files.isolation import isolated, isolated_pictures
@@ -32,7 +33,9 @@ class Material:
         texts = {}
         for name, value in attachments.items():
             with in_field(f"attachments.{name}"):
-                texts[name] = self._text(evaluate(value, self._scope))
+                given = evaluate(value, self._scope)
+                if not (given in (None, []) and mode_in(self._scope).allows_absent_values):
+                    texts[name] = self._text(given)
         return texts
 
     def _text(self, value: Json) -> str:

@@ -28,7 +28,14 @@ ToolFunction: TypeAlias = Callable[[StepContext, dict[str, Any]], Result]
 """Returns the tool's answer in the output `result`."""
 
 PASSAGES = 5
-JSON_TYPES = {"text": "string", "number": "number", "boolean": "boolean", "list": "array", "object": "object"}
+JSON_TYPES = {
+    "text": "string",
+    "number": "number",
+    "boolean": "boolean",
+    "list": "array",
+    "files": "array",
+    "object": "object",
+}
 RUN_CODE = f"Run Python that defines main() and get what it returns; print goes nowhere. It has {DESCRIPTION}."
 
 
@@ -175,4 +182,4 @@ def _text_parameters(*texts: str) -> JsonObject:
 
 def _schema(wanted: Input) -> JsonObject:
     typed: JsonObject = {"type": JSON_TYPES[wanted.type]} if wanted.type in JSON_TYPES else {}
-    return {**typed, **({"items": {}} if wanted.type == "list" else {}), "description": wanted.description}
+    return {**typed, **({"items": {}} if wanted.type in ("list", "files") else {}), "description": wanted.description}

@@ -1,10 +1,14 @@
 from pathlib import Path
 
+import pytest
+
 from builder.files.contents import file_text
 from builder.files.saving import save_files
 from contract.files import file_value
-from tests.support.command import sayflow
+from contract.shape import jsonable
+from tests.support.command import sayflow, write_flow
 from tests.support.documents import xlsx
+from tests.support.flows import flow, output, step
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 ORDERS = [["Orders of March"], [], ["region", "amount"], ["North", 10.5], ["South", 4], ["North", 2]]
@@ -68,3 +72,26 @@ def test_an_untidy_file_gives_the_right_total_and_says_how_it_was_read(tmp_path)
     assert "Line 6 is a total" in sayflow(*command).err
     assert "Line 6 is a total" in sayflow("runs", "show", ran["run_id"]).err
     assert len(sayflow("runs", "show", ran["run_id"], "--json").json["steps"][0]["notes"]) == 5
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "--input-file notes=in/p2.txt --input-file notes=in/p10.txt",
+        "--input-file notes=in/*.txt",
+        "--input-file notes=in",
+        "--input-file notes=in/p2.txt notes=in/p10.txt",
+        "--input-file notes= in/p2.txt in/p10.txt",
+    ],
+)
+def test_several_files_are_given_as_a_shell_passes_them(tmp_path, monkeypatch, words):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in").mkdir()
+    for name in ("p10.txt", "p2.txt", ".hidden.txt"):
+        (tmp_path / "in" / name).write_text(f"In {name}")
+    reading = step("document_text", "read", file="{{ inputs.notes }}")
+    workflow = flow(reading, output(text="{{ read.text }}"), inputs={"notes": {"type": "files"}})
+    file = write_flow(tmp_path / "flow.yaml", jsonable(workflow))
+    outputs = sayflow("run", file, *words.split(), "--json").json["outputs"]
+    assert outputs == {"text": "# p2.txt\n\nIn p2.txt\n\n# p10.txt\n\nIn p10.txt"}
+    assert "There are no files in in/*.pdf" in sayflow("run", file, "--input-file", "notes=in/*.pdf").err

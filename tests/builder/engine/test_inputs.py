@@ -66,3 +66,33 @@ def test_an_optional_input_takes_its_default(run):
 def test_a_workflow_with_problems_is_refused(engine):
     with pytest.raises(BadInput, match=r"cannot run.*nowhere"):
         engine.start(flow(output(x="{{ nowhere.x }}")), {})
+
+
+NOTE = {"name": "a.txt", "$text": "Hi"}
+
+
+@pytest.mark.parametrize(
+    ("declared", "given", "value"),
+    [
+        ({"type": "files"}, NOTE, [NOTE]),
+        ({"type": "files"}, [NOTE, "Ho"], [NOTE, {"name": "amount.txt", "$text": "Ho"}]),
+        ({"type": "files", "required": False}, None, []),
+        ({"type": "list"}, [NOTE, NOTE], [NOTE, NOTE]),
+    ],
+)
+def test_an_input_can_be_a_list_of_files(run, declared, given, value):
+    assert run(echo(**declared), amount=given).outputs == {"value": value}
+
+
+@pytest.mark.parametrize(
+    ("wanted", "given", "cause"),
+    [
+        ("files", [], "at least one file"),
+        ("files", [NOTE, 3], "must be a file"),
+        ("files", ["photo.jpg"], "the file itself, not its name"),
+        ("file", [NOTE, NOTE], "takes one file, but got 2"),
+    ],
+)
+def test_what_is_not_a_list_of_files_is_refused(engine, wanted, given, cause):
+    with pytest.raises(BadInput, match=cause):
+        engine.start(echo(type=wanted), {"amount": given})

@@ -222,7 +222,7 @@ def extract_fields(plan: PartialPlan, names: tuple[str, ...], source: TextSource
         if any(isinstance(value, dict) and value.keys() == fields.keys() for value in inner.context.expected.values()):
             return inner.giving(Term("fields", id, "object", by_model=True))
         for key, field in fields.items():
-            type = "text" if field.type == "date" else field.type
+            type = "text" if field.type == "date" else "list" if field.type == "table" else field.type
             inner = inner.giving(Term(key, f"{id}.{key}", type, aliases=(field.description,), by_model=True))
         return inner
 

@@ -6,6 +6,7 @@ from builder.dify.exporting import export
 from builder.workflow_loader import open_text
 from contract.files import file_value
 from tests.support.dify_files import code, dify, end, node, start, template
+from tests.support.documents import picture, saved_as
 from tests.support.exports import nodes_of
 from tests.support.thinking import connect, ran
 
@@ -87,3 +88,17 @@ def test_documents_are_read_from_one_file_or_a_list(outputs):
     assert outputs(named, one=file, many=[file]) == {"r": "a.csv .csv"}
     got = outputs(text, one=file_value("b.txt", b"Ho"), many=file)
     assert (got["one"], ["Hi" in each for each in got["many"]], got["n"]) == ("Ho", [True], "b.txt")
+
+
+@pytest.mark.parametrize("selector", [["sys", "files"], ["start", "files"]])
+def test_a_model_with_vision_sees_the_files_and_is_told_nothing_when_there_are_none(app, outputs, selector):
+    provider = connect(app, "A till.", "Nothing.", name="m")
+    vision = {"enabled": True, "configs": {"detail": "low", "variable_selector": selector}}
+    ask = node("ask", "llm", model=MODEL, prompt_template=[{"role": "user", "text": "Look."}], vision=vision)
+    form = start(files={"type": "file-list", "required": False}) if "start" in selector else start()
+    text = dify([form, ask, end(said="ask.text")])
+    assert open_text(text, "a").workflow.inputs["files"].type == "files"
+    assert outputs(text, files=[file_value("a.png", saved_as(picture("Hi")))]) == {"said": "A till."}
+    outputs(text)
+    assert [len(asked.messages[-1].pictures) for asked in provider.requests] == [1, 0]
+    assert provider.requests[1].text.strip() == "Look."

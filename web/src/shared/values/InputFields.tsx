@@ -1,11 +1,24 @@
 // Fields for a workflow's inputs. They make no API requests, because a public form's visitor has no account.
-import { Button, Checkbox, FileButton, Group, NativeSelect, Stack, Text, Textarea, TextInput } from "@mantine/core";
+import {
+  Button,
+  Checkbox,
+  FileButton,
+  Group,
+  Input as MantineInput,
+  NativeSelect,
+  Stack,
+  Text,
+  Textarea,
+  TextInput,
+} from "@mantine/core";
 import { Paperclip } from "lucide-react";
+import { useRef } from "react";
 import { useAction } from "../../api/query";
 import type { Input } from "../../contract";
 import type { JsonObject } from "../../types";
 import { humanise } from "../../ui/format";
 import { ErrorMessage } from "../../ui/States";
+import { ChosenFiles, filesOf } from "./ChosenFiles";
 import { fileFrom, isFile } from "./files";
 
 type Inputs = Record<string, Input>;
@@ -49,6 +62,13 @@ function InputField({
   if (input.type === "boolean") {
     const checked = Boolean(value ?? input.default);
     return <Checkbox {...about} checked={checked} onChange={() => set(!checked)} />;
+  }
+  if (input.type === "files") {
+    return (
+      <MantineInput.Wrapper {...about} labelElement="div" role="group" aria-label={about.label}>
+        <FilesField name={name} value={value} set={set} />
+      </MantineInput.Wrapper>
+    );
   }
   const box = {
     ...about,
@@ -101,6 +121,35 @@ function InputField({
           </Text>
         )}
       </Group>
+      <ErrorMessage>{opening.error}</ErrorMessage>
+    </Stack>
+  );
+}
+
+function FilesField({ name, value, set }: { name: string; value: unknown; set: (to: unknown) => void }) {
+  const opening = useAction();
+  const reset = useRef<() => void>(null);
+  const files = filesOf(value);
+  const add = (chosen: File[]) =>
+    opening.run(async () => {
+      reset.current?.(); // so that a removed file can be chosen again
+      set([...files, ...(await Promise.all(chosen.map(fileFrom)))]);
+    });
+  return (
+    <Stack gap={4} mt={4}>
+      <ChosenFiles files={files} onChange={(left) => set(left.length > 0 ? left : undefined)} />
+      <FileButton
+        multiple
+        resetRef={reset}
+        onChange={(chosen) => chosen.length > 0 && add(chosen)}
+        inputProps={{ "aria-label": `Files for ${name}` }}
+      >
+        {(props) => (
+          <Button {...props} size="xs" variant="default" w="fit-content" loading={opening.isPending}>
+            {files.length > 0 ? "Add more files" : "Choose files"}
+          </Button>
+        )}
+      </FileButton>
       <ErrorMessage>{opening.error}</ErrorMessage>
     </Stack>
   );

@@ -135,10 +135,8 @@ function Fields({ part, fields, onChange }: { part: Part; fields: Field[]; onCha
           label={`${noun} ${field.name}`}
           placeholder={placeholder}
           pasted={field}
-          wantsFile={field.wantsFile}
-          onChange={(pasted) =>
-            onChange(fields.with(index, { ...pasted, name: field.name, wantsFile: field.wantsFile }))
-          }
+          wants={field.wants}
+          onChange={(pasted) => onChange(fields.with(index, { ...pasted, name: field.name, wants: field.wants }))}
           heading={
             <Group gap={2} wrap="nowrap">
               <TextInput

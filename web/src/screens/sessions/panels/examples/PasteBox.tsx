@@ -5,15 +5,21 @@ import { Upload } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { useAction } from "../../../../api/query";
 import type { ParsedValue } from "../../../../contract";
+import { ChosenFiles, filesOf, isFileList } from "../../../../shared/values/ChosenFiles";
 import { fileFrom } from "../../../../shared/values/files";
 import { isRows } from "../../../../shared/values/json";
 import { expandSummaries, isSummary, MAX_INLINE_BYTES } from "../../../../shared/values/summaries";
 import { ValueView } from "../../../../shared/values/ValueView";
 import { count } from "../../../../ui/format";
 import { ErrorMessage } from "../../../../ui/States";
-import { type FieldRole, holdsFile, type Pasted, parseContent, pastedFrom, withoutText } from "./fields";
+import { type FieldRole, holdsFile, type Pasted, parseContent, pastedFrom, type Wants, withoutText } from "./fields";
 
 const TYPING_PAUSE_MS = 250;
+const PLACEHOLDERS = {
+  file: "Choose a file, or paste its text",
+  files: "Add files, or paste the text of one",
+  value: "Paste a table, text, a number or JSON",
+};
 
 interface Props {
   label: string;
@@ -25,27 +31,33 @@ interface Props {
   placeholder?: string;
   /** The value's type is declared, so the plain text option is hidden. */
   typed?: boolean;
-  /** Keep a chosen file as a file. Otherwise a text file's content is pasted into the box. */
-  wantsFile?: boolean;
+  /** Keep what is chosen as files. Otherwise a single text file's content is pasted into the box. */
+  wants?: Wants;
 }
 
 /** A text area that also accepts a file, and shows how the server parses its content. */
-export function PasteBox({ label, as, pasted, onChange, heading, placeholder, typed, wantsFile }: Props) {
+export function PasteBox({ label, as, pasted, onChange, heading, placeholder, typed, wants }: Props) {
   const { reading, error } = useParsedValue(as, pasted);
   const [previewing, setPreviewing] = useState(false);
   const opening = useAction();
   const resetFile = useRef<() => void>(null);
   const rows = pasted.plain ? null : reading?.rows;
+  const value = pasted.exact?.value;
+  const takesMany = wants === "files" || isFileList(value);
 
-  const open = (file: File) =>
+  const open = (file: File, others: File[]) =>
     opening.run(async () => {
       resetFile.current?.(); // so that the same file can be chosen again
+      if (takesMany || others.length > 0) {
+        const kept = takesMany ? filesOf(await expandSummaries(value)) : [];
+        return onChange(withoutText([...kept, ...(await Promise.all([file, ...others].map(fileFrom)))]));
+      }
       const isLarge = file.size > MAX_INLINE_BYTES;
-      if (wantsFile || (typed && isLarge)) return onChange(pastedFrom(await fileFrom(file), as));
-      const { read_as, value, text } = await parseContent(as, file);
+      if (wants || (typed && isLarge)) return onChange(pastedFrom(await fileFrom(file), as));
+      const { read_as, value: parsed, text } = await parseContent(as, file);
       onChange(
         read_as === "file" || isLarge
-          ? withoutText(pasted.plain && read_as !== "file" ? text : value)
+          ? withoutText(pasted.plain && read_as !== "file" ? text : parsed)
           : { text, plain: pasted.plain },
       );
     });
@@ -55,7 +67,11 @@ export function PasteBox({ label, as, pasted, onChange, heading, placeholder, ty
       {heading}
       <FileButton
         resetRef={resetFile}
-        onChange={(file) => file && open(file)}
+        multiple={as === "input" && wants !== "file"}
+        onChange={(chosen) => {
+          const [file, ...others] = [chosen ?? []].flat();
+          if (file) open(file, others);
+        }}
         inputProps={{ "aria-label": `File for ${label}` }}
       >
         {(props) => (
@@ -67,21 +83,27 @@ export function PasteBox({ label, as, pasted, onChange, heading, placeholder, ty
             loading={opening.isPending}
             leftSection={<Upload size={13} />}
           >
-            Choose a file
+            {takesMany ? "Add files" : "Choose a file"}
           </Button>
         )}
       </FileButton>
     </Group>
   );
 
-  const value = pasted.exact?.value;
-  const canEdit = isSummary(value) && !holdsFile(value) && value.$summary.size <= MAX_INLINE_BYTES;
+  const canEdit = isSummary(value) && !holdsFile(value) && (takesMany || value.$summary.size <= MAX_INLINE_BYTES);
   const edit = () => opening.run(async () => onChange(pastedFrom(await expandSummaries(value), as)));
   if (pasted.held)
     return (
       <Stack gap={4} role="group" aria-label={label}>
         {head}
-        <ValueView value={value} />
+        {isFileList(value) ? (
+          <ChosenFiles
+            files={value}
+            onChange={(left) => onChange(left.length > 0 ? withoutText(left) : { text: "" })}
+          />
+        ) : (
+          <ValueView value={value} />
+        )}
         <ErrorMessage>{opening.error}</ErrorMessage>
         <Group gap={0}>
           {canEdit && (
@@ -90,7 +112,7 @@ export function PasteBox({ label, as, pasted, onChange, heading, placeholder, ty
             </Button>
           )}
           <Button size="compact-xs" variant="subtle" color="gray" onClick={() => onChange({ text: "" })}>
-            {holdsFile(value) ? "Remove the file" : "Remove it"}
+            {holdsFile(value) ? "Remove the file" : takesMany ? "Remove them all" : "Remove it"}
           </Button>
         </Group>
       </Stack>
@@ -101,9 +123,7 @@ export function PasteBox({ label, as, pasted, onChange, heading, placeholder, ty
       {head}
       <Textarea
         aria-label={label}
-        placeholder={
-          placeholder ?? (wantsFile ? "Choose a file, or paste its text" : "Paste a table, text, a number or JSON")
-        }
+        placeholder={placeholder ?? PLACEHOLDERS[wants ?? "value"]}
         value={pasted.text}
         onChange={(event) => onChange({ text: event.target.value, plain: pasted.plain })}
         error={opening.error ?? error}

@@ -1,6 +1,7 @@
 // Converts examples to form state and back.
 import { upload } from "../../../../api/http";
 import type { EarlierTurnSent, ExampleSent, ParsedValue } from "../../../../contract";
+import { isFileList } from "../../../../shared/values/ChosenFiles";
 import { isFile } from "../../../../shared/values/files";
 import { isFlatRows, toCsv } from "../../../../shared/values/json";
 import { isSummary } from "../../../../shared/values/summaries";
@@ -22,9 +23,14 @@ export interface Pasted {
   held?: boolean;
 }
 
+/** What an input that keeps files as files takes. */
+export type Wants = "file" | "files";
+
+export const wantsOf = (type?: string) => (type === "file" || type === "files" ? type : undefined);
+
 export interface Field extends Pasted {
   name: string;
-  wantsFile?: boolean;
+  wants?: Wants;
 }
 
 interface Turn {
@@ -50,7 +56,7 @@ export const parseContent = (role: FieldRole, content: File | string) =>
 export const withoutText = (value: unknown): Pasted => ({ text: "", exact: { value }, held: true });
 
 export function pastedFrom(value: unknown, role: FieldRole): Pasted {
-  if (isFile(value) || isSummary(value)) return withoutText(value);
+  if (isFile(value) || isFileList(value) || isSummary(value)) return withoutText(value);
   const asTable = role === "expected" && isFlatRows(value) && Object.keys(value[0] ?? {}).length > 1;
   if (asTable) return { text: toCsv(value), exact: { value } };
   return { text: typeof value === "string" ? value : JSON.stringify(value, null, 1), exact: { value } };
@@ -64,10 +70,11 @@ const filled = (values: JsonObject, role: FieldRole): Field[] =>
 function fieldsFrom(values: JsonObject, slots: Named[], role: FieldRole): Field[] {
   const given = filled(values, role);
   const fields = given.length > 0 ? given : slots.map(({ name }) => ({ name, text: "" }));
-  const wantsFile = (name: string) =>
-    holdsFile(values[name]) || slots.some((s) => s.name === name && s.type === "file");
+  const wants = (name: string): Wants | undefined =>
+    wantsOf(slots.find((slot) => slot.name === name)?.type) ??
+    (isFileList(values[name]) ? "files" : holdsFile(values[name]) ? "file" : undefined);
   if (fields.length === 0) return [blankField(DEFAULT_NAMES[role], [])];
-  return fields.map((field) => ({ ...field, wantsFile: wantsFile(field.name) }));
+  return fields.map((field) => ({ ...field, wants: wants(field.name) }));
 }
 
 /** Returns an empty field named `stem`, with a number added if that name is taken. */
@@ -88,7 +95,7 @@ export function formFrom(example: ExampleSent, card: { inputs: Named[]; outputs:
   };
 }
 
-export const emptied = (fields: Field[]) => fields.map(({ name, wantsFile }) => ({ name, wantsFile, text: "" }));
+export const emptied = (fields: Field[]) => fields.map(({ name, wants }) => ({ name, wants, text: "" }));
 
 export function blankLike(form: ExampleForm): ExampleForm {
   return { input: emptied(form.input), expected: emptied(form.expected), replies: [], earlier: [], rest: {} };

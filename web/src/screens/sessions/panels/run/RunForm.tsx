@@ -10,13 +10,13 @@ import type { JsonObject } from "../../../../types";
 import { formatTime } from "../../../../ui/format";
 import { ErrorMessage } from "../../../../ui/States";
 import { useStoredState } from "../../../../ui/storage";
-import { isFilled, type Pasted, parseContent } from "../examples/fields";
+import { isFilled, type Pasted, parseContent, wantsOf } from "../examples/fields";
 import { PasteBox } from "../examples/PasteBox";
 import type { VersionsProps } from "../publish/publication";
 
 async function valueFor({ type }: Input, { text, exact }: Pasted): Promise<unknown> {
   if (exact) return exact.value; // a file; the server converts it if needed
-  if (type === "text" || type === "file") return text;
+  if (type === "text" || wantsOf(type)) return text;
   const { value, rows } = await parseContent("input", text);
   return type === "list" && typeof value === "string" ? (rows ?? value) : value;
 }
@@ -68,7 +68,7 @@ export function RunForm({ workflowId, versions, onStarted }: VersionsProps & { o
             key={name}
             as="input"
             typed
-            wantsFile={input.type === "file"}
+            wants={wantsOf(input.type)}
             label={`input ${name}`}
             placeholder={input.description || undefined}
             heading={

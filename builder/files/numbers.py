@@ -41,7 +41,7 @@ def plain_number(text: str) -> Number | None:
     match = _PLAIN.fullmatch(text)
     if match is None:
         return None
-    if not any(match.groups()):
+    if match.lastindex is None:
         return int(text)
     number = float(text)
     if number - number != 0:

@@ -1,6 +1,7 @@
 """Prints and reads values, of which none is a file in Dify, and implements a template's tags."""
 
 import json
+import re
 from collections import namedtuple
 from collections.abc import Callable
 from decimal import Decimal
@@ -36,6 +37,13 @@ def need_text(value: Any) -> str:
     if isinstance(value, list | dict):
         raise wrong_type("text", value)
     return as_text(value)
+
+
+def plain_number(text: str) -> Any:
+    if not re.fullmatch(r"\s*[+-]?([0-9]{1,300}(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,2})?\s*", text):
+        return None
+    number = float(text) if re.search("[.eE]", text) else int(text)
+    return int(number) if number == int(number) and abs(number) < 2**53 else number
 
 
 def total(values: list[Any]) -> Any:

@@ -218,6 +218,7 @@ def test_each_name_in_copied_code_means_what_it_does_in_its_own_module():
     for name in needed_by([*own, *called_by_exports()]):
         assert is_available(name), name
         module = sys.modules[parts()[name].module]
+        assert not re.search(rf"(?m)^{name} [|+]=", inspect.getsource(module)), "only the first assignment is copied"
         for read in (parts()[name].reads & parts().keys() & vars(module).keys()) - {*own}:
             assert getattr(module, read) is getattr(sys.modules[parts()[read].module], read), (name, read)
 

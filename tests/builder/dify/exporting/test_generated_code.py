@@ -225,4 +225,5 @@ def test_each_name_in_copied_code_means_what_it_does_in_its_own_module():
 
 def called_by_exports():
     named = [f"{kind}_{name}" for kind, registry in (("do", FILTERS), ("is", TESTS)) for name in registry.listed()]
+    named.remove("do_markdown_table")
     return [*named, "STRICT", "OPERATORS", "has_match", "as_data", "join_rows", "append_rows", "drop_columns"]

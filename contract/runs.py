@@ -85,6 +85,7 @@ class StepRecord(StepEvent):
     attempt: int = 1
     name: str = Field(default="", description="`run/step/N`.")
     inputs: JsonObject = Field(default={}, description="What its templates read, by reference; long values clipped.")
+    preview: Json = Field(default=None, description="A mail that was not sent, or may not have been.")
     outputs: JsonObject = {}
     fault: Fault | None = None
     notes: list[str] = Field(default=[], description="What it guessed or left out when it read a file.")
@@ -123,6 +124,7 @@ class InboxItem(Shape):
     message: str = Field(description="The question, or why a write's outcome is unknown or the run is paused.")
     value: Json = Field(description="The value to approve; for a write, its outputs by name, to fill in.")
     inputs: JsonObject
+    preview: Json = Field(default=None, description="A mail that may have been sent.")
     since: datetime
     due_at: datetime | None = Field(description="When an approval times out.")
 
@@ -138,6 +140,7 @@ class ExampleResult(Shape):
     actual: JsonObject
     expected_calls: list[Call] | None = None
     calls: list[Call] = []
+    mails: list[Json] = Field(default=[], description="The first few HTML mails that were simulated, as files.")
     mismatches: list[Mismatch] = []
     fault: Fault | None = Field(default=None, description="Always there when the verdict is `failed`.")
     doubt: Sentence = Field(default="", description="Why the verdict is `unknown`, and what would settle it.")

@@ -32,7 +32,9 @@ def summary_of(value: Json, value_id: str, size: int) -> JsonObject:
     else:
         assert isinstance(value, str | list | tuple | dict)
         kind = "text" if isinstance(value, str) else "object" if isinstance(value, dict) else "list"
-        about = {"type": kind, "length": len(value)} | ({"has_files": True} if _has_files(value) else {})
+        about = {"type": kind, "length": len(value)}
+        if _has_files(value):
+            about["has_files"] = True
     return {SUMMARY: {"id": value_id, **about, "size": size, "preview": _preview(value, PREVIEW_CHARACTERS)[0]}}
 
 

@@ -30,8 +30,8 @@ def isolated_pictures(read: Callable[[bytes, str, Sequence[int]], T], data: byte
     return cast(T, _ask(_picture_workers, (read, (data, name, pages), {}), seconds, memory))
 
 
-def isolated_writer(write: Callable[..., bytes], *args: object) -> bytes:
-    return cast(bytes, _ask(_writers, (write, args, {}), limits.WRITE_SECONDS, limits.WRITE_MEMORY_BYTES, "make"))
+def isolated_writer(write: Callable[..., T], *args: object) -> T:
+    return cast(T, _ask(_writers, (write, args, {}), limits.WRITE_SECONDS, limits.WRITE_MEMORY_BYTES, "make"))
 
 
 def _ask(workers: ProcessPool, call: object, seconds: int, memory: int, verb: str = "read") -> object:

@@ -11,6 +11,7 @@ from builder.store.base import from_text, to_text
 from builder.store.tables import run_steps, runs
 from builder.store.values import Packed, Values
 from contract.runs import LIVE, Decision, InboxItem, PlanItem, RunTotals, Source, StepRecord, StepStatus
+from contract.shape import Json
 from contract.workflow.problems import Fault
 
 Path: TypeAlias = tuple[int, ...]
@@ -61,6 +62,9 @@ class StepRow(NamedTuple):
         items = self.exchange.whole()["plan"] if self.exchange and "plan" in self.exchange.summaries() else []
         return [PlanItem(**item) for item in items]
 
+    def preview(self) -> Json:
+        return self.exchange.summaries().get("preview") if self.exchange else None
+
     def record(self, run_id: str, *, whole: bool = True) -> StepRecord:
         place = "".join(f"[{index}]" for index in self.path)
         return StepRecord(
@@ -73,6 +77,7 @@ class StepRow(NamedTuple):
             handle=self.handle,
             plan=self.plan(),
             inputs=json.loads(self.inputs),
+            preview=self.preview(),
             outputs=self.outputs.whole() if whole else self.outputs.summaries(),
             fault=self.fault,
             notes=list(self.notes),
@@ -225,6 +230,7 @@ def _item(found: Row[Any], row: StepRow, whole: bool) -> InboxItem:
         message=row.fault.message if row.fault else row.question or "",
         value=outputs if row.status == "held" else outputs["value"],
         inputs=json.loads(row.inputs),
+        preview=row.preview(),
         since=datetime.fromtimestamp(row.at, UTC),
         due_at=to_datetime(row.retry_state.due),
     )

@@ -27,7 +27,7 @@ SHOWN_BYTES = 200_000
 DATA: dict[type[Shape], dict[str, int]] = {
     Example: {"inputs": 1, "expect": 1, "replies": 2, "calls": 2},
     EarlierTurn: {"inputs": 1, "replies": 2},
-    ExampleResult: {"inputs": 1, "expected": 1, "actual": 1, "expected_calls": 2, "calls": 2},
+    ExampleResult: {"inputs": 1, "expected": 1, "actual": 1, "expected_calls": 2, "calls": 2, "mails": 1},
     Mismatch: {"expected": 0, "actual": 0},
     FieldChange: {"before": 0, "after": 0},
 }

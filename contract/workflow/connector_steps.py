@@ -64,7 +64,7 @@ class EmailStep(BaseStep):
 
     family = "outside"
     gives = ("message_id",)
-    templated = ("to", "cc", "bcc", "subject", "text", "attachments")
+    templated = ("to", "cc", "bcc", "subject", "text", "attachments", "pictures")
 
     kind: Literal["email"] = "email"
     connection: ConnectionName
@@ -73,7 +73,13 @@ class EmailStep(BaseStep):
     bcc: Value = None
     subject: str
     text: str
+    format: Literal["plain", "markdown", "html"] = Field(
+        default="plain", description="Of `text`; it can insert pictures."
+    )
     attachments: Value = Field(default=None, description="A file or a list of files.")
+    pictures: Value = Field(
+        default=None, description="Files by name, for `![](name)` or `cid:name`.", json_schema_extra=ADVANCED
+    )
 
     def connections(self) -> tuple[Binding, ...]:
         return (Binding("smtp", self.connection),)

@@ -2058,7 +2058,12 @@ export interface EmailStepSent {
   bcc?: JsonValue;
   subject: string;
   text: string;
+  /**
+   * Of `text`; it can insert pictures.
+   */
+  format?: "plain" | "markdown" | "html";
   attachments?: JsonValue;
+  pictures?: JsonValue;
 }
 /**
  * Run one SQL statement. It is no template: write `:name`, and give the value in `parameters`.
@@ -3973,7 +3978,12 @@ export interface EmailStep {
   bcc: JsonValue;
   subject: string;
   text: string;
+  /**
+   * Of `text`; it can insert pictures.
+   */
+  format: "plain" | "markdown" | "html";
   attachments: JsonValue;
+  pictures: JsonValue;
 }
 /**
  * Run one SQL statement. It is no template: write `:name`, and give the value in `parameters`.
@@ -4453,6 +4463,10 @@ export interface ExampleResult {
   };
   expected_calls: Call[] | null;
   calls: Call[];
+  /**
+   * The first few HTML mails that were simulated, as files.
+   */
+  mails: JsonValue[];
   mismatches: Mismatch[];
   /**
    * Always there when the verdict is `failed`.
@@ -5381,6 +5395,7 @@ export interface InboxItem {
   inputs: {
     [k: string]: JsonValue;
   };
+  preview: JsonValue;
   since: string;
   /**
    * When an approval times out.
@@ -6156,6 +6171,7 @@ export interface StepRecord {
   inputs: {
     [k: string]: JsonValue;
   };
+  preview: JsonValue;
   outputs: {
     [k: string]: JsonValue;
   };

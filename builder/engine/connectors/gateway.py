@@ -42,6 +42,7 @@ class Exchange(TypedDict):
     call: NotRequired[Call]
     reply: NotRequired[Json]  # in the form in which an example pins it
     doubt: NotRequired[str]  # why no model answered
+    preview: NotRequired[Json]  # a mail that was not sent, or may not have been
     plan: NotRequired[Json]  # an agent's plan
 
 

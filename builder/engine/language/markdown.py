@@ -39,8 +39,8 @@ def evaluate_markdown(data: Value, scope: Scope, pictures: dict[str, bytes], col
         return _SLOT
 
     def block(value: Json) -> str:
-        if _is_picture(value) or not isinstance(value, list | dict) or is_file(value):
-            return inline(value) if _is_picture(value) else unfenced(text_of(value))
+        if is_picture(value) or not isinstance(value, list | dict) or is_file(value):
+            return inline(value) if is_picture(value) else unfenced(text_of(value))
         items = [value] if isinstance(value, dict) else value
         rows = [item for item in items if isinstance(item, dict) and not is_file(item)]
         if len(rows) == len(items):
@@ -50,7 +50,7 @@ def evaluate_markdown(data: Value, scope: Scope, pictures: dict[str, bytes], col
         return "\n\n".join(map(block, items))
 
     def inline(value: Json, is_address: bool = False) -> str:
-        if is_file(value) and (is_address or _is_picture(value)):
+        if is_file(value) and (is_address or is_picture(value)):
             name = protect(_add(pictures, value[NAME], file_bytes(value)))
             return name if is_address else f"![]({name})"
         if isinstance(value, list) and not any(isinstance(item, dict) and not is_file(item) for item in value):
@@ -69,7 +69,7 @@ def evaluate_markdown(data: Value, scope: Scope, pictures: dict[str, bytes], col
     return "".join(parts).strip("\n")
 
 
-def _is_picture(value: Json) -> bool:
+def is_picture(value: Json) -> bool:
     return is_file(value) and (suffix(value[NAME]) == ".svg" or media_type(file_bytes(value)).startswith("image/"))
 
 

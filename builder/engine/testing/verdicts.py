@@ -1,6 +1,7 @@
 """Judges a test run against its example, using only the run's rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple, cast
 
 from builder.engine.connectors.http_messages import normalize_url
@@ -16,6 +17,8 @@ from contract.workflow.examples import Call, Example
 from contract.workflow.matching import compare
 from contract.workflow.problems import Fault, Mismatch
 from contract.workflow.steps import walk
+
+MAILS_SHOWN = 3
 
 
 class ExampleRun(NamedTuple):
@@ -69,6 +72,7 @@ def judge(program: Program, example_run: ExampleRun) -> ExampleResult:
         actual=result.outputs,
         expected_calls=example.calls,
         calls=[call for _, call in checker.calls],
+        mails=list(islice(_html_mails(example_run.rows), MAILS_SHOWN)),
         mismatches=[finding.mismatch for finding in findings],
         fault=fault,
         doubt=doubt,
@@ -203,6 +207,11 @@ def _own_step(row: StepRow) -> str:
 def _call_in(row: StepRow) -> Call | None:
     """Returns the row's write. One that was retried counts once."""
     return row.exchange.whole().get("call") if row.exchange and row.retry_state.due is None else None
+
+
+def _html_mails(rows: Sequence[StepRow]) -> Iterator[Json]:
+    previews = (row.exchange.whole()["preview"] for row in rows if row.exchange and row.preview())
+    return (preview["html"] for preview in previews if "html" in preview)
 
 
 def _compare_call(wanted: Call, made: Call, path: str) -> list[Mismatch]:

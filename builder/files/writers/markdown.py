@@ -52,7 +52,7 @@ def portable(text: str, pictures: Mapping[str, bytes]) -> str:
         if found["value"] or found["tag"]:
             return escape(restore(found[0]), starts_line=found.string[found.start() - 1 : found.start()] in "\n")
         label, address = _PORTABLE.sub(rewrite, found["label"]), restore(found["address"])
-        if found["image"] and (data := _find_picture(address, pictures)):
+        if found["image"] and (data := find_picture(address, pictures)):
             used.add(data)
             return f"![{label}]({load_picture(data, address[:60]).data_url()})"
         if found["image"]:
@@ -123,7 +123,7 @@ def _finished_inline(children: list[Token], pictures: Mapping[str, bytes], used:
             done += _text(f" ({address})") if child.type == "link_close" and address[:1] not in "#" else []
         elif child.type == "image":
             name, child.content = restore(str(child.attrs["src"])), restore(plain_text(child))
-            if data := _find_picture(name, pictures):
+            if data := find_picture(name, pictures):
                 used.add(data)
                 child.meta["picture"] = load_picture(data, name[:60])
                 done.append(child)
@@ -147,7 +147,7 @@ def _missing(label: str, name: str) -> str:
     return f"[Missing picture: {f'{label} ({name[:200]})'.strip()}]"
 
 
-def _find_picture(name: str, pictures: Mapping[str, bytes]) -> bytes | None:
+def find_picture(name: str, pictures: Mapping[str, bytes]) -> bytes | None:
     with suppress(ValueError):
         if name.startswith("data:image/"):
             return base64.b64decode(name.partition(";base64,")[2])

@@ -5,7 +5,7 @@ import type { Run, StepRecord } from "../../contract";
 import { AgentPlan } from "../../shared/runs/AgentPlan";
 import { isActive, stepLabel } from "../../shared/runs/describe";
 import { ReadNotes, StatusBadge } from "../../shared/runs/status";
-import { NamedValues } from "../../shared/values/Outputs";
+import { MailPreview, NamedValues } from "../../shared/values/Outputs";
 import { capitalise, count, formatDuration, formatTime } from "../../ui/format";
 import { Section } from "../../ui/Section";
 import { ErrorMessage } from "../../ui/States";
@@ -109,6 +109,7 @@ function Attempt({ record, title, share, live }: { record: StepRecord; title?: s
           )}
           <ErrorMessage>{record.fault?.message}</ErrorMessage>
           <ReadNotes notes={record.notes} />
+          <MailPreview preview={record.preview} />
           <div className="side-by-side">
             <Section title="Went in">
               <NamedValues values={record.inputs} />

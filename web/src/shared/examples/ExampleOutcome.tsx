@@ -38,6 +38,11 @@ export function ExampleOutcome({ result, sent = false }: { result: ExampleResult
           />
         )}
       </MismatchContext>
+      {result.mails.map((mail, place) => (
+        <Section key={place} title="The mail, as it would look">
+          <ValueView value={mail} />
+        </Section>
+      ))}
       <BulletList
         title="Differences"
         color="var(--bad)"

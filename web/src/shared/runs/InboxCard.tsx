@@ -11,7 +11,7 @@ import { formatTime } from "../../ui/format";
 import { ErrorMessage } from "../../ui/States";
 import { useStoredState } from "../../ui/storage";
 import { RequireRole } from "../auth/user";
-import { NamedValues } from "../values/Outputs";
+import { MailPreview, NamedValues } from "../values/Outputs";
 import { expandSummaries, isSummary, MAX_INLINE_BYTES } from "../values/summaries";
 import { ValueView } from "../values/ValueView";
 import { stepLabel } from "./describe";
@@ -95,8 +95,9 @@ function Question({ item, from, onAnswered }: Props) {
               />
             ))
           : isApproval && item.value !== null && <ValueView value={item.value} />}
+        <MailPreview preview={item.preview} />
         {Object.keys(item.inputs).length > 0 && (
-          <Collapsible label="What the step read" open={!isApproval}>
+          <Collapsible label="What the step read" open={!isApproval && !item.preview}>
             <NamedValues values={item.inputs} />
           </Collapsible>
         )}

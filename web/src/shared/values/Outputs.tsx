@@ -3,6 +3,7 @@ import { Download } from "lucide-react";
 import { useContext } from "react";
 import { useAction } from "../../api/query";
 import type { JsonObject } from "../../types";
+import { Section } from "../../ui/Section";
 import { ErrorMessage } from "../../ui/States";
 import { isFile } from "./files";
 import { isObject, isRows, memberPath } from "./json";
@@ -80,3 +81,11 @@ export function NamedValues({ values }: { values: JsonObject }) {
     </Stack>
   );
 }
+
+/** A mail that was simulated, or whose outcome is unknown. */
+export const MailPreview = ({ preview }: { preview: unknown }) =>
+  Boolean(preview) && (
+    <Section title="The mail">
+      <ValueView value={preview} />
+    </Section>
+  );

@@ -7,7 +7,7 @@ import type { RunDetail, StepRecord } from "../../../../contract";
 import { exampleName } from "../../../../shared/examples/ExampleView";
 import { OutdatedBadge, ReadNotes, StatusBadge } from "../../../../shared/runs/status";
 import { useLatestCard } from "../../../../shared/session/cards";
-import { NamedValues } from "../../../../shared/values/Outputs";
+import { MailPreview, NamedValues } from "../../../../shared/values/Outputs";
 import { capitalise } from "../../../../ui/format";
 import { Section } from "../../../../ui/Section";
 import { ErrorMessage, Loaded } from "../../../../ui/States";
@@ -113,6 +113,7 @@ export function RecordView({ record, brief }: { record: StepRecord; brief?: bool
           <NamedValues values={record.inputs} />
         </Section>
       )}
+      <MailPreview preview={record.preview} />
       <Section title="Came out">
         <NamedValues values={record.outputs} />
       </Section>

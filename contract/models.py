@@ -10,6 +10,7 @@ from contract.shape import Shape
 
 Wire: TypeAlias = Literal["openai", "anthropic"]
 ENVIRONMENT = "SAYFLOW_MODEL"  # the name of the model that this variable sets
+LARGER_MODEL = "Choose a model with a larger context window."
 
 
 def checked_address(address: str, example: str) -> str:
@@ -99,12 +100,12 @@ class ModelOption(Shape):
 class Preset(Shape):
     name: str
     title: str
-    protocol: Wire
+    protocol: Wire = "openai"
     base_url: str
-    needs_key: bool
+    needs_key: bool = True
     hint: str = Field(description="How to get it ready.")
     key_prefixes: list[str] = Field(default=[], description="A key that starts with one is surely this provider's.")
-    wider_context: str = Field(description="What to do when its context window is too small.")
+    wider_context: str = Field(default=LARGER_MODEL, description="What to do when its context window is too small.")
 
 
 class ProviderOffer(Preset):

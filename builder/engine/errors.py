@@ -2,10 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Literal, TypeAlias
 
 from contract.errors import Stopped, Unavailable
 from contract.shape import replace
 from contract.workflow.problems import Fault, FaultCode
+
+Failure: TypeAlias = Literal[
+    "permanent",  # another attempt would fail in the same way
+    "transient",  # another attempt might succeed
+    "rejected",  # transient, and no write was made
+    "unknown",  # transient, and a write may have been made
+]
 
 
 class StepError(Exception):

@@ -1,20 +1,14 @@
 """Defines the result of one attempt at a step."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from builder.engine.connectors.gateway import Exchange
+from builder.engine.errors import Failure
 from builder.engine.origins import ValueOrigin
 from contract.runs import Source
 from contract.shape import JsonObject
 from contract.workflow.problems import Fault
-
-Failure: TypeAlias = Literal[
-    "permanent",  # another attempt would fail in the same way
-    "transient",  # another attempt might succeed
-    "rejected",  # transient, and no write was made
-    "unknown",  # transient, and a write may have been made
-]
 
 
 class Wait(NamedTuple):

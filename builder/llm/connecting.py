@@ -81,9 +81,9 @@ def _offer(preset: Preset) -> ProviderOffer:
     except ValueError:
         address = ""  # it may hold a password, so it is not shown
     # A maker's key says nothing of whether it is meant for another address.
-    changes = {"base_url": address, "key_prefixes": preset.key_prefixes if address == preset.base_url else []}
+    preset = replace(preset, base_url=address, key_prefixes=preset.key_prefixes if address == preset.base_url else [])
     has_key = preset.needs_key and os.environ.get(variable, "").strip()
-    return ProviderOffer(**dict(preset) | changes, key_variable=variable if has_key else None)
+    return ProviderOffer(**dict(preset), key_variable=variable if has_key else None)
 
 
 def _address_variable(preset: Preset) -> str:

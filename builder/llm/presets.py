@@ -3,53 +3,40 @@
 import os
 from urllib.parse import urlsplit
 
-from contract.models import Preset
+from contract.models import LARGER_MODEL, Preset
 
-LARGER_MODEL = "Choose a model with a larger context window."
 PRESETS = [
     Preset(
         name="openai",
         title="OpenAI",
-        protocol="openai",
         base_url="https://api.openai.com/v1",
-        needs_key=True,
         hint="Make a key at platform.openai.com.",
         key_prefixes=["sk-proj-", "sk-svcacct-"],  # a plain sk- is used by many others too
-        wider_context=LARGER_MODEL,
     ),
     Preset(
         name="anthropic",
         title="Anthropic",
         protocol="anthropic",
         base_url="https://api.anthropic.com",
-        needs_key=True,
         hint="Make a key in the Claude Console.",
         key_prefixes=["sk-ant-"],
-        wider_context=LARGER_MODEL,
     ),
     Preset(
         name="gemini",
         title="Gemini",
-        protocol="openai",
         base_url="https://generativelanguage.googleapis.com/v1beta/openai",
-        needs_key=True,
         hint="Make a key in Google AI Studio.",
         key_prefixes=["AIza"],
-        wider_context=LARGER_MODEL,
     ),
     Preset(
         name="deepseek",
         title="DeepSeek",
-        protocol="openai",
         base_url="https://api.deepseek.com",
-        needs_key=True,
         hint="Make a key at platform.deepseek.com.",
-        wider_context=LARGER_MODEL,
     ),
     Preset(
         name="ollama",
         title="Ollama",
-        protocol="openai",
         base_url="http://localhost:11434/v1",
         needs_key=False,
         hint="Fetch a model with `ollama pull NAME`, and leave Ollama running.",
@@ -58,7 +45,6 @@ PRESETS = [
     Preset(
         name="llama-cpp",
         title="llama.cpp",
-        protocol="openai",
         base_url="http://localhost:8080/v1",
         needs_key=False,
         hint="Start it with `llama-server -m MODEL.gguf -c 16384 --jinja`.",
@@ -67,7 +53,6 @@ PRESETS = [
     Preset(
         name="vllm",
         title="vLLM",
-        protocol="openai",
         base_url="http://localhost:8000/v1",
         needs_key=False,
         hint="Start it with `vllm serve NAME`. Tools need --enable-auto-tool-choice and a --tool-call-parser.",
@@ -76,12 +61,9 @@ PRESETS = [
     Preset(
         name="openrouter",
         title="OpenRouter",
-        protocol="openai",
         base_url="https://openrouter.ai/api/v1",
-        needs_key=True,
         hint="Make a key at openrouter.ai.",
         key_prefixes=["sk-or-"],
-        wider_context=LARGER_MODEL,
     ),
 ]
 

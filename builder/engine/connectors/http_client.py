@@ -18,8 +18,7 @@ import httpcore
 import httpx
 
 from builder.engine.connectors.address_guard import AddressGuard
-from builder.engine.connectors.http_failures import classify_failure
-from builder.engine.connectors.http_messages import HttpRequest, display_url, validate_url
+from builder.engine.connectors.http_messages import HttpRequest, classify_failure, display_url, validate_url
 from builder.engine.connectors.http_pool import ConnectionPool, DeadlineStream, PooledConnection, PoolKey
 from builder.engine.connectors.http_replies import decode_reply
 from builder.engine.errors import StepError, UnconfirmedRequest
@@ -59,7 +58,7 @@ class HttpClient:
                 followed = REDIRECTS + AMBIGUOUS_REDIRECTS if is_read else REDIRECTS
                 if status not in followed or "location" not in response.headers:
                     reply = decode_reply(response, body, hop.url)
-                    if was_accepted and classify_failure(reply).kind == "rejected":
+                    if was_accepted and classify_failure(reply)[0] == "rejected":
                         raise _error("http_status", hop, f"answered {status}.")
                     return reply
                 was_accepted |= status == SEE_OTHER and not is_read

@@ -14,7 +14,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pydantic_core import from_json
 
-from builder.engine.errors import StepError
+from builder.engine.errors import Failure, StepError
 from builder.files.notes import note
 from contract.files import BYTES, NAME, TEXT
 from contract.shape import Json
@@ -24,6 +24,10 @@ from contract.workflow.examples import Call, Reply
 RETRYABLE_STATUSES = (408, 425, 429, 503)  # the service did not act, and may do so later
 BUSY_STATUSES = (429, 503)
 GATEWAY_FAILURES = (502, 504, 520, 524)  # a proxy does not know what the service did
+RATE_LIMIT = re.compile(r"rate[ _-]?limit(ed|[ _-]?exceeded)|secondary rate limit", re.IGNORECASE)
+# Slack's errors, which may come with the status 200.
+BUSY_ERRORS = ("ratelimited", "rate_limited", "service_unavailable")
+UNSURE_ERRORS = ("internal_error", "fatal_error")
 DEFAULT_FILE_NAME = "download"
 MAX_DIGITS = 4300  # Python's limit for converting text to an integer
 SURROGATE = re.compile("[\ud800-\udfff]")
@@ -102,6 +106,29 @@ def parse_retry_after(retry_after: str) -> float:
         return mktime_tz(date) - time() if date else 0
     except (ValueError, OverflowError):
         return 0
+
+
+def classify_failure(reply: Reply) -> tuple[Failure, bool, float]:
+    """Returns the kind of failure, whether the service is too busy, and the seconds that it asks callers to wait."""
+    status, headers = reply["status"], reply["headers"]
+    body = reply["json"] if isinstance(reply["json"], dict) else {}
+    error = body.get("error") if body.get("ok") is False else None
+    is_used_up = headers.get("x-ratelimit-remaining") == "0"
+    # GitHub and Google report a rate limit as 403.
+    is_limited = status == 403 and ("retry-after" in headers or is_used_up or bool(RATE_LIMIT.search(reply["text"])))
+    is_busy = status in BUSY_STATUSES or is_limited or error in BUSY_ERRORS
+
+    telegram = body.get("parameters")
+    asked = headers.get("retry-after") or (telegram.get("retry_after") if isinstance(telegram, dict) else "")
+    seconds = parse_retry_after(str(asked))
+    if is_busy and is_used_up and not seconds:
+        seconds = parse_retry_after(headers.get("x-ratelimit-reset", "")) - time()
+
+    if error in UNSURE_ERRORS or status in GATEWAY_FAILURES:
+        return "unknown", is_busy, seconds
+    if is_busy or status in RETRYABLE_STATUSES:
+        return "rejected", is_busy, seconds
+    return "transient" if status >= 500 else "permanent", False, seconds
 
 
 def complete_reply(reply: Reply) -> Reply:

@@ -10,8 +10,7 @@ from urllib.parse import quote, unquote, urlsplit
 from builder.engine.connectors.credentials import HIDDEN, TokenCipher, conceal_header, is_credential, map_tokens
 from builder.engine.connectors.gateway import Exchange
 from builder.engine.connectors.http_bodies import encode_body, encode_query
-from builder.engine.connectors.http_failures import classify_failure
-from builder.engine.connectors.http_messages import HttpRequest, display_url, is_binary, validate_url
+from builder.engine.connectors.http_messages import HttpRequest, classify_failure, display_url, is_binary, validate_url
 from builder.engine.context import StepContext
 from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate, render
@@ -74,15 +73,15 @@ def run(step: HttpStep, context: StepContext) -> Result:
         target = request.target.partition("?")[0] if request.url.startswith("/") else display_url(request.url)
         message = f"{step.method} {target} answered {status}" + (f": {detail}" if detail else ".")
         fault = Fault(code="http_status", message=message)
-    failure = classify_failure(reply)
+    failure, is_busy, retry_after = classify_failure(reply)
     return Result(
         _outputs(reply, cipher if source == "real" else None, context),
         source=source,
         exchange=exchange,
         fault=fault,
-        failure=failure.kind,
-        busy=failure.is_busy,
-        retry_after=failure.retry_after,
+        failure=failure,
+        busy=is_busy,
+        retry_after=retry_after,
     )
 
 

@@ -15,7 +15,7 @@ from contract.workflow.examples import Call
 def run(step: SqlStep, context: StepContext) -> Result:
     with in_field("parameters"):
         values = need_object(evaluate(step.parameters, context.scope))
-    sql_parameters.values_for(step.statement, values)  # a missing parameter fails a simulated step too
+    sql_parameters.check_parameters(step.statement, values)  # a missing parameter fails a simulated step too
     call = Call(method="SQL", path=step.connection, json={"statement": step.statement, "parameters": values})
     own, seconds = context.services.connections.own_database, min(step.timeout, context.seconds_left())
     blank: JsonObject = {"rows": [], "count": 0}

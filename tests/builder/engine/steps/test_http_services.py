@@ -6,8 +6,7 @@ from time import time
 
 import pytest
 
-from builder.engine.connectors.http_failures import classify_failure
-from builder.engine.connectors.http_messages import complete_reply
+from builder.engine.connectors.http_messages import classify_failure, complete_reply
 from contract.workflow.validate import validate
 from tests.support.flows import flow, get, output
 from tests.support.systems import connect

@@ -1,4 +1,5 @@
 import io
+import re
 
 from openpyxl import load_workbook
 from playwright.sync_api import expect
@@ -80,3 +81,48 @@ def test_an_untidy_file_gives_the_right_total_and_shows_how_it_was_read(visitor,
         result = stranger.page.get_by_role("region", name="Result")
         expect(result).to_contain_text("Line 5 is a total")
         assert cells(result)[1:] == [["Zürich", "1200.5"]]
+
+
+READER = """
+sayflow: 1
+name: reader
+inputs: {papers: {type: files}}
+steps:
+  - {id: read, kind: document_text, file: "{{ inputs.papers }}"}
+  - {id: out, kind: output, after: [read], values: {text: "{{ read.text }}"}}
+examples:
+  - inputs: {papers: [{name: a.txt, $text: Apple}]}
+    expect: {text: {$contains: Apple}}
+"""
+
+
+def test_several_files_are_chosen_for_an_example_a_run_and_a_form(visitor, browser):
+    page, pear, plum = visitor.page, file("pear.txt", b"Pear"), file("plum.txt", b"Plum " * 100_000)
+    visitor.open_file(READER)
+    visitor.press("Examples")
+    page.get_by_role("group", name="Example 1").get_by_role("button", name="Edit").click()
+    page.get_by_label("File for input papers").set_input_files([pear, plum])
+    visitor.press("Remove pear.txt")
+    visitor.press("Save the example")
+    page.get_by_role("group", name="Example 1").get_by_role("button", name="Edit").click()
+    page.get_by_label("File for input papers").set_input_files(pear)
+    expect(page.get_by_role("group", name="input papers")).to_contain_text(re.compile("a.txt.*plum.txt.*pear.txt"))
+    visitor.press("Save the example")
+    visitor.press("Run the test")
+    visitor.press("Publish")
+    visitor.press("Run it on new data")
+    page.get_by_label("File for input papers").set_input_files([pear, file("fig.txt", b"Fig")])
+    visitor.press("Run version 1")
+    expect(page.get_by_role("complementary")).to_contain_text(re.compile(r"Pear\s+# fig.txt\s+Fig"))
+
+    page.get_by_role("tab", name="Publish").click()
+    visitor.press("Switch the form on")
+    address = page.get_by_role("region", name="Form").locator("pre").inner_text()
+    with browser.new_context() as signed_out:
+        stranger = Visitor(signed_out.new_page())
+        stranger.page.goto(address)
+        for chosen in (pear, file("fig.txt", b"Fig")):
+            stranger.page.get_by_label("Files for papers").set_input_files(chosen)
+            expect(stranger.button(f"Remove {chosen['name']}")).to_be_visible()
+        stranger.press("Run")
+        expect(stranger.page.get_by_role("region", name="Result")).to_contain_text(re.compile("Pear.*Fig", re.S))

@@ -16,7 +16,7 @@ from builder.resources.inventory import Inventory
 from builder.resources.knowledge.bases import Knowledge
 from builder.resources.knowledge.embeddings import embedder_for
 from builder.resources.secrets import Secrets
-from builder.sessions.ports import StoredWorkspace
+from builder.sessions.ports import Ports, StoredWorkspace
 from builder.sessions.service import Sessions
 from builder.settings import Settings
 from builder.skills import SkillLibrary
@@ -42,8 +42,8 @@ class App:
         self.cluster = cluster_for(self.db, self.engine.owners, settings.lease_seconds)
         self.dispatcher = Dispatcher(self.db, self.engine, self.cluster, self.draining)
         planner = PlannerFactory(self.db, self.engine, self.models, self.inventory).create
-        workspace = partial(StoredWorkspace, self.db, self.inventory)
-        self.sessions = Sessions(self.db, self.engine, planner, workspace, self.secrets, self.cluster, self.draining)
+        ports = Ports(self.engine, planner, partial(StoredWorkspace, self.db, self.inventory))
+        self.sessions = Sessions(self.db, ports, self.secrets, self.cluster, self.draining)
         self.workflows = Workflows(self.db, self.engine, self.sessions, self.dispatcher, self.secrets)
         self.workspace = WorkspaceService(self.db, self.models, self.connections)
         self.skills = SkillLibrary(self.db, self.engine)

@@ -46,7 +46,6 @@ class Dispatcher:
         self._poller = PeriodicThread("dispatch", self._poll_seconds, self._poll)
         self._monitors: dict[str, ProgressMonitor] = {}  # of the runs that are queued or running here
         self._retry_at: dict[str, float] = {}
-        self._waiters: dict[Event, str] = {}
         self._lock = Lock()
         self._is_closed = False
         engine.live_steps.on_change = lambda run_id, steps: cluster.publish("run", run_id, steps)
@@ -121,30 +120,24 @@ class Dispatcher:
     def _wait_for_worker(self, run_id: str) -> Run | None:
         """Return None if the last worker goes away first."""
         deadline, changed, is_submitted = monotonic() + MAX_WAIT_SECONDS, Event(), False
-        self._waiters[changed] = run_id
-        try:
-            with self._engine.idle.following(run_id, changed) as interval:
-                while self._cluster.has_workers():
-                    changed.clear()
-                    run = self._engine.run(run_id, whole=False)
-                    seconds = _seconds_until_due(run)
-                    if (run.status != "running" or run.is_test) and monotonic() + seconds > deadline:
-                        return self._engine.run(run_id) if has_summaries(run) else run
-                    if seconds <= 0 or not is_submitted:
-                        self.submit(run_id)
-                        is_submitted = True
-                    changed.wait(min(interval(self._poll_seconds), seconds if seconds > 0 else inf))
-        finally:
-            del self._waiters[changed]
+        with self._engine.idle.following(run_id, changed) as interval:
+            while self._cluster.has_workers():
+                changed.clear()
+                run = self._engine.run(run_id, whole=False)
+                seconds = _seconds_until_due(run)
+                if (run.status != "running" or run.is_test) and monotonic() + seconds > deadline:
+                    return self._engine.run(run_id) if has_summaries(run) else run
+                if seconds <= 0 or not is_submitted:
+                    self.submit(run_id)
+                    is_submitted = True
+                changed.wait(min(interval(self._poll_seconds), seconds if seconds > 0 else inf))
         return None
 
     def _on_remote_steps(self, run_id: str, steps: list[Any] | None) -> None:
         """Record the steps that another process is running. None means that it has released the run."""
         self._engine.live_steps.note_elsewhere(run_id, [StepRecord.model_validate(step) for step in steps or ()])
         if steps is None:
-            for changed, awaited in self._waiters.copy().items():
-                if awaited == run_id:
-                    changed.set()
+            self._engine.idle.wake({run_id})
 
     def _poll(self) -> None:
         if not self._draining.is_set():

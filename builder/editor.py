@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from builder.engine.engine import Engine
 from builder.store import sessions, workflows
@@ -18,7 +18,7 @@ from contract.editing import (
     TryRequest,
     UnsavedEdit,
 )
-from contract.errors import BadInput, NotFound, explain
+from contract.errors import BadInput, NotFound, refusing_invalid
 from contract.runs import StepRecord
 from contract.shape import Json, JsonObject, replace
 from contract.wording import count, hint
@@ -132,10 +132,9 @@ class Editor:
         base = self._revision(workflow_id, sketch.revision)
         if not sketch.ops:
             return base, None
-        try:  # The ops are parsed here, so that a half-typed one gets an answer instead of a bad request.
+        # The ops are parsed here, so that a half-typed one gets an answer instead of a bad request.
+        with refusing_invalid("The change cannot be read"):
             mine = apply(base, TypeAdapter(list[Op]).validate_python(sketch.ops), carry=True)
-        except ValidationError as error:
-            raise BadInput(f"The change cannot be read: {explain(error)}.") from error
         with self._db.read() as connection:
             draft = workflows.draft(connection, workflow_id).workflow
         try:

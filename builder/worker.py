@@ -17,8 +17,8 @@ from sqlalchemy import inspect
 
 from builder.app import App
 from builder.cluster.connection import options
-from builder.cluster.job_queue import WORKER_APPLICATION_NAME
 from builder.cluster.leases import RENEWALS_PER_LEASE
+from builder.cluster.postgres import WORKER_APPLICATION_NAME
 from builder.shutdown import ShutdownSignal, drain, exit_soon
 
 CONCURRENCY = {"run": 16, "turn": 64}  # The queues are separate, so that a flood of runs delays no session.

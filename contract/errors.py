@@ -1,6 +1,8 @@
 """Errors whose message is meant for the user, and is shown without a traceback."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from contract.validation_text import clauses
@@ -90,6 +92,13 @@ def explain(error: "ValidationError") -> str:
     return "; ".join(causes[:MOST_CAUSES_SHOWN]) + (f"; and {more} more" if more > 0 else "")
 
 
-def as_sentence(error: "ValidationError") -> str:
-    """For a form, which needs nothing said before it."""
-    return re.sub(r"^[a-z]", lambda first: first[0].upper(), explain(error), count=1) + "."
+@contextmanager
+def refusing_invalid(lead: str = "") -> Iterator[None]:
+    """Turns a ValidationError into BadInput. The causes follow `lead`, or without one make a sentence of their own."""
+    from pydantic import ValidationError
+
+    try:
+        yield
+    except ValidationError as error:
+        text = f"{lead}: {explain(error)}." if lead else f"{explain(error)}."
+        raise BadInput(re.sub(r"^[a-z]", lambda first: first[0].upper(), text)) from None

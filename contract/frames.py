@@ -43,6 +43,9 @@ class SessionView(Shape):
     offers: list[Offer]
     epoch: int = Field(description="A revert raises it, which voids the cards from before.")
 
+    def offer(self, action: str) -> Offer | None:
+        return next((offer for offer in self.offers if offer.action == action), None)
+
 
 class NumberedFrame(Shape):
     """Stored, and numbered from 1 without gaps in its session."""

@@ -52,9 +52,9 @@ class BuildDriver:
                 return self._plan()
             case PcState.await_testdata if not self._session.last(cards.ErrorCard) and self._first_time("samples"):
                 self._session.act("provide_testdata")
-            case PcState.await_repair if self._session.offer("approve_repair"):
+            case PcState.await_repair if self._session.view.offer("approve_repair"):
                 return self._approve("approve_repair", "Apply this repair?", self._yes)
-            case PcState.await_repair if self._session.offer("accept_outputs"):
+            case PcState.await_repair if self._session.view.offer("accept_outputs"):
                 why = "The change gives other results than the examples expect. Give new ones with --examples."
                 return self._approve("accept_outputs", "Are the new results right?", False, why)
             case PcState.execution if self._can_ask and (asked := self._session.last(cards.ChallengeCard)):

@@ -7,15 +7,14 @@ from typing import TypeVar
 from uuid import uuid4
 
 import click
-from pydantic import ValidationError
 
 from builder.app import App
 from builder.cli.results import wants_json
 from builder.cli.terminal import is_interactive, show
 from contract.access import LOCAL
 from contract.cards import Card
-from contract.errors import BadInput, as_sentence
-from contract.frames import CardFrame, Frame, Offer, ProgressFrame, RefusedFrame, StateFrame, Submission
+from contract.errors import BadInput, refusing_invalid
+from contract.frames import CardFrame, Frame, ProgressFrame, RefusedFrame, StateFrame, Submission
 from contract.key_detection import MOVED, moved_notice
 from contract.workspace import Draft
 
@@ -36,7 +35,7 @@ class TerminalSession:
 
     def act(self, kind: str, **fields: object) -> None:
         """Submits an action, and prints what follows until the session is idle."""
-        offer = self.offer(kind)
+        offer = self.view.offer(kind)
         action = {"kind": kind, **(offer.arguments if offer else {}), **fields}
         self.latest = []
         with self.app.sessions.follow(self.view.id, self._seen) as feed:
@@ -57,18 +56,13 @@ class TerminalSession:
     def draft(self) -> Draft:
         return self.app.workflows.draft(self.view.workflow_id)
 
-    def offer(self, kind: str) -> Offer | None:
-        return next((offer for offer in self.view.offers if offer.action == kind), None)
-
     def last(self, kind: type[C]) -> C | None:
         """Returns the newest card of that kind since the last action."""
         return next((card for card in reversed(self.latest) if isinstance(card, kind)), None)
 
     def _submit(self, action: dict[str, object]) -> None:
-        try:
+        with refusing_invalid():
             sent = Submission.model_validate({"id": uuid4().hex, "version": self.view.version, "action": action})
-        except ValidationError as error:
-            raise BadInput(as_sentence(error)) from error
         answer = self.app.sessions.submit(self.view.id, sent, LOCAL)
         for _ in range(MAX_KEYS):
             if not (isinstance(answer, RefusedFrame) and answer.code == "holds_key"):

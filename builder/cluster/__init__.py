@@ -1,11 +1,11 @@
 """Coordinates the processes that share a database.
 
-The application injects a `Cluster` into the dispatcher and the sessions: `SingleProcess` on SQLite, and
-`PostgresCluster` on PostgreSQL. The stored rows are the source of truth, so a job or a message may be lost or doubled.
+The application injects a `Cluster` into the dispatcher and the sessions, or on PostgreSQL a `PostgresCluster`. The
+stored rows are the source of truth, so a job or a message may be lost or doubled.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -13,46 +13,20 @@ from builder.cluster.owners import FileLockRegistry, OwnerRegistry
 from builder.store.database import Database
 from builder.store.turn_claims import Claim
 
+MessageHandler = Callable[[str, Any], None]
 
-class Cluster(Protocol):
-    is_shared: bool  # whether other processes take over work while this one runs
-    is_worker: bool
+
+class Cluster:
+    """A cluster of one process. Turns are not claimed: if two processes run the same one, the first to commit wins."""
+
+    is_shared = False  # whether other processes take over work while this one runs
+    is_worker = False
+
+    def __init__(self, owners: OwnerRegistry) -> None:
+        self.owners = owners
 
     def start(self) -> None:
         """Start receiving messages and using the workers. A command never calls this, so it does its own work."""
-
-    def close(self) -> None: ...
-
-    def has_workers(self) -> bool: ...
-
-    def enqueue(self, queue: str, ids: Sequence[str]) -> bool:
-        """Send runs or sessions to the workers. Return False if there are none, so the caller must do the work."""
-
-    def publish(self, topic: str, key: str, body: object) -> None:
-        """Send a message to the other processes, without waiting."""
-
-    def subscribe(
-        self, topic: str, handler: Callable[[str, Any], None], on_connect: Callable[[], None] | None = None
-    ) -> None:
-        """Call `handler` with each message's key and body, and `on_connect` whenever some may have been missed."""
-
-    def claim_turn(self, connection: Connection, session_id: str, turn: int) -> None: ...
-
-    def holds_turn(self, connection: Connection, session_id: str, claim: Claim) -> bool:
-        """Return whether the claim is still the session's, and its owner's lease has not expired."""
-
-    def turn_owner(self, connection: Connection, session_id: str) -> str | None: ...
-
-
-class SingleProcess:
-    """Does all work locally. Turns are not claimed: if two processes run the same one, the first to commit wins."""
-
-    is_shared = is_worker = False
-
-    def __init__(self, owners: OwnerRegistry) -> None:
-        self._owners = owners
-
-    def start(self) -> None: ...
 
     def close(self) -> None: ...
 
@@ -60,19 +34,23 @@ class SingleProcess:
         return False
 
     def enqueue(self, queue: str, ids: Sequence[str]) -> bool:
+        """Send runs or sessions to the workers. Return False if there are none, so the caller must do the work."""
         return False
 
-    def publish(self, topic: str, key: str, body: object) -> None: ...
+    def publish(self, topic: str, key: str, body: object) -> None:
+        """Send a message to the other processes, without waiting."""
 
-    def subscribe(self, topic: str, handler: object, on_connect: object = None) -> None: ...
+    def subscribe(self, topic: str, handler: MessageHandler, on_connect: Callable[[], None] | None = None) -> None:
+        """Call `handler` with each message's key and body, and `on_connect` whenever some may have been missed."""
 
     def claim_turn(self, connection: Connection, session_id: str, turn: int) -> None: ...
 
     def holds_turn(self, connection: Connection, session_id: str, claim: Claim) -> bool:
+        """Return whether the claim is still the session's, and its owner's lease has not expired."""
         return True
 
-    def turn_owner(self, connection: Connection, session_id: str) -> str:
-        return self._owners.name
+    def turn_owner(self, connection: Connection, session_id: str) -> str | None:
+        return self.owners.name
 
 
 def registry_for(db: Database, lease_seconds: float) -> OwnerRegistry:
@@ -86,7 +64,7 @@ def registry_for(db: Database, lease_seconds: float) -> OwnerRegistry:
 
 def cluster_for(db: Database, owners: OwnerRegistry, lease_seconds: float) -> Cluster:
     if not db.is_shared:
-        return SingleProcess(owners)
+        return Cluster(owners)
     from builder.cluster.postgres import PostgresCluster
 
     return PostgresCluster(db.url, owners, lease_seconds)

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from types import NoneType, UnionType
-from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 from typing_extensions import is_typeddict
 
 from builder.files.yaml_reader import ValuePath, format_path, line_of
-from contract.errors import MOST_CAUSES_READ, MOST_CAUSES_SHOWN, explain
+from contract.errors import MOST_CAUSES_READ, MOST_CAUSES_SHOWN, BadInput, explain
 from contract.shape import TAGS, Json
 from contract.validation_text import requirement
 from contract.wording import hint, nearest
+
+T = TypeVar("T")
 
 MAX_ERRORS_READ = 50
 _MAPPING = "this should be a set of `key: value` lines."
@@ -32,6 +34,19 @@ class _ErrorLocation(NamedTuple):
     """False for an error about a member of a union that the value does not resemble."""
 
 
+def validated(shape: type[T], document: Json, text: str, source: str) -> T:
+    """Validates `document`, which was loaded from `text`."""
+    try:
+        return TypeAdapter(shape).validate_python(document)
+    except ValidationError as error:
+        raise BadInput(describe_errors(error, shape, document, text, source)) from None
+
+
+def located(text: str, source: str, place: ValuePath, sentence: str) -> str:
+    line = line_of(text, place)
+    return f"{source}{f', line {line}' if line else ''}{f', at {format_path(place)}' if place else ''}: {sentence}"
+
+
 def describe_errors(error: ValidationError, shape: Any, value: Json, text: str, source: str) -> str:
     """Describes why `value`, which was loaded from `text`, is not a valid `shape`."""
     if error.error_count() > MOST_CAUSES_READ:
@@ -47,12 +62,7 @@ def describe_errors(error: ValidationError, shape: Any, value: Json, text: str, 
     for cause, location in causes:
         if cause["type"] != "missing" or location.place not in misspelt:
             sentences.setdefault(*_sentence(cause, location))
-    lines = []
-    for place, sentence in list(sentences.items())[:MOST_CAUSES_SHOWN]:
-        line = line_of(text, place)
-        lines.append(
-            f"{source}{f', line {line}' if line else ''}{f', at {format_path(place)}' if place else ''}: {sentence}"
-        )
+    lines = [located(text, source, *each) for each in list(sentences.items())[:MOST_CAUSES_SHOWN]]
     return "\n".join(lines) + ("\nThere are more problems after these." if len(sentences) > len(lines) else "")
 
 

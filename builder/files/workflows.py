@@ -2,12 +2,9 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeVar
-
-from pydantic import TypeAdapter, ValidationError
 
 from builder.files.text import read_text, write_text
-from builder.files.validation_errors import describe_errors
+from builder.files.validation_errors import validated
 from builder.files.yaml_reader import load
 from builder.files.yaml_writer import dump
 from contract import limits
@@ -20,8 +17,6 @@ from contract.workflow.steps import walk
 
 MARKER = "sayflow"
 FORMAT = 1
-
-T = TypeVar("T")
 
 
 def load_workflow(text: str, source: str) -> Workflow:
@@ -45,8 +40,8 @@ def parse_workflow_file(document: Json, text: str, source: str) -> WorkflowFile:
         raise BadInput(f"{source} has no known format number: it should start with the line `{MARKER}: {FORMAT}`.")
     if isinstance(inputs := document.get("inputs"), dict):
         document["inputs"] = {name: {"type": spec} if isinstance(spec, str) else spec for name, spec in inputs.items()}
-    placed = _validate(Positions, {"positions": document.pop("positions", {})}, text, source)
-    return WorkflowFile(workflow=_validate(Workflow, document, text, source), positions=placed.positions)
+    placed = validated(Positions, {"positions": document.pop("positions", {})}, text, source)
+    return WorkflowFile(workflow=validated(Workflow, document, text, source), positions=placed.positions)
 
 
 def dump_workflow(workflow: Workflow, positions: Mapping[str, Position] | None = None) -> str:
@@ -70,12 +65,12 @@ def load_examples(text: str, source: str) -> list[Example]:
     """Reads a list of examples, or a single one, in JSON or YAML."""
     document = load(text, source)
     if isinstance(document, dict):
-        return [_validate(Example, document, text, source)]
+        return [validated(Example, document, text, source)]
     if not isinstance(document, list):
         raise BadInput(f'{source} should hold a list of examples, as in [{{"inputs": {{...}}, "expect": {{...}}}}].')
     if len(document) > limits.EXAMPLES:
         raise BadInput(f"{source} has {len(document):,} examples; the limit is {limits.EXAMPLES}.")
-    return _validate(list[Example], document, text, source)
+    return validated(list[Example], document, text, source)
 
 
 def read_workflow(path: str | Path) -> Workflow:
@@ -88,10 +83,3 @@ def write_workflow(workflow: Workflow, path: str | Path, positions: Mapping[str,
 
 def read_examples(path: str | Path) -> list[Example]:
     return load_examples(read_text(path), str(path))
-
-
-def _validate(shape: type[T], document: Json, text: str, source: str) -> T:
-    try:
-        return TypeAdapter(shape).validate_python(document)
-    except ValidationError as error:
-        raise BadInput(describe_errors(error, shape, document, text, source)) from None

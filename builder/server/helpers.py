@@ -5,7 +5,7 @@ from io import BytesIO
 from typing import TypeVar, cast
 
 from flask import Response, current_app, g, request, send_file
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from builder.app import App
@@ -15,7 +15,7 @@ from builder.resources.legacy_keys import hide_legacy_keys
 from builder.server.application import WebApp
 from contract import limits
 from contract.api import RunList
-from contract.errors import BadInput, as_sentence
+from contract.errors import BadInput, refusing_invalid
 from contract.runs import Run, RunDetail
 from contract.shape import replace
 
@@ -51,18 +51,13 @@ def text_body(encoding: str = "") -> str:
 
 def body(shape: type[Body]) -> Body:
     """Parses the JSON body. JSON is always Unicode, so no other encoding is tried."""
-    return _validate(shape, read_json(text_body(json.detect_encoding(raw_body()))))
+    with refusing_invalid():
+        return shape.model_validate(read_json(text_body(json.detect_encoding(raw_body()))))
 
 
 def query(shape: type[Body]) -> Body:
-    return _validate(shape, request.args.to_dict())
-
-
-def _validate(shape: type[Body], data: object) -> Body:
-    try:
-        return shape.model_validate(data)
-    except ValidationError as error:
-        raise BadInput(as_sentence(error)) from error
+    with refusing_invalid():
+        return shape.model_validate(request.args.to_dict())
 
 
 def int_arg(name: str) -> int:

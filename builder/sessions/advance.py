@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-from pydantic import ValidationError
-
 from builder.sessions.journal import cause_of
 from contract.actions import Proceed, ProvideTestdata, Restore
 from contract.effects import SaveDraft
 from contract.env import Env
-from contract.errors import BadInput, ModelFailed, Stopped, explain
+from contract.errors import ModelFailed, Stopped, refusing_invalid
 from contract.machine import follow
 from contract.recording import Graph
 from contract.shape import replace, without_defaults
@@ -53,10 +51,8 @@ def _check_readable(result: StepResult, before: Context) -> None:
     if (staged := result.context.staged) and staged != before.staged:
         made.append(staged.plan.workflow)
     for workflow in made:
-        try:
+        with refusing_invalid("The workflow cannot be kept like that"):
             Workflow.model_validate(without_defaults(workflow))
-        except ValidationError as error:
-            raise BadInput(f"The workflow cannot be kept like that: {explain(error)}.") from error
 
 
 def _advanced(session: Session, turn: Turn, ctx: Context, result: StepResult) -> Advance:

@@ -21,6 +21,9 @@ class FramesStored(NamedTuple):
     seq: int
 
 
+Frames = Sequence[Frame | FramesStored]
+
+
 class Feed:
     """Yields every stored frame once and in order. A push only saves a read: gaps are filled from the store."""
 
@@ -85,7 +88,7 @@ class FrameBroker:
                 if others := tuple(other for other in self._feeds.pop(session_id) if other is not feed):
                     self._feeds[session_id] = others
 
-    def publish(self, session_id: str, frames: Sequence[Frame | FramesStored]) -> None:
+    def publish(self, session_id: str, frames: Frames) -> None:
         """Other processes get unstored frames whole, and of the stored ones only the last number."""
         self._deliver(session_id, frames)
         unstored = [frame for frame in frames if isinstance(frame, ProgressFrame | DeltaFrame)]
@@ -100,7 +103,7 @@ class FrameBroker:
         for session_id in self._feeds.copy():
             self._deliver(session_id, [FramesStored(sys.maxsize)])
 
-    def _deliver(self, session_id: str, frames: Sequence[Frame | FramesStored]) -> None:
+    def _deliver(self, session_id: str, frames: Frames) -> None:
         for feed in self._feeds.get(session_id, ()):
             for frame in frames:
                 feed.send(frame)

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from pydantic import ValidationError
-
 from builder.sessions.journal import answer_of
 from builder.sessions.service import Sessions
 from builder.store import preferences, workflows
@@ -13,7 +11,7 @@ from builder.store.tables import skills
 from contract import actions
 from contract.cards import Card, ChallengeCard, ErrorCard, FormCard, TestResultCard
 from contract.effects import SaveDraft
-from contract.errors import BadInput, explain
+from contract.errors import refusing_invalid
 from contract.frames import CanvasFrame, CardFrame, Offer, RefusedFrame, Submission
 from contract.recording import RecordedTurn, Recording, VerdictComparison
 from contract.runs import Report
@@ -49,25 +47,17 @@ class LiveReplay:
         self._notes: list[str] = []
         self._catch_up()
 
-    def compare(self, recording: Recording) -> list[VerdictComparison]:
+    def compare(self, recording: Recording) -> Iterator[VerdictComparison]:
         """One for each turn of the user's that led to a test. Repairs count towards the turn that needed them."""
-        comparisons = []
         for group in _user_turns(recording.turns):
             before = len(self._cards)
             self._take(group)
             if recorded := _last_report([card for turn in group if turn.outcome for card in turn.outcome.cards]):
                 self._repair(group, recorded)
                 now = _last_report(self._cards[before:])
-                comparisons.append(
-                    VerdictComparison(
-                        turn=group[0].turn.number,
-                        recorded=recorded.verdict,
-                        now=now.verdict if now else None,
-                        notes=self._notes,
-                    )
-                )
+                number, verdict = group[0].turn.number, now.verdict if now else None
+                yield VerdictComparison(turn=number, recorded=recorded.verdict, now=verdict, notes=self._notes)
                 self._notes = []
-        return comparisons
 
     def _take(self, group: Sequence[RecordedTurn]) -> None:
         first = group[0]
@@ -75,7 +65,7 @@ class LiveReplay:
             return  # these changed nothing
         kind = first.turn.action.kind
         self._confirm_forms(kind)
-        if offer := self._offer(kind):
+        if offer := self._view.offer(kind):
             self._act(self._for_today(first, offer))
         else:
             self._notes.append(f"Turn {first.turn.number}, {kind}, was not on offer.")
@@ -83,9 +73,9 @@ class LiveReplay:
     def _confirm_forms(self, wanted: str) -> None:
         """Confirms the forms at which today's planner waits and the recorded one did not. It answers no question."""
         form = next((card for card in reversed(self._cards) if isinstance(card, FormCard)), None)
-        if not self._offer(wanted) and self._offer("submit_requirements") and form and not form.questions:
+        if not self._view.offer(wanted) and self._view.offer("submit_requirements") and form and not form.questions:
             self._act(actions.SubmitRequirements())
-        if not self._offer(wanted) and self._offer("confirm_resources"):
+        if not self._view.offer(wanted) and self._view.offer("confirm_resources"):
             self._act(actions.ConfirmResources())
 
     def _for_today(self, recorded: RecordedTurn, offer: Offer) -> actions.Action:
@@ -107,21 +97,18 @@ class LiveReplay:
         taken = [turn.turn.action.kind for turn in group if not turn.turn.automatic]
         left_it = any(turn.outcome and turn.outcome.state is PcState.await_repair for turn in group[-1:])
         repairs, allowed = 0, taken.count("approve_repair")
-        while (offer := self._offer("approve_repair")) and (repairs < allowed or not left_it):
+        while (offer := self._view.offer("approve_repair")) and (repairs < allowed or not left_it):
             repairs += 1
             if not self._act(actions.ApproveRepair.model_validate(offer.arguments)):
                 break
         if repairs != allowed:
             self._notes.append(f"Repairs approved: {repairs} now, {allowed} in the recording.")
-        if "accept_outputs" in taken and (offer := self._offer("accept_outputs")):
+        if "accept_outputs" in taken and (offer := self._view.offer("accept_outputs")):
             now = _last_report(self._cards)
             if now and [result.actual for result in now.results] == [result.actual for result in recorded.results]:
                 self._act(actions.AcceptOutputs.model_validate(offer.arguments))
             else:
                 self._notes.append("The new results are not those that the user accepted.")
-
-    def _offer(self, kind: str) -> Offer | None:
-        return next((offer for offer in self._view.offers if offer.action == kind), None)
 
     def _act(self, action: actions.Action) -> bool:
         """Whether it was taken, and led to no error."""
@@ -158,10 +145,8 @@ def _user_turns(turns: Sequence[RecordedTurn]) -> Iterator[list[RecordedTurn]]:
 
 
 def _answer(turns: Sequence[RecordedTurn], port: str) -> object:
-    try:
+    with refusing_invalid(f"The recorded answer of {port} cannot be read"):
         return next((answer_of(ask) for t in turns for ask in t.asks if ask.port == port and not ask.failure), None)
-    except ValidationError as error:
-        raise BadInput(f"The recorded answer of {port} cannot be read: {explain(error)}") from error
 
 
 def _last_report(cards: Sequence[Card]) -> Report | None:

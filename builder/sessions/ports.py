@@ -1,14 +1,19 @@
-"""Implements the `Workspace` and `Runs` ports of `Env` on the database and the engine."""
+"""Implements the ports of `Env` on the database and the engine."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from itertools import count
 
 from builder.engine.engine import Engine
 from builder.progress import ProgressMonitor
 from builder.resources.inventory import Inventory
 from builder.resources.recommendations import recommend
+from builder.sessions.journal import Journal
 from builder.store import preferences, skills, workflows
 from builder.store.database import Database
+from contract.env import Planner, Workspace
 from contract.errors import NotFound
 from contract.runs import Report, Run, RunDetail
 from contract.turn import Session, Turn
@@ -16,6 +21,22 @@ from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example, Pin
 from contract.workflow.problems import Need
 from contract.workspace import Draft, Policy, Resource, Skill, SkillName, Version
+
+
+@dataclass(frozen=True)
+class Ports:
+    """Makes the `Env` of each turn."""
+
+    engine: Engine
+    planner: Callable[[ProgressMonitor], Planner]
+    workspace: Callable[[str], Workspace]
+
+    def journal(self, session: Session, turn: Turn, monitor: ProgressMonitor) -> Journal:
+        return Journal(
+            planner=partial(self.planner, monitor),
+            workspace=partial(self.workspace, session.workflow_id),
+            runs=partial(TurnRuns, self.engine, session, turn, monitor),
+        )
 
 
 class StoredWorkspace:

@@ -1,28 +1,26 @@
 """Publishes a workflow file through a session that is held in memory, and stored only if publishing succeeds."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, cast
 from uuid import uuid4
 
 from sqlalchemy import Connection
 
-from builder.engine.engine import Engine
 from builder.progress import ProgressMonitor, working_for
 from builder.sessions import transactions
 from builder.sessions.advance import Advance, advance
 from builder.sessions.failure_summary import found_faults, what_went_wrong
-from builder.sessions.journal import Journal
-from builder.sessions.ports import TurnRuns
+from builder.sessions.ports import Ports
 from builder.store import deletion, workflows
 from builder.store.base import Conflict, new_id
 from builder.store.sessions import StoredSession
 from contract.actions import Action, OpenWorkflow, ProvideTestdata, PublishWorkflow, RunTest
 from contract.cards import Card, ErrorCard, TestResultCard
 from contract.effects import SaveDraft
-from contract.env import Planner, Workspace
+from contract.env import Workspace
 from contract.frames import RunFrame, Submission
 from contract.recording import EnvCall
+from contract.shape import replace
 from contract.states import PcState
 from contract.turn import Context, Session, Turn
 from contract.workflow.definition import Workflow
@@ -61,17 +59,11 @@ class _UnsavedWorkspace:
 
 
 class UnsavedSession:
-    def __init__(
-        self,
-        engine: Engine,
-        planner: Callable[[ProgressMonitor], Planner],
-        workspace: Callable[[str], Workspace],
-        workflow_id: str | None,
-        actor: str,
-    ) -> None:
-        self._engine, self._planner, self._found, self._actor = engine, planner, workflow_id, actor
+    def __init__(self, ports: Ports, workflow_id: str | None, actor: str) -> None:
+        self._found, self._actor = workflow_id, actor
         self.session, self._ctx = Session(id=new_id("s"), workflow_id=workflow_id or new_id("wf")), Context()
-        self._workspace = _UnsavedWorkspace(workspace(self.session.workflow_id), bool(workflow_id), actor)
+        self._workspace = _UnsavedWorkspace(ports.workspace(self.session.workflow_id), bool(workflow_id), actor)
+        self._ports = replace(ports, workspace=lambda _: cast(Workspace, self._workspace))
         self._taken: list[_TakenTurn] = []
         self.cards: list[Card] = []
 
@@ -131,11 +123,7 @@ class UnsavedSession:
     def _take(self, turn: Turn) -> Turn | None:
         runs: list[RunFrame] = []
         monitor = ProgressMonitor(steps=lambda run_id, events: runs.append(RunFrame(run_id=run_id, events=events)))
-        journal = Journal(
-            planner=partial(self._planner, monitor),
-            workspace=lambda: self._workspace,
-            runs=partial(TurnRuns, self._engine, self.session, turn, monitor),
-        )
+        journal = self._ports.journal(self.session, turn, monitor)
         with working_for(self.session.workflow_id):
             done = advance(journal.env, turn, self.session, self._ctx)
         for effect in done.result.effects:

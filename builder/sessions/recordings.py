@@ -4,22 +4,20 @@ import json
 import re
 from collections import Counter
 from pathlib import Path
-from typing import NoReturn, TypeVar
+from typing import NoReturn
 
 from pydantic import ValidationError
 
 from builder.files.text import read_text
-from builder.files.validation_errors import describe_errors
+from builder.files.validation_errors import located, validated
 from builder.files.values import members
-from builder.files.yaml_reader import ValuePath, format_path, line_of, load
+from builder.files.yaml_reader import ValuePath, load
 from builder.files.yaml_writer import dump
 from contract import limits
 from contract.errors import BadInput
 from contract.recording import FORMAT, Recording
 from contract.shape import Json, JsonObject, Shape, without_defaults
 from contract.workflow.definition import Workflow
-
-S = TypeVar("S", bound=Shape)
 
 MARKER = "sayflow_recording"
 BEGINS = re.compile(rf"^{MARKER}: {FORMAT}\s", re.MULTILINE)
@@ -127,8 +125,8 @@ class _Reader:
         for name, value in workflows.items():
             workflows[name] = self._fill(value, ("workflows", name))
             self._share(name, workflows[name])
-        self._shaped(_Workflows, {"workflows": workflows})
-        recording = self._shaped(Recording, self._fill(document, ()))
+        validated(_Workflows, {"workflows": workflows}, self._text, self._source)
+        recording = validated(Recording, self._fill(document, ()), self._text, self._source)
         for index, recorded in enumerate(recording.turns):
             if recorded.turn.number != index + 1:
                 why = f"turn {index + 1} should come here, not {recorded.turn.number}. One is missing or out of order."
@@ -178,12 +176,5 @@ class _Reader:
             self._refuse(place, f"written out, it passes the limit of {limits.RECORDING_BYTES // limits.MB} MB.")
         return value
 
-    def _shaped(self, shape: type[S], document: Json) -> S:
-        try:
-            return shape.model_validate(document)
-        except ValidationError as error:
-            raise BadInput(describe_errors(error, shape, document, self._text, self._source)) from None
-
     def _refuse(self, place: ValuePath, why: str) -> NoReturn:
-        line = line_of(self._text, place)
-        raise BadInput(f"{self._source}{f', line {line}' if line else ''}, at {format_path(place)}: {why}")
+        raise BadInput(located(self._text, self._source, place, why))

@@ -9,7 +9,6 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
 from builder.cluster import Cluster
-from builder.engine.engine import Engine
 from builder.engine.errors import AlreadyRunning, RecoveryDeferred
 from builder.engine.runs.recovery import CRASH_LOOP_MESSAGE
 from builder.monitoring import metrics
@@ -17,38 +16,26 @@ from builder.progress import WORKFLOW, ProgressMonitor
 from builder.sessions import transactions
 from builder.sessions.advance import Advance, advance, give_up
 from builder.sessions.feeds import FrameBroker
-from builder.sessions.journal import Journal
-from builder.sessions.ports import TurnRuns
+from builder.sessions.ports import Ports
 from builder.store.audit_log import current_actor
 from builder.store.base import Conflict
 from builder.store.database import Database
 from builder.store.sessions import StoredSession
 from builder.store.turn_claims import Claim
-from contract.env import Planner, Workspace
 from contract.errors import Stopped, Unavailable
 from contract.frames import DeltaFrame, ProgressFrame, RunFrame
 from contract.recording import EnvCall
 from contract.runs import StepEvent
 from contract.states import WORKING
-from contract.turn import Session, Turn
+from contract.turn import Turn
 
 TRIES = 5
 DEFER_SECONDS = 0.5
 
 
 class TurnRunner:
-    def __init__(
-        self,
-        db: Database,
-        engine: Engine,
-        cluster: Cluster,
-        broker: FrameBroker,
-        planner: Callable[[ProgressMonitor], Planner],
-        workspace: Callable[[str], Workspace],
-        claim: Claim,
-    ) -> None:
-        self._db, self._engine, self._cluster, self._broker = db, engine, cluster, broker
-        self._planner, self._workspace, self._claim = planner, workspace, claim
+    def __init__(self, db: Database, cluster: Cluster, broker: FrameBroker, ports: Ports, claim: Claim) -> None:
+        self._db, self._cluster, self._broker, self._ports, self._claim = db, cluster, broker, ports, claim
 
     def run(
         self, stored: StoredSession, turn: Turn | None, stopped: Event, hand_over: Callable[[], bool], interrupted: bool
@@ -66,10 +53,10 @@ class TurnRunner:
 
     def _resume(self, stored: StoredSession, turn: Turn, monitor: ProgressMonitor) -> tuple[StoredSession, Turn | None]:
         """Run a turn that an earlier process began. The turn itself may have caused that crash."""
-        session, crashes = stored.session, self._engine.crashes
+        session, crashes = stored.session, self._ports.engine.crashes
         key, check = f"{session.id} {turn.number}", partial(self._check_claim, session_id=session.id)
         if crashes.is_over_limit(key):
-            journal = self._journal(session, turn, monitor)
+            journal = self._ports.journal(session, turn, monitor)
             done = give_up(turn, session, stored.ctx, journal.unsaved(Unavailable(CRASH_LOOP_MESSAGE)))
             return self._commit(stored, turn, done, journal.asks)
         while True:
@@ -82,7 +69,7 @@ class TurnRunner:
         session = stored.session
         why: Exception = Unavailable("The draft keeps changing elsewhere.")
         for _ in range(TRIES):
-            journal = self._journal(session, turn, monitor)
+            journal = self._ports.journal(session, turn, monitor)
             done = advance(journal.env, turn, session, stored.ctx)  # No transaction is open here.
             monitor.raise_if_stopped()
             self._raise_if_transient(journal.errors)
@@ -97,13 +84,6 @@ class TurnRunner:
                 break
         done = give_up(turn, session, stored.ctx, journal.unsaved(why))
         return self._commit(stored, turn, done, journal.asks)
-
-    def _journal(self, session: Session, turn: Turn, monitor: ProgressMonitor) -> Journal:
-        return Journal(
-            planner=partial(self._planner, monitor),
-            workspace=partial(self._workspace, session.workflow_id),
-            runs=partial(TurnRuns, self._engine, session, turn, monitor),
-        )
 
     def _commit(
         self, stored: StoredSession, turn: Turn, done: Advance, asks: Sequence[EnvCall]

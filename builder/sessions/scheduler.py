@@ -3,8 +3,8 @@
 The process that accepts an action runs its turn. The working states that follow go to a worker, if there is one.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from threading import Event, Lock, Thread
 from time import monotonic
@@ -12,9 +12,8 @@ from time import monotonic
 from sqlalchemy import Connection
 
 from builder.cluster import Cluster
-from builder.cluster.owners import OwnerRegistry
 from builder.periodic import PeriodicThread
-from builder.sessions.feeds import FrameBroker
+from builder.sessions.feeds import FrameBroker, Frames
 from builder.sessions.journal import cause_of
 from builder.sessions.runner import TurnRunner
 from builder.store import sessions, tables, turn_claims
@@ -43,15 +42,14 @@ class TurnScheduler:
         self,
         db: Database,
         cluster: Cluster,
-        owners: OwnerRegistry,
         broker: FrameBroker,
         runner: Callable[[Claim], TurnRunner],
         draining: Event,
     ) -> None:
-        self._db, self._cluster, self._owners = db, cluster, owners
+        self._db, self._cluster, self._owners = db, cluster, cluster.owners
         self._broker, self._runner, self._draining = broker, runner, draining
         self.threads: dict[str, TurnThread] = {}  # A failed thread stays here until its turn is retried or stopped.
-        self.lock = Lock()  # Hold it from `claim` through `start`, so that threads start in the order of their turns.
+        self._lock = Lock()  # It is held from a claim to its start, so that threads start in the order of their turns.
         self._retries = 0  # A command gives up at once.
         self._poller = PeriodicThread("turns", POLL_SECONDS, self._poll)
         cluster.subscribe("turn", self._on_remote_turn)
@@ -63,13 +61,23 @@ class TurnScheduler:
             self._poll()
             self._poller.start()
             return
-        with self.lock, self._db.read() as connection:
+        with self._lock, self._db.read() as connection:
             for session_id in sessions.unfinished(connection):
                 stored = sessions.load(connection, session_id)
                 self.start(stored, sessions.turn(connection, session_id, stored.last_turn), interrupted=True)
 
-    def claim(self, connection: Connection, session_id: str, turn: Turn) -> None:
-        self._cluster.claim_turn(connection, session_id, turn.number)
+    @contextmanager
+    def accepting(self) -> Iterator[tuple[Connection, Callable[[StoredSession, Turn, Frames], None]]]:
+        """Open a write, and yield a function that takes a pending turn. It starts once the write has committed."""
+        accepted: list[tuple[StoredSession, Turn, Frames]] = []
+        with self._lock:
+            with self._db.write() as connection:
+                yield connection, lambda stored, turn, frames: accepted.append((stored, turn, frames))
+                for stored, turn, _ in accepted:
+                    self._cluster.claim_turn(connection, stored.session.id, turn.number)
+            for stored, turn, frames in accepted:
+                self._broker.publish(stored.session.id, frames)
+                self.start(stored, turn)
 
     def start(self, stored: StoredSession, turn: Turn, attempt: int = 0, interrupted: bool = False) -> None:
         """Run a claimed turn, and stop the session's previous one, in whichever process it runs."""
@@ -84,7 +92,7 @@ class TurnScheduler:
 
     def resume(self, session_id: str, attempt: int = 0) -> TurnThread | None:
         """Claim and start the session's pending turn, unless a live thread of any process has it."""
-        with self.lock:
+        with self._lock:
             if self._draining.is_set() or self._poller.closed.is_set():
                 return None
             with self._db.write(session_id) as connection:
@@ -95,7 +103,7 @@ class TurnScheduler:
                 sessions.set_last_frame(connection, session_id, stored.last_frame)
                 turn = sessions.turn(connection, session_id, stored.pending_turn)
                 interrupted = owner not in (None, self._owners.name)
-                self.claim(connection, session_id, turn)
+                self._cluster.claim_turn(connection, session_id, turn.number)
             self.start(stored, turn, attempt, interrupted)
             return self.threads[session_id]
 
@@ -134,7 +142,7 @@ class TurnScheduler:
                 return
 
     def _forget(self, thread: TurnThread) -> None:
-        with self.lock:
+        with self._lock:
             if self.threads.get(thread.session_id) is thread:
                 del self.threads[thread.session_id]
 

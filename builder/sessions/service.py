@@ -1,7 +1,6 @@
 """Creates sessions, accepts their actions and serves their frames, for the server and the command line."""
 
 import time
-from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from functools import partial
 from threading import Event
@@ -10,14 +9,13 @@ from uuid import uuid4
 from sqlalchemy import Connection
 
 from builder.cluster import Cluster
-from builder.engine.engine import Engine
-from builder.progress import ProgressMonitor
 from builder.resources import legacy_keys
 from builder.resources.export_masking import mask_recording
 from builder.resources.inline_keys import move_keys, remove_new_secrets
 from builder.resources.secrets import Secrets
 from builder.sessions import transactions
 from builder.sessions.feeds import Feed, FrameBroker
+from builder.sessions.ports import Ports
 from builder.sessions.publishing import UnsavedSession
 from builder.sessions.recordings import dump_recording
 from builder.sessions.runner import TRIES, TurnRunner
@@ -31,7 +29,6 @@ from builder.store.sessions import StoredSession
 from contract.access import ACTION_RULES, Role, denial
 from contract.actions import EditDraft, RefreshDraft
 from contract.api import PublishFile, PublishOutcome
-from contract.env import Planner, Workspace
 from contract.errors import BadInput, Unavailable
 from contract.frames import AcceptedFrame, CardFrame, RefusedFrame, SessionView, StoredFrame, Submission
 from contract.machine import refusal
@@ -45,20 +42,10 @@ TESTED = (PcState.await_repair, PcState.review, PcState.await_learning, PcState.
 
 
 class Sessions:
-    def __init__(
-        self,
-        db: Database,
-        engine: Engine,
-        planner: Callable[[ProgressMonitor], Planner],
-        workspace: Callable[[str], Workspace],
-        secrets: Secrets,
-        cluster: Cluster,
-        draining: Event,
-    ) -> None:
-        self._db, self._broker, self._secrets = db, FrameBroker(cluster), secrets
-        runner = partial(TurnRunner, db, engine, cluster, self._broker, planner, workspace)
-        self.scheduler = TurnScheduler(db, cluster, engine.owners, self._broker, runner, draining)
-        self._unsaved = partial(UnsavedSession, engine, planner, workspace)
+    def __init__(self, db: Database, ports: Ports, secrets: Secrets, cluster: Cluster, draining: Event) -> None:
+        self._db, self._ports, self._broker, self._secrets = db, ports, FrameBroker(cluster), secrets
+        runner = partial(TurnRunner, db, cluster, self._broker, ports)
+        self.scheduler = TurnScheduler(db, cluster, self._broker, runner, draining)
 
     def create(self, workflow_id: str | None = None) -> SessionView:
         with self._db.write() as connection:
@@ -75,7 +62,7 @@ class Sessions:
                 live = workflows.version(connection, workflow_id) if workflow_id else None
             if live and live[0].workflow_hash == workflow.hash() and not even_if_live:
                 return PublishOutcome(status="unchanged", workflow_id=workflow_id, version=live[0].number)
-            unsaved = self._unsaved(workflow_id, actor)
+            unsaved = UnsavedSession(self._ports, workflow_id, actor)
             if not (why := unsaved.try_publishing(workflow, moved, self._secrets.redact(file.waiver))):
                 with suppress(Conflict):
                     return self._save(unsaved)
@@ -88,14 +75,11 @@ class Sessions:
 
     def _save(self, unsaved: UnsavedSession) -> PublishOutcome:
         session = unsaved.session
-        with self.scheduler.lock:
-            with self._db.write() as connection:
-                stored, pending = unsaved.save(connection)
-                version = workflows.head(connection, session.workflow_id).live_version
-                if pending:
-                    self.scheduler.claim(connection, session.id, pending)
+        with self.scheduler.accepting() as (connection, start):
+            stored, pending = unsaved.save(connection)
+            version = workflows.head(connection, session.workflow_id).live_version
             if pending:
-                self.scheduler.start(stored, pending)
+                start(stored, pending, [])
         self.settle(session.id)
         return PublishOutcome(
             status="published" if pending else "awaits_approval",
@@ -139,17 +123,13 @@ class Sessions:
             return refused(self._load(session_id), submission.id, "holds_key", str(error))
         except BadInput as error:
             return refused(self._load(session_id), submission.id, "malformed", str(error))
-        with self.scheduler.lock:
-            with self._db.write() as connection:
-                stored = sessions.load(connection, session_id)
-                if sessions.has_turn(connection, session_id, submission.id):
-                    return AcceptedFrame(id=submission.id, repeat=True)
-                if objection := _refusal(stored, submission):
-                    return objection
-                stored, turn, frames = transactions.accept(connection, stored, submission, actor, moved)
-                self.scheduler.claim(connection, session_id, turn)
-            self._broker.publish(session_id, frames)
-            self.scheduler.start(stored, turn)
+        with self.scheduler.accepting() as (connection, start):
+            stored = sessions.load(connection, session_id)
+            if sessions.has_turn(connection, session_id, submission.id):
+                return AcceptedFrame(id=submission.id, repeat=True)
+            if objection := _refusal(stored, submission):
+                return objection
+            start(*transactions.accept(connection, stored, submission, actor, moved))
         return AcceptedFrame(id=submission.id)
 
     def refresh(self, session_id: str, timeout: float = REFRESH_SECONDS) -> None:
@@ -157,19 +137,12 @@ class Sessions:
         with self._db.read() as connection:
             if not _is_behind(connection, session_id):
                 return
-        with self.scheduler.lock:
-            with self._db.write() as connection:
-                if not _is_behind(connection, session_id):
-                    return
-                stored, sent = (
-                    sessions.load(connection, session_id),
-                    Submission(id=uuid4().hex, action=RefreshDraft()),
-                )
-                actor = workflows.last_editor(connection, stored.session.workflow_id)
-                stored, turn, frames = transactions.accept(connection, stored, sent, actor)
-                self.scheduler.claim(connection, session_id, turn)
-            self._broker.publish(session_id, frames)
-            self.scheduler.start(stored, turn)
+        with self.scheduler.accepting() as (connection, start):
+            if not _is_behind(connection, session_id):
+                return
+            stored = sessions.load(connection, session_id)
+            actor = workflows.last_editor(connection, stored.session.workflow_id)
+            start(*transactions.accept(connection, stored, Submission(id=uuid4().hex, action=RefreshDraft()), actor))
         self.settle(session_id, timeout)
 
     def settle(self, session_id: str, timeout: float | None = None) -> SessionView:
@@ -214,11 +187,8 @@ def _is_behind(connection: Connection, session_id: str) -> bool:
 def _refusal(stored: StoredSession, submission: Submission) -> RefusedFrame | None:
     action = submission.action
     merges = (isinstance(action, EditDraft) and not action.exact) or getattr(action, "base", None) is not None
-    if (
-        action.kind != "stop"
-        and submission.version != stored.version
-        and not (merges and submission.version is not None)
-    ):
+    is_current = submission.version == stored.version or (merges and submission.version is not None)
+    if not (is_current or action.kind == "stop"):
         why = "The conversation has moved on since you last saw it. Look again, and repeat it if it still fits."
         if submission.version is None:
             why = f"Send the version that you saw; the session is at {stored.version}."

@@ -14,7 +14,7 @@ from contract.actions import Action
 from contract.errors import BadInput, explain
 from contract.frames import Submission
 from contract.key_detection import first_key
-from contract.shape import Json, replace
+from contract.shape import Json, nests_deeper, replace
 from contract.summaries import SUMMARY
 from contract.workflow.references import parts
 
@@ -41,7 +41,7 @@ def read_submission(raw: str | bytes, restore: Callable[[Json], Json] = lambda s
     except (ValueError, TypeError) as error:
         raise Malformed(f"The message is not JSON: {error}.") from error
     client_id = sent["id"] if isinstance(sent, dict) and isinstance(sent.get("id"), str) else None
-    if _depth(sent) > limits.VALUE_NESTING:
+    if nests_deeper(sent, limits.VALUE_NESTING):
         raise Malformed(f"The message is nested deeper than the limit of {limits.VALUE_NESTING}.", client_id)
     try:
         return Submission.model_validate(restore(sent) if SUMMARY in text else sent)
@@ -49,11 +49,6 @@ def read_submission(raw: str | bytes, restore: Callable[[Json], Json] = lambda s
         raise Malformed(str(error), client_id) from error
     except ValidationError as error:
         raise Malformed(f"That cannot be used: {explain(error)}.", client_id) from error
-
-
-def _depth(value: object) -> int:
-    members = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
-    return 0 if members is None else 1 + max(map(_depth, members), default=0)
 
 
 class HoldsKey(BadInput):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import Connection
 
 from builder.sessions.advance import Advance, graph
-from builder.sessions.feeds import FramesStored
+from builder.sessions.feeds import Frames, FramesStored
 from builder.sessions.views import canvas, session_view
 from builder.store import positions, sessions, skills, workflows
 from builder.store.sessions import StoredSession
@@ -32,7 +32,7 @@ def begin(connection: Connection, session: Session) -> StoredSession:
 
 def accept(
     connection: Connection, stored: StoredSession, submission: Submission, actor: str, moved: Sequence[str] = ()
-) -> tuple[StoredSession, Turn, list[StoredFrame | FramesStored]]:
+) -> tuple[StoredSession, Turn, Frames]:
     """Stores an action as the pending turn. A turn that was pending before can no longer commit."""
     workflows.head(connection, stored.session.workflow_id)  # a removed workflow takes no action
     turn = Turn(number=stored.last_turn + 1, actor=actor, action=submission.action, moved_keys=list(moved))
@@ -45,13 +45,14 @@ def accept(
 
 def commit(
     connection: Connection, stored: StoredSession, turn: Turn, done: Advance, asks: Sequence[EnvCall]
-) -> tuple[StoredSession, list[StoredFrame | FramesStored]]:
+) -> tuple[StoredSession, Frames]:
     """Stores a turn's state, cards, effects and journal together. Raises `Conflict` if the draft has changed."""
     session, result = done.session, done.result
     last_frame = _check_pending(connection, session.id, turn)
     for effect in result.effects:
         _apply_effect(connection, session.workflow_id, effect, turn.actor)
-    _audit(connection, session.workflow_id, turn, stored.ctx, result)
+    for kind, text, content in _audit_entries(turn, stored.ctx, result):
+        workflows.audit(connection, session.workflow_id, kind, text, actor=turn.actor, hash=content)
     sessions.finish_turn(connection, session, turn.number, asks, result.effects)
 
     frames: list[StoredFrame] = [CardFrame(epoch=result.context.epoch, card=card) for card in result.cards]
@@ -95,7 +96,7 @@ def _apply_effect(connection: Connection, workflow_id: str, effect: Effect, acto
 
 def _write(
     connection: Connection, stored: StoredSession, turn: int, frames: Sequence[StoredFrame]
-) -> tuple[StoredSession, list[StoredFrame | FramesStored]]:
+) -> tuple[StoredSession, Frames]:
     """Save the session's next version, with these frames and a closing state frame."""
     saved = replace(stored, version=stored.version + 1, last_frame=stored.last_frame + len(frames) + 1)
     sessions.save(connection, saved, seen=stored.version)
@@ -106,11 +107,6 @@ def _write(
     large = sessions.add_frames(connection, stored.session.id, numbered)
     # A large frame is only announced. Each client then reads it, whole or with summaries.
     return saved, [FramesStored(frame.seq) if frame.seq in large else frame for frame in numbered]
-
-
-def _audit(connection: Connection, workflow_id: str, turn: Turn, before: Context, result: StepResult) -> None:
-    for kind, text, content in _audit_entries(turn, before, result):
-        workflows.audit(connection, workflow_id, kind, text, actor=turn.actor, hash=content)
 
 
 def _audit_entries(turn: Turn, before: Context, result: StepResult) -> Iterator[tuple[AuditKind, str, str | None]]:

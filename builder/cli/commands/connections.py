@@ -11,7 +11,7 @@ from builder.cli.commands.resources import confirm_removal, force_removal_option
 from builder.cli.context import open_app
 from builder.cli.results import CommandResult, json_option, text_result
 from builder.cli.terminal import is_interactive, read_secret, read_stdin, show
-from contract.errors import BadInput, explain
+from contract.errors import refusing_invalid
 from contract.shape import replace
 
 if TYPE_CHECKING:
@@ -170,14 +170,11 @@ def _absolute_if_path(word: str) -> str:
 
 
 def _validated(settings: dict[str, Any], from_secret: str | None = None) -> "ConnectionForm":
-    from pydantic import ValidationError
 
     from contract.connections import ConnectionForm
 
-    try:
+    with refusing_invalid("The connection cannot be saved"):
         return ConnectionForm.model_validate({"settings": settings, "from_secret": from_secret})
-    except ValidationError as error:
-        raise BadInput(f"The connection cannot be saved: {explain(error)}.") from None
 
 
 def _form(settings: dict[str, Any], from_secret: str | None, prompt: bool = False) -> "ConnectionForm":

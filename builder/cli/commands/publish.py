@@ -83,7 +83,7 @@ def _save_as_skill(app: "App", outcome: "PublishOutcome", name: str) -> dict[str
     from contract.cards import NoticeCard
 
     session = TerminalSession(app, outcome.session_id)
-    if session.offer("accept_learning"):
+    if session.view.offer("accept_learning"):
         session.act("accept_learning")
     with app.db.read() as connection:
         own = [one.name for one in skills.names(connection, session.view.workflow_id) if one.own]

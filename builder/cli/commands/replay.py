@@ -99,7 +99,7 @@ def _live(file: Path, recording: "Recording") -> FileResult:
         App(replace(home.settings, data=Path(folder), database_url=""), models_of=home) as scratch,
     ):
         replayer = LiveReplay(scratch.sessions, fill_scratch_database(scratch.db, home.db, recording))
-        compared = replayer.compare(recording)
+        compared = list(replayer.compare(recording))
     ok = all(one.now == one.recorded for one in compared)
     summary = "the same verdicts" if ok else "other verdicts"
     lines = [f"{file}: {summary if compared else 'it has no test, so nothing was compared'} (planner: {planner})."]

@@ -3,7 +3,7 @@
 If each caller in a burst polled for itself, the polling would leave no CPU time for the runs.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from threading import Event
 
@@ -32,6 +32,11 @@ class IdleRunPoller:
         finally:
             del self._followed[changed]
 
+    def wake(self, run_ids: Set[str]) -> None:
+        for changed, run_id in self._followed.copy().items():
+            if run_id in run_ids:
+                changed.set()
+
     def close(self) -> None:
         self._poller.close()
 
@@ -41,6 +46,4 @@ class IdleRunPoller:
             with self._db.read() as connection:
                 tokens = backlog.idle(connection, followed)
         self._tokens = tokens
-        for changed, run_id in self._followed.copy().items():
-            if tokens.get(run_id) != before.get(run_id):
-                changed.set()
+        self.wake({run_id for run_id, _ in tokens.items() ^ before.items()})

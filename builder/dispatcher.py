@@ -89,8 +89,7 @@ class Dispatcher:
         if not (new := list(filter(self._is_new, run_ids))):
             return
         try:
-            with self._db.read() as connection:
-                workflows = backlog.workflows_of(connection, new)
+            workflows = self._db.query(backlog.workflows_of, new)
         except Unavailable:  # The runs are stored, so their callers must not be told that they failed.
             workflows = {}
         with self._lock:
@@ -152,8 +151,7 @@ class Dispatcher:
                 return list(runs.held_by(connection, self._engine.owners.name).intersection(found)) if found else []
         found += self._engine.due()
         if self._cluster.is_shared:
-            with self._db.read() as connection:
-                found += runs.unclaimed(connection, now() - UNCLAIMED_TIMEOUT)
+            found += self._db.query(runs.unclaimed, now() - UNCLAIMED_TIMEOUT)
         return found
 
     def _is_new(self, run_id: str) -> bool:

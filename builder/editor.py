@@ -135,8 +135,7 @@ class Editor:
         # The ops are parsed here, so that a half-typed one gets an answer instead of a bad request.
         with refusing_invalid("The change cannot be read"):
             mine = apply(base, TypeAdapter(list[Op]).validate_python(sketch.ops), carry=True)
-        with self._db.read() as connection:
-            draft = workflows.draft(connection, workflow_id).workflow
+        draft = self._db.query(workflows.draft, workflow_id).workflow
         try:
             return merge(base, mine, draft), None
         except MergeConflict as clash:

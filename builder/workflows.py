@@ -36,13 +36,11 @@ class Workflows:
         self._secrets = secret_store
 
     def listing(self, *, removed: bool = False) -> list[WorkflowSummary]:
-        with self._db.read() as connection:
-            return workflow_list.summaries(connection, removed=removed)
+        return self._db.query(workflow_list.summaries, removed=removed)
 
     def get(self, workflow_id: str) -> WorkflowSummary:
         """Return the workflow, even if it was removed."""
-        with self._db.read() as connection:
-            return _summary(connection, workflow_id)
+        return self._db.query(_summary, workflow_id)
 
     def find(self, wanted: str, *, removed_first: bool = False) -> WorkflowSummary:
         """Find a workflow by id, name or title. Raises BadInput if several match."""
@@ -61,16 +59,13 @@ class Workflows:
         raise NotFound(f"There is no workflow {wanted[:200]!r}." + (f" Did you mean '{close}'?" if close else ""))
 
     def published_as(self, name: str) -> str | None:
-        with self._db.read() as connection:
-            return workflows.published_as(connection, name)
+        return self._db.query(workflows.published_as, name)
 
     def draft(self, workflow_id: str) -> Draft:
-        with self._db.read() as connection:
-            return workflows.draft(connection, workflow_id)
+        return self._db.query(workflows.draft, workflow_id)
 
     def history(self, workflow_id: str, before: int | None = None) -> History:
-        with self._db.read() as connection:
-            return history.page(connection, workflow_id, before)
+        return self._db.query(history.page, workflow_id, before)
 
     def titled_draft(self, workflow_id: str) -> Workflow:
         """Return the draft as it is exported, with the title that a person gave it."""
@@ -78,8 +73,7 @@ class Workflows:
             return workflows.titled(connection, workflow_id, workflows.draft(connection, workflow_id).workflow)
 
     def versions(self, workflow_id: str) -> list[Version]:
-        with self._db.read() as connection:
-            return workflows.list_versions(connection, workflow_id)
+        return self._db.query(workflows.list_versions, workflow_id)
 
     def run_published(
         self,
@@ -89,8 +83,7 @@ class Workflows:
         wait: bool = False,
         steps: int | None = None,
     ) -> Run:
-        with self._db.read() as connection:
-            found = workflows.version(connection, workflow_id, version)
+        found = self._db.query(workflows.version, workflow_id, version)
         if found is None:
             raise NotFound("It has not been published." if version is None else f"There is no version {version}.")
         published, workflow = found

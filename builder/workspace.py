@@ -17,12 +17,11 @@ class WorkspaceService:
         from builder.planner.starters import STARTERS
 
         model = self._models.planning()
-        with self._db.read() as connection:
-            return WorkspaceInfo(
-                planner=model.label if model else "offline",
-                policy=preferences.get(connection, Policy),
-                starters=STARTERS,
-            )
+        return WorkspaceInfo(
+            planner=model.label if model else "offline",
+            policy=self._db.query(preferences.get, Policy),
+            starters=STARTERS,
+        )
 
     def set_policy(self, policy: Policy) -> None:
         with self._db.write() as connection:

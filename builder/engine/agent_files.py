@@ -38,12 +38,10 @@ class StoredAgentFiles(AgentFiles):
         self._db, self._run_id = db, run_id
 
     def names(self) -> list[str]:
-        with self._db.read() as connection:
-            return sorted(run_files.values(connection, "name", run_id=self._run_id))
+        return sorted(self._db.query(run_files.values, "name", run_id=self._run_id))
 
     def _get(self, name: str) -> str | None:
-        with self._db.read() as connection:
-            row = run_files.find(connection, run_id=self._run_id, name=name)
+        row = self._db.query(run_files.find, run_id=self._run_id, name=name)
         return str(row.text) if row else None
 
     def _put(self, name: str, text: str) -> None:

@@ -191,14 +191,12 @@ class Engine:
             owners, own = backlog.owners(connection), runs.held_by(connection, self.owners.name)
         left = [run_id for run_id in own if run_id not in self.active]
         if gone := [owner for owner in owners if self.owners.is_gone(owner)]:
-            with self._db.read() as connection:
-                left += backlog.owned_by(connection, gone)
+            left += self._db.query(backlog.owned_by, gone)
         return left
 
     def due(self) -> list[str]:
         """Returns the waiting runs whose wake time has passed."""
-        with self._db.read() as connection:
-            return runs.due(connection)
+        return self._db.query(runs.due)
 
     def test(
         self,
@@ -234,8 +232,7 @@ class Engine:
         return RunDetail(run=stored.run, steps=[row.record(run_id, whole=whole) for row in rows], titles=titles)
 
     def totals(self, run_id: str) -> RunTotals:
-        with self._db.read() as connection:
-            return run_steps.totals(connection, run_id)
+        return self._db.query(run_steps.totals, run_id)
 
     def list_runs(
         self,
@@ -248,8 +245,7 @@ class Engine:
     ) -> list[Run]:
         """Returns runs other than tests, newest first. With `before`, only those older than that run are returned."""
         last = self.run(before, whole=False) if before else None
-        with self._db.read() as connection:
-            found = runs.newest(connection, workflow_id, limit, statuses, last)
+        found = self._db.query(runs.newest, workflow_id, limit, statuses, last)
         return [self.run(run.run_id) for run in found] if whole else found
 
     def agents_files(self, run_id: str) -> list[Json]:
@@ -258,8 +254,7 @@ class Engine:
 
     def has_run(self, workflow: Workflow) -> bool:
         """Returns whether exactly this workflow was ever tested or run here."""
-        with self._db.read() as connection:
-            return runs.has_workflow(connection, workflow.hash())
+        return self._db.query(runs.has_workflow, workflow.hash())
 
     def workflow_of(self, run_id: str) -> Workflow:
         return self._repository.program(self._repository.find(run_id, whole=False).workflow_hash).workflow

@@ -33,8 +33,7 @@ class SkillLoader:
 
     def find(self, ref: SkillRef) -> Skill | None:
         if ref not in self._skills:
-            with self._db.read() as connection:
-                found = skills.version(connection, *ref)
+            found = self._db.query(skills.version, *ref)
             if found:
                 self._skills[ref] = legacy_keys.move_legacy_keys(found, self._secrets)[0]
         return self._skills.get(ref)

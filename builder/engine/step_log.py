@@ -145,8 +145,7 @@ class StoredStepLog(StepLog):
     def reload(self) -> None:
         with self._lock:
             self.commit()
-            with self._db.read() as connection:
-                rows = run_steps.every(connection, self._run_id, self.values)
+            rows = self._db.query(run_steps.every, self._run_id, self.values)
             self._latest = {(row.step, row.path): row for row in rows}
 
     def _is_shown(self, row: StepRow) -> bool:

@@ -217,8 +217,7 @@ class ModelRegistry:
         return _checked_key(self._secrets.get(secret, address), secret) if self._secrets.has(secret, address) else None
 
     def _stored(self) -> StoredModels:
-        with self._db.read() as connection:
-            return preferences.get(connection, StoredModels)
+        return self._db.query(preferences.get, StoredModels)
 
 
 def _key_name(name: str) -> str:

@@ -28,8 +28,7 @@ class Pruner:
         self._done_before: datetime | None = None
 
     def policy(self) -> Retention:
-        with self._db.read() as connection:
-            return preferences.get(connection, Retention)
+        return self._db.query(preferences.get, Retention)
 
     def set_policy(self, policy: Retention) -> None:
         with self._db.write() as connection:
@@ -55,8 +54,7 @@ class Pruner:
         return PruneResult(before=before, runs=runs, uploads=len(upload_ids))
 
     def missing(self, run_id: str) -> NotFound:
-        with self._db.read() as connection:
-            before = preferences.get(connection, PruneResult).before
+        before = self._db.query(preferences.get, PruneResult).before
         removed = f" Runs that ended before {before:%Y-%m-%d} were removed as old." if before else ""
         return NotFound(f"There is no run {run_id[:80]}.{removed}")
 

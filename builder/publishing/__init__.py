@@ -34,8 +34,7 @@ class Publishing:
         self._thread = PeriodicThread("publishing", TICK_SECONDS, self.schedules.fire_due, self.notifications.send_due)
 
     def get(self, workflow_id: str) -> Publication:
-        with self._db.read() as connection:
-            workflows.head(connection, workflow_id)
+        self._db.query(workflows.head, workflow_id)
         return Publication(
             keys=self.keys.listing(workflow_id),
             form=self.links.get(workflow_id, "form"),

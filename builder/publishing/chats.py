@@ -60,8 +60,7 @@ class Chats:
             raise BadInput("The message is empty.")
         if len(sent.message) > limits.MESSAGE_CHARACTERS:
             raise BadInput(f"The message is longer than the limit of {limits.MESSAGE_CHARACTERS:,} characters.")
-        with self._db.read() as connection:
-            conversation = _find_or_begin(connection, participant, sent.conversation_id)
+        conversation = self._db.query(_find_or_begin, participant, sent.conversation_id)
         given = {key: value for key, value in conversation.inputs.items() if key in workflow.inputs} | sent.inputs
         untyped = {key for key, declared in workflow.inputs.items() if declared.type == "any" and declared.required}
         given = {key: value for key, value in given.items() if value is not None or key in untyped}  # null clears
@@ -98,8 +97,7 @@ class Chats:
         return turn
 
     def conversation(self, participant: Participant, conversation_id: str) -> StoredConversation:
-        with self._db.read() as connection:
-            return _get_own(connection, participant, conversation_id)
+        return self._db.query(_get_own, participant, conversation_id)
 
     def turn(self, participant: Participant, run_id: str) -> ChatTurn:
         with self._db.read() as connection:

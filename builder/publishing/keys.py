@@ -27,8 +27,7 @@ class ApiKeys:
         return key
 
     def listing(self, workflow_id: str) -> list[KeyInfo]:
-        with self._db.read() as connection:
-            rows = api_keys.every(connection, "at", workflow_id=workflow_id)
+        rows = self._db.query(api_keys.every, "at", workflow_id=workflow_id)
         return [KeyInfo(id=row.id, ends_with=row.ends_with, made_at=row.at) for row in rows]
 
     def revoke(self, workflow_id: str, key_id: str) -> None:
@@ -40,8 +39,7 @@ class ApiKeys:
 
     def find(self, key: str) -> tuple[str, str] | None:
         """Returns the ids of the key and of its workflow."""
-        with self._db.read() as connection:
-            row = api_keys.find(connection, digest=digest(key))
+        row = self._db.query(api_keys.find, digest=digest(key))
         return (row.id, row.workflow_id) if row else None
 
     def upload(self, workflow_id: str, name: str, content: bytes) -> str:
@@ -60,8 +58,7 @@ class ApiKeys:
             if value["transfer_method"] == "remote_url":
                 raise BadInput("Sayflow does not fetch a `remote_url`. Upload the file, and send its `upload_file_id`.")
             upload_id = ascii(value.get("upload_file_id")).strip("'")[:80]
-            with self._db.read() as connection:
-                found = uploads.find(connection, id=upload_id, workflow_id=workflow_id)
+            found = self._db.query(uploads.find, id=upload_id, workflow_id=workflow_id)
             if found is None or found.at < oldest_upload_kept():
                 raise BadInput(f"There is no upload {upload_id}. Uploads are kept {limits.UPLOAD_KEPT_HOURS} hours.")
             return file_value(found.name, found.content)

@@ -24,8 +24,7 @@ class PublicLinks:
         self._db, self._secrets = db, secrets
 
     def get(self, workflow_id: str, kind: LinkKind) -> PublicLink | None:
-        with self._db.read() as connection:
-            row = doors.find(connection, workflow_id=workflow_id, kind=kind)
+        row = self._db.query(doors.find, workflow_id=workflow_id, kind=kind)
         return PublicLink(path=PATHS[kind] + row.token, signed=row.signed) if row else None
 
     def enable(self, workflow_id: str, kind: LinkKind, signed: bool = False) -> PublicLink:

@@ -38,12 +38,10 @@ class LiveVersions:
             audit_change(connection, workflow_id, text, content_hash)
 
     def get_version(self, workflow_id: str, number: int) -> Workflow:
-        with self._db.read() as connection:
-            return _get_version(connection, workflow_id, number)
+        return self._db.query(_get_version, workflow_id, number)
 
     def current(self, workflow_id: str) -> tuple[Version, Workflow]:
-        with self._db.read() as connection:
-            found = workflows.version(connection, workflow_id)
+        found = self._db.query(workflows.version, workflow_id)
         if found is None:
             raise NotLive("No version of this workflow is live.")
         return found
@@ -51,8 +49,7 @@ class LiveVersions:
     def public_view(self, workflow_id: str) -> tuple[Version, Workflow]:
         """Returns the live version without keys. A default that is a key is dropped, so that no form submits it."""
         version, workflow = self.current(workflow_id)
-        with self._db.read() as connection:
-            workflow = workflows.titled(connection, workflow_id, self._engine.without_keys(workflow))
+        workflow = self._db.query(workflows.titled, workflow_id, self._engine.without_keys(workflow))
         inputs = {
             name: replace(declared, default=None) if moved_secrets(str(declared.default)) else declared
             for name, declared in workflow.inputs.items()

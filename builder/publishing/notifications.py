@@ -53,8 +53,7 @@ class Notifications:
         self._encrypt_addresses()
 
     def get(self, workflow_id: str) -> Notify:
-        with self._db.read() as connection:
-            row = notifications.find(connection, workflow_id=workflow_id)
+        row = self._db.query(notifications.find, workflow_id=workflow_id)
         return _masked(workflow_id, from_text(Notify, row.content)) if row else Notify()
 
     def set(self, workflow_id: str, notify: Notify, address: str) -> None:
@@ -102,8 +101,7 @@ class Notifications:
 
     def _encrypt_addresses(self) -> None:
         """Version 0.1 stored webhook addresses as plain text. A migration cannot encrypt them, as it has no key."""
-        with self._db.read() as connection:
-            rows = [(row, from_text(Notify, row.content)) for row in notifications.every(connection)]
+        rows = [(row, from_text(Notify, row.content)) for row in self._db.query(notifications.every)]
         for row, notify in rows:
             if notify != (masked := _masked(row.workflow_id, notify)):
                 with suppress(Unavailable), self._db.write() as connection:  # without a key, a later start does it
@@ -126,8 +124,7 @@ class Notifications:
 
     def _send(self, row: Row[Any], facts: JsonObject, path: str, message: str, dedup_key: tuple[str, ...]) -> None:
         notify, link, message = from_text(Notify, row.content), row.address + path, message[:MAX_MESSAGE_LENGTH]
-        with self._db.read() as connection:
-            title = workflows.value(connection, "given_title", id=row.workflow_id)
+        title = self._db.query(workflows.value, "given_title", id=row.workflow_id)
         subject = f"{title or facts['workflow']} {HEADLINES[str(facts['event'])]}"
         body = facts | {"link": link, "message": message, "text": f"{subject}.\n\n{message}\n\n{link}"}
         for channel, to in (("email", notify.mail_to), ("http", notify.webhook)):

@@ -21,8 +21,7 @@ class RunProgress:
 
     def partial_reply(self, run_id: str) -> str:
         """Returns the part of a chat's reply that is known so far."""
-        with self._db.read() as connection:
-            rows = run_steps.outermost(connection, run_id, 0)
+        rows = self._db.query(run_steps.outermost, run_id, 0)
         detail = RunDetail(run=self._engine.run(run_id, whole=False), steps=[row.record(run_id) for row in rows])
         records = [record for record in self._engine.live_steps.shown_in(detail).steps if not record.path]
         return reply_so_far(self._engine.workflow_of(run_id), records)

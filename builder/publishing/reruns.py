@@ -33,8 +33,7 @@ class Reruns:
             raise BadInput("That message depends on the conversation before it. Send it again there.")
         while True:
             writes += self._writes_of(run_id)
-            with self._db.read() as connection:
-                later = runs.find(connection, new_id := derive_id(run_id, "rerun"))
+            later = self._db.query(runs.find, new_id := derive_id(run_id, "rerun"))
             if later is None:
                 break
             if later.run.status not in RERUNNABLE:

@@ -40,8 +40,7 @@ class Schedules:
         self._db, self._live, self._dispatch, self._notifications = db, live, dispatch, notifications
 
     def get(self, workflow_id: str) -> ScheduleInfo | None:
-        with self._db.read() as connection:
-            row = schedules.find(connection, workflow_id=workflow_id)
+        row = self._db.query(schedules.find, workflow_id=workflow_id)
         if row is None:
             return None
         try:
@@ -82,8 +81,7 @@ class Schedules:
             return
         recent = due_times(row.cron, row.zone, max(row.since, moment - timedelta(hours=limits.CATCH_UP_HOURS)))
         latest = deque(takewhile(lambda due: due <= moment, recent), maxlen=1)
-        with self._db.read() as connection:
-            current = schedules.find(connection, workflow_id=row.workflow_id, since=row.since)
+        current = self._db.query(schedules.find, workflow_id=row.workflow_id, since=row.since)
         if current is None:
             return
         last = f"Not run: no server was running within {limits.CATCH_UP_HOURS} hours of its time."

@@ -44,12 +44,10 @@ class Accounts:
         self._db = db
 
     def exist(self) -> bool:
-        with self._db.read() as connection:
-            return users.has(connection)
+        return self._db.query(users.has)
 
     def listing(self) -> list[User]:
-        with self._db.read() as connection:
-            return list(_users(connection).values())
+        return list(self._db.query(_users).values())
 
     def add(self, name: str, role: Role, password: str) -> User:
         user = User(name=normalize_name(name), role=role)
@@ -98,8 +96,7 @@ class Accounts:
     def sign_in(self, name: str, password: str, page_key: str = "") -> str | None:
         """Returns a token that is valid with `page_key` appended. An unknown name takes as long as a known one."""
         name = normalize_name(name)
-        with self._db.read() as connection:
-            hashed = users.value(connection, "password", name=name) if NAME.fullmatch(name) else None
+        hashed = self._db.query(users.value, "password", name=name) if NAME.fullmatch(name) else None
         if not _matches(hashed, password):
             return None
         token = new_token()

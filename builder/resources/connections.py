@@ -219,8 +219,7 @@ class Connections:
         )
 
     def _saved(self) -> dict[str, SavedConnection]:
-        with self._db.read() as connection:
-            return preferences.get(connection, StoredConnections).saved
+        return self._db.query(preferences.get, StoredConnections).saved
 
     def for_export(self) -> Sequence[ConnectionInfo]:
         """Lists the connections with keys hidden, since version 0.1 allowed a key among a connection's headers."""

@@ -83,8 +83,7 @@ class Inventory:
         return None
 
     def items(self, kind: ResourceKind) -> list[InventoryItem]:
-        with self.db.read() as connection:
-            audited = audited_resources.marked(connection, kind)
+        audited = self.db.query(audited_resources.marked, kind)
         return [
             InventoryItem(
                 kind=kind, name=name, about=about, problem=problem, state=state(problem), audited=name in audited
@@ -127,8 +126,7 @@ class Inventory:
             case "connection":
                 return [(info.name, info.description, info.problem) for info in self.connections.list()]
             case "skill":
-                with self.db.read() as connection:
-                    return [(name, goal, None) for name, goal in sorted(skills.goals(connection).items())]
+                return [(name, goal, None) for name, goal in sorted(self.db.query(skills.goals).items())]
 
 
 def state(problem: str | None) -> ResourceState:

@@ -73,8 +73,7 @@ def forget_erased(secrets: Secrets) -> None:
     """Drops the sealed copy of each key that no session holds any longer."""
     names, at = _search(secrets)
     if names:
-        with secrets.db.read() as connection:
-            held = _keys_in_sessions(connection, secrets)
+        held = secrets.db.query(_keys_in_sessions, secrets)
         kept = {key: name for key, name in names.items() if key in held}
         sealed = secrets.seal(json.dumps(kept)).hex()
         with secrets.db.write() as connection:

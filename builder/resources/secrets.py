@@ -131,8 +131,7 @@ class Secrets:
         return redactor
 
     def _rows(self) -> dict[str, EncryptedSecret]:
-        with self.db.read() as connection:
-            return secrets.every(connection)
+        return self.db.query(secrets.every)
 
     def _readable(self, rows: Mapping[str, EncryptedSecret]) -> dict[str, str]:
         values = {}

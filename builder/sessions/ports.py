@@ -44,27 +44,22 @@ class StoredWorkspace:
         self._db, self._inventory, self._workflow_id = db, inventory, workflow_id
 
     def draft(self) -> Draft:
-        with self._db.read() as connection:
-            return workflows.draft(connection, self._workflow_id)
+        return self._db.query(workflows.draft, self._workflow_id)
 
     def revision(self, number: int) -> Draft | None:
-        with self._db.read() as connection:
-            return workflows.revision(connection, self._workflow_id, number)
+        return self._db.query(workflows.revision, self._workflow_id, number)
 
     def versions(self) -> list[Version]:
-        with self._db.read() as connection:
-            return workflows.list_versions(connection, self._workflow_id)
+        return self._db.query(workflows.list_versions, self._workflow_id)
 
     def published_revisions(self) -> list[int]:
         return [version.revision for version in self.versions()]
 
     def last_editor(self) -> str:
-        with self._db.read() as connection:
-            return workflows.last_editor(connection, self._workflow_id)
+        return self._db.query(workflows.last_editor, self._workflow_id)
 
     def policy(self) -> Policy:
-        with self._db.read() as connection:
-            return preferences.get(connection, Policy)
+        return self._db.query(preferences.get, Policy)
 
     def has_model(self) -> bool:
         return self._inventory.models.connected()
@@ -79,12 +74,10 @@ class StoredWorkspace:
         return recommend(self._inventory, workflow)
 
     def skill(self, name: str) -> Skill | None:
-        with self._db.read() as connection:
-            return skills.latest(connection, name)
+        return self._db.query(skills.latest, name)
 
     def skill_names(self) -> list[SkillName]:
-        with self._db.read() as connection:
-            return skills.names(connection, self._workflow_id)
+        return self._db.query(skills.names, self._workflow_id)
 
 
 class TurnRuns:

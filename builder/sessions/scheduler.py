@@ -168,8 +168,7 @@ class TurnScheduler:
     def _poll(self) -> None:
         """Make up for lost messages and jobs: stop threads that lost their claim, and find turns that have no owner."""
         threads = self.threads.copy()  # Copied first, so that no thread is compared with claims older than itself.
-        with self._db.read() as connection:
-            claims = turn_claims.of_pending(connection)
+        claims = self._db.query(turn_claims.of_pending)
         for session_id, thread in threads.items():
             if claims.get(session_id) != thread.claim:
                 thread.stopped.set()

@@ -95,8 +95,7 @@ class Sessions:
     def frames(
         self, session_id: str, after: int = 0, limit: int | None = None, *, whole: bool = True
     ) -> list[StoredFrame]:
-        with self._db.read() as connection:
-            frames = sessions.frames_after(connection, session_id, after, limit, whole=whole)
+        frames = self._db.query(sessions.frames_after, session_id, after, limit, whole=whole)
         return legacy_keys.hide_legacy_keys(frames, self._secrets)
 
     def follow(self, session_id: str, after: int = 0, *, whole: bool = True) -> AbstractContextManager[Feed]:
@@ -134,9 +133,8 @@ class Sessions:
 
     def refresh(self, session_id: str, timeout: float = REFRESH_SECONDS) -> None:
         """If the draft has changed elsewhere, take a turn that shows it. For whoever is about to look."""
-        with self._db.read() as connection:
-            if not _is_behind(connection, session_id):
-                return
+        if not self._db.query(_is_behind, session_id):
+            return
         with self.scheduler.accepting() as (connection, start):
             if not _is_behind(connection, session_id):
                 return
@@ -161,17 +159,14 @@ class Sessions:
 
     def recording(self, session_id: str) -> str:
         """The session as a file. Secrets are masked again, since a key may have become one after it was stored."""
-        with self._db.read() as connection:
-            recording = sessions.recording(connection, session_id)
+        recording = self._db.query(sessions.recording, session_id)
         return dump_recording(mask_recording(recording, self._secrets))
 
     def _restored(self, sent: Json) -> Json:
-        with self._db.read() as connection:
-            return value_summaries.restored(connection, sent)
+        return self._db.query(value_summaries.restored, sent)
 
     def _load(self, session_id: str) -> StoredSession:
-        with self._db.read() as connection:
-            return sessions.load(connection, session_id)
+        return self._db.query(sessions.load, session_id)
 
 
 def _is_behind(connection: Connection, session_id: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
 from sqlalchemy import Connection, Engine, exc, inspect, text
@@ -14,6 +14,9 @@ from contract.errors import BadInput, Unavailable
 
 if TYPE_CHECKING:
     from builder.store.postgres import Postgres
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 FILE_NAME = "sayflow.db"
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -59,6 +62,11 @@ class Database:
         """Open a transaction that sees one consistent snapshot."""
         with self._transaction(self._backend.begin_read) as connection:
             yield connection
+
+    def query(self, read: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Call one of the store's functions in a transaction of its own."""
+        with self.read() as connection:
+            return read(connection, *args, **kwargs)
 
     @contextmanager
     def write(self, only: str = "") -> Iterator[Connection]:

@@ -17,8 +17,7 @@ FREE_BYTES = limits.MB
 def check(db: Database) -> None:
     """Raise Unavailable with a message that is safe to show to anyone."""
     try:
-        with db.read() as connection:
-            backlog.pending_turns(connection)
+        db.query(backlog.pending_turns)
     except Unavailable as error:
         raise Unavailable("The database does not answer.") from error
     try:

@@ -35,18 +35,15 @@ class Templates:
         self._db, self._secrets = db, secrets
 
     def listing(self) -> TemplateList:
-        with self._db.read() as connection:
-            own = _saved(connection)
+        own = self._db.query(_saved)
         return TemplateList(own=_summaries(own), gallery=_summaries(gallery()))
 
     def workflow(self, template_id: str) -> Workflow:
-        with self._db.read() as connection:
-            found = gallery().get(template_id) or _get_saved(connection, template_id)
+        found = gallery().get(template_id) or self._db.query(_get_saved, template_id)
         return legacy_keys.move_legacy_keys(found, self._secrets)[0]
 
     def save(self, workflow_id: str, title: str, actor: str) -> None:
-        with self._db.read() as connection:
-            draft = workflows.draft(connection, workflow_id).workflow
+        draft = self._db.query(workflows.draft, workflow_id).workflow
         if not draft.steps:
             raise BadInput("This workflow has no steps yet, so there is nothing to save as a template.")
         draft, _ = legacy_keys.move_legacy_keys(draft, self._secrets)

@@ -64,8 +64,7 @@ class ItemStore:
 
     def half_sent(self, source: str, keys: Collection[str]) -> dict[str, str]:
         """Returns the catch-up prefix of each half-sent key. Keys that had the same writes get the same prefix."""
-        with self.db.read() as connection:
-            found = seen_items.earlier_writers(connection, self._place(source), self.run.run_id)
+        found = self.db.query(seen_items.earlier_writers, self._place(source), self.run.run_id)
         return {key: f"{EARLIER}{digest(sorted(writes))[:8]}/" for key, writes in found.items() if key in keys}
 
     def claim(self, source: str, keys: Collection[str], *, or_none: bool) -> Collection[str]:

@@ -54,6 +54,5 @@ class ActiveRuns:
 
     def _poll_cancellations(self) -> None:
         if monitors := self._monitors.copy():
-            with self._db.read() as connection:
-                for run_id in monitors.keys() & runs.to_cancel(connection):
-                    monitors[run_id].stopped.set()
+            for run_id in monitors.keys() & self._db.query(runs.to_cancel):
+                monitors[run_id].stopped.set()

@@ -43,7 +43,6 @@ class IdleRunPoller:
     def _poll(self) -> None:
         before, tokens = self._tokens, {}
         if followed := list(self._followed.copy().values()):
-            with self._db.read() as connection:
-                tokens = backlog.idle(connection, followed)
+            tokens = self._db.query(backlog.idle, followed)
         self._tokens = tokens
         self.wake({run_id for run_id, _ in tokens.items() ^ before.items()})

@@ -84,8 +84,7 @@ class CrashLoopGuard:
             self._release(key)
 
     def _count(self, key: str) -> int:
-        with self._db.read() as connection:
-            return attempt_counts.count(connection, key) + 1  # the first attempt is not recorded
+        return self._db.query(attempt_counts.count, key) + 1  # the first attempt is not recorded
 
     def _release(self, key: str) -> None:
         with self._lock:

@@ -54,20 +54,17 @@ class RunRepository:
     def program(self, workflow_hash: str) -> Program:
         if program := self.programs.find(workflow_hash):
             return program
-        with self._db.read() as connection:
-            workflow = runs.workflow(connection, workflow_hash)
+        workflow = self._db.query(runs.workflow, workflow_hash)
         return self.programs.of(workflow, workflow_hash)
 
     def find(self, run_id: str, *, whole: bool = True, values: Values | None = None) -> StoredRun:
-        with self._db.read() as connection:
-            stored = runs.find(connection, run_id, whole=whole, values=values)
+        stored = self._db.query(runs.find, run_id, whole=whole, values=values)
         if stored is None:
             raise NotFound(f"There is no run {run_id}.")
         return stored
 
     def rows(self, run_id: str) -> list[StepRow]:
-        with self._db.read() as connection:
-            return run_steps.every(connection, run_id)
+        return self._db.query(run_steps.every, run_id)
 
 
 def new_run(

@@ -44,8 +44,7 @@ def needs(workflow_id: str) -> Response:
 
 @routes.get("/workflows/<workflow_id>/history", role="viewer")
 def revisions(workflow_id: str) -> Response:
-    with app().db.read() as connection:
-        return reply(history.page(connection, workflow_id, int_arg("before") or None))
+    return reply(app().db.query(history.page, workflow_id, int_arg("before") or None))
 
 
 @routes.get("/workflows/<workflow_id>/compare", role="viewer")
@@ -60,8 +59,7 @@ def preview_revert(session_id: str) -> Response:
 
 @routes.get("/workflows/<workflow_id>/positions", role="viewer")
 def get_positions(workflow_id: str) -> Response:
-    with app().db.read() as connection:
-        return reply(Positions.model_construct(positions=positions.every(connection, workflow_id)))
+    return reply(Positions.model_construct(positions=app().db.query(positions.every, workflow_id)))
 
 
 @routes.route("/workflows/<workflow_id>/positions", methods=["POST", "PUT"], role="builder")

@@ -48,8 +48,7 @@ def frames(session_id: str) -> Response:
 @routes.get("/<session_id>/moment", role="viewer")
 def moment(session_id: str) -> Response:
     when = {name: int_arg(name) for name in ("turn", "before") if name in request.args}
-    with app().db.read() as connection:
-        return reply(session_snapshots.snapshot(connection, session_id, whole=bool_arg("whole"), **when))
+    return reply(app().db.query(session_snapshots.snapshot, session_id, whole=bool_arg("whole"), **when))
 
 
 @routes.post("/<session_id>/actions", role="builder")

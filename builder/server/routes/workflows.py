@@ -67,9 +67,8 @@ def erase(workflow_id: str) -> Response:
 
 
 def _require_publisher_if_live(workflow_id: str) -> None:
-    with app().db.read() as connection:
-        if workflows.is_or_was_live(connection, workflow_id) and (why := denial(user().role, "publisher")):
-            raise Forbidden(f"This changes what is live. {why}")
+    if app().db.query(workflows.is_or_was_live, workflow_id) and (why := denial(user().role, "publisher")):
+        raise Forbidden(f"This changes what is live. {why}")
 
 
 @routes.get("/<workflow_id>/file", role="viewer")
@@ -87,8 +86,7 @@ def export(workflow_id: str) -> Response:
 def _exported(workflow_id: str) -> ExportedFile:
     workflow, moved = legacy_keys.move_legacy_keys(app().workflows.titled_draft(workflow_id), app().secrets)
     target, notes = request.args.get("to", "sayflow"), list(map(moved_notice, moved))
-    with app().db.read() as connection:
-        layout = positions.every(connection, workflow_id)
+    layout = app().db.query(positions.every, workflow_id)
     if target == "sayflow":
         workflow, replaced = mask_example_keys(workflow)
         notes += replaced

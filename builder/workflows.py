@@ -176,8 +176,7 @@ class Workflows:
 
     def delete_run(self, run_id: str) -> None:
         with self._db.write() as connection:
-            if (stored := runs.find(connection, run_id, whole=False)) is None:
-                raise NotFound(f"There is no run {run_id[:80]}.")
+            stored = runs.load(connection, run_id, whole=False)
             if (run := stored.run).is_test:
                 raise BadInput(f"Run {run_id} is a test, which is kept with its conversation.")
             if run.status in LIVE:

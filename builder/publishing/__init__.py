@@ -9,7 +9,6 @@ from builder.publishing.links import PublicLinks, SignedDeliveries
 from builder.publishing.live import LiveVersions
 from builder.publishing.notifications import Notifications
 from builder.publishing.progress import RunProgress
-from builder.publishing.reruns import Reruns
 from builder.publishing.schedules import Schedules
 from builder.resources.secrets import Secrets
 from builder.store import workflows
@@ -23,7 +22,6 @@ class Publishing:
     def __init__(self, db: Database, engine: Engine, dispatcher: Dispatcher, secrets: Secrets) -> None:
         self._db = db
         self.live = LiveVersions(db, engine)
-        self.reruns = Reruns(db, engine, self.live)
         self.chats = Chats(db, engine)
         self.keys = ApiKeys(db)
         self.progress = RunProgress(db, engine)

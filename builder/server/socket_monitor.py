@@ -69,16 +69,11 @@ class SocketMonitor:
         for subscriber in subscribers:
             subscriber.connection.wake_if_closed()
         signed_out = set(filterfalse(self._auth.user, {each.credential for each in subscribers}))
-        with self._db.read() as connection:
-            session_ids = list({each.session_id for each in subscribers})
-            last, revisions = (
-                sessions.last_frames(connection, session_ids),
-                sessions.draft_revisions(connection, session_ids),
-            )
-        for session_id, credential, feed, _ in subscribers:
-            if credential in signed_out or feed.is_before(last.get(session_id, 0)):  # the session may have been erased
-                feed.send(FramesStored(last.get(session_id, 0)))
-        current = {session_id: (seq, revisions[session_id]) for session_id, seq in last.items()}
+        current = self._db.query(sessions.progress_of, list({each.session_id for each in subscribers}))
+        for session_id, credential, feed, _socket in subscribers:
+            last, _ = current.get(session_id, (0, 0))  # the session may have been erased
+            if credential in signed_out or feed.is_before(last):
+                feed.send(FramesStored(last))
         for session_id, _ in current.items() - self._last_seen.items():
             with suppress(NotFound):  # its workflow was removed
                 self._refresh(session_id, 0)

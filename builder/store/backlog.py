@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import Connection, String, bindparam, cast, func, select
+from sqlalchemy import Connection, String, bindparam, func, select
 
+from builder.store.base import numbers_by_id
 from builder.store.runs import RUNNING
 from builder.store.tables import runs, sessions
 from contract.errors import QueueFull
@@ -14,9 +15,6 @@ _WITH_STATUS = select(func.count()).where(runs.c.status == bindparam("status"), 
 _OF_WORKFLOW = _WITH_STATUS.where(runs.c.workflow_id.is_not_distinct_from(bindparam("workflow", type_=String)))
 _WORKFLOWS = select(runs.c.run_id, func.coalesce(runs.c.workflow_id, runs.c.workflow_name)).where(
     runs.c.run_id.in_(bindparam("ids", expanding=True))
-)
-_IDLE = select(func.aggregate_strings(runs.c.run_id + " " + cast(runs.c.token, String), " ")).where(
-    runs.c.run_id.in_(bindparam("ids", expanding=True)), (runs.c.token == 0) | (runs.c.status == "waiting")
 )
 _OWNERS = RUNNING.with_only_columns(runs.c.owner).distinct()
 IDS_PER_QUERY = 10_000
@@ -46,9 +44,9 @@ def workflows_of(connection: Connection, run_ids: Sequence[str]) -> dict[str, st
 
 
 def idle(connection: Connection, run_ids: Sequence[str]) -> dict[str, int]:
-    """Return the tokens of the waiting or unclaimed runs. They come in one row, since each fetch yields the GIL."""
-    words = (connection.scalar(_IDLE, {"ids": run_ids[:IDS_PER_QUERY]}) or "").split()
-    return dict(zip(words[::2], map(int, words[1::2]), strict=True))
+    """Return the tokens of the waiting or unclaimed runs."""
+    query = select(runs.c.run_id, runs.c.token).where((runs.c.token == 0) | (runs.c.status == "waiting"))
+    return numbers_by_id(connection, query.where(runs.c.run_id.in_(run_ids[:IDS_PER_QUERY])))
 
 
 def owners(connection: Connection) -> list[str | None]:

@@ -15,9 +15,13 @@ from sqlalchemy import (
     Dialect,
     Executable,
     Row,
+    Select,
+    String,
     Table,
     TypeDecorator,
     bindparam,
+    cast,
+    func,
     select,
 )
 
@@ -117,6 +121,14 @@ def now() -> datetime:
 
 def new_id(prefix: str) -> str:
     return f"{prefix}_{token_hex(8)}"
+
+
+def numbers_by_id(connection: Connection, query: Select[str, int]) -> dict[str, int]:
+    """Fetch them as one row, since SQLite's driver gives up the GIL for each row and must then queue for it."""
+    id, number = query.selected_columns
+    pairs = query.with_only_columns(func.aggregate_strings(id + " " + cast(number, String), " "))
+    words = (connection.scalar(pairs) or "").split()
+    return dict(zip(words[::2], map(int, words[1::2]), strict=True))
 
 
 def digest(token: str) -> str:

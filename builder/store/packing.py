@@ -1,4 +1,4 @@
-"""Splits a large value into blobs, so that equal parts are stored once and no part is large.
+"""Splits a large value into blobs, so that equal parts are stored once and no part is large, and rebuilds it.
 
 A blob's first byte says whether it holds text, bytes in base64, JSON or a node. A node is a blob's hash, or one of:
 
@@ -13,10 +13,10 @@ User data never appears where a node is expected, so it cannot be mistaken for o
 
 import json
 from binascii import a2b_base64, b2a_base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from hashlib import sha256
-from itertools import chain, islice
+from itertools import accumulate, chain, islice, repeat
 from math import inf
 from operator import is_, sub
 from typing import Any, NamedTuple, TypeAlias
@@ -223,3 +223,72 @@ def _shared_keys(rows: Sequence[Any]) -> list[str]:
     keys = list(rows[0])
     # Comparing the concatenation is enough, because no row can have a key twice.
     return keys if list(chain.from_iterable(rows)) == keys * len(rows) else []
+
+
+class Unpacker:
+    def __init__(self, read: Callable[[str], bytes], known: Mapping[str, Any]) -> None:
+        """`known` maps hashes to values that need not be read."""
+        self._read, self._known = read, dict(known)
+        self.outgrown: list[str] = []
+        """The values to which something was appended."""
+
+    def value(self, node: Node) -> Any:
+        if isinstance(node, str):
+            if node not in self._known:
+                self._known[node] = self._stored(node)
+            return self._known[node]
+        match node:
+            case ["is", value]:
+                return value
+            case ["list", nodes]:
+                return list(map(self.value, nodes))
+            case ["object", keys, values]:
+                return dict(zip(self.value(keys), self.value(values), strict=True))
+            case ["join", nodes]:
+                return _concatenated(list(map(self.value, nodes)))
+            case ["table", keys, columns]:
+                return list(map(dict, map(zip, repeat(keys), zip(*map(self.value, columns), strict=True))))
+            case ["pick", table, distances]:
+                return list(map(self.value(table).__getitem__, accumulate(self.value(distances))))
+        raise ValueError(f"Not a node: {node[0]}")
+
+    def first(self, name: str, count: int) -> Any:
+        """Return the first characters, items or fields, reading only the pieces that hold them."""
+        node = self._node(name)
+        pieces = []
+        for piece in node[1] if node[0] == "join" else [name]:
+            pieces.append(self.value(piece))
+            if sum(map(len, pieces)) >= count:
+                break
+        value = _concatenated(pieces)
+        return dict(islice(value.items(), count)) if isinstance(value, dict) else value[:count]
+
+    def _stored(self, name: str) -> Any:
+        added = []  # There may be thousands of appends, which is too deep for recursion.
+        while (node := self._node(name))[0] == "append":
+            name = node[1]
+            added.append(self.value(node[2]))
+            self.outgrown.append(name)
+        return _concatenated([self.value(node), *reversed(added)]) if added else self.value(node)
+
+    def _node(self, name: str) -> list[Any]:
+        if name in self._known:
+            return ["is", self._known[name]]
+        content = zstandard.decompress(self._read(name))
+        kind, data = content[:1], content[1:]
+        if kind in (TEXT, BASE64):
+            return ["is", (data if kind == TEXT else b2a_base64(data, newline=False)).decode()]
+        found: list[Any] = json.loads(data)
+        return ["is", found] if kind == JSON else found
+
+
+def _concatenated(pieces: list[Any]) -> Any:
+    if isinstance(pieces[0], str):
+        return "".join(pieces)
+    if isinstance(pieces[0], dict):
+        fields: Iterable[tuple[str, Any]] = chain.from_iterable(map(dict.items, pieces))
+        return dict(fields)
+    items: list[Any] = []
+    for piece in pieces:
+        items += piece
+    return items

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, RowMapping, bindparam, literal, select, tuple
 from builder.store.base import UtcDateTime, now
 from builder.store.tables import run_workflows, runs
 from builder.store.values import Values, save_document, summaries
+from contract.errors import NotFound
 from contract.runs import LIVE, Run, RunNote, RunStatus
 from contract.shape import JsonObject, without_defaults
 from contract.workflow.definition import Workflow
@@ -43,6 +44,9 @@ class RunResult(NamedTuple):
     steps_left: int | None = None
     notes: Sequence[RunNote] = ()  # If this is empty, the run keeps its notes.
     finished_at: datetime | None = None  # It is set when the result is stored.
+
+    def stamped(self) -> "RunResult":
+        return self._replace(finished_at=None if self.status in LIVE else now())
 
     def applied_to(self, run: Run) -> Run:
         changes = {name: value for name, value in self._asdict().items() if name in Run.model_fields}
@@ -80,6 +84,12 @@ def find(connection: Connection, run_id: str, *, whole: bool = True, values: Val
     if whole and (large := [name for name in ("inputs", "outputs") if isinstance(row[name], list)]):
         run = run.model_copy(update={name: values.unpack(row[name]) for name in large})
     return StoredRun(run, row["workflow_hash"], row["now"], values, *(row[name] for name in _STATE))
+
+
+def load(connection: Connection, run_id: str, *, whole: bool = True, values: Values | None = None) -> StoredRun:
+    if (stored := find(connection, run_id, whole=whole, values=values)) is None:
+        raise NotFound(f"There is no run {run_id[:80]}.")
+    return stored
 
 
 def workflow(connection: Connection, workflow_hash: str) -> Workflow:
@@ -149,16 +159,21 @@ def is_cancel_asked(connection: Connection, run_id: str) -> bool:
     return bool(connection.scalar(_REQUESTS, {"id": run_id}))
 
 
+def change(connection: Connection, run_id: str, held: int, /, **values: object) -> bool:
+    """Change the run and return True, if the token `held` is still current."""
+    return runs.change(connection, {"run_id": run_id, "token": held}, **values)
+
+
 def claim(connection: Connection, run_id: str, token: int, owner: str) -> bool:
     """Take over the run if `token` is still current. The new owner holds the next token."""
-    return _update(
+    return change(
         connection, run_id, token, owner=owner, token=token + 1, status="running", finished_at=None, wake_at=None
     )
 
 
 def holds(connection: Connection, run_id: str, token: int) -> bool:
     """Check the token with an update, which locks the row against a claim until the commit."""
-    return _update(connection, run_id, token, token=token)
+    return change(connection, run_id, token, token=token)
 
 
 def release(connection: Connection, run_id: str, token: int, result: RunResult, values: Values) -> RunResult | None:
@@ -172,28 +187,16 @@ def release(connection: Connection, run_id: str, token: int, result: RunResult, 
             result = RunResult("cancelled", result.outputs)
         elif decided_at and result.status in ("waiting", "needs_reconciliation"):
             result = result._replace(status="waiting", fault=None, wake_at=decided_at)
-    result = _with_end_time(result)
+    result = result.stamped()
     # Raising the token fences out a process that saw the run as running and is about to claim it.
-    return result if _update(connection, run_id, token, **_released(result, values), token=token + 1) else None
+    return result if change(connection, run_id, token, **_released(result, values), token=token + 1) else None
 
 
 def move(connection: Connection, stored: StoredRun, result: RunResult, *, reruns: int = 0) -> None:
     """Change an idle run's status, and fence out any process that was about to execute it."""
-    released = _released(_with_end_time(result), stored.values)
-    _update(connection, stored.run_id, stored.token, **released, token=stored.token + 1, reruns=stored.reruns + reruns)
+    released = _released(result.stamped(), stored.values)
+    change(connection, stored.run_id, stored.token, **released, token=stored.token + 1, reruns=stored.reruns + reruns)
     stored.values.save(connection, stored.run.run_id)
-
-
-def ask_to_cancel(connection: Connection, stored: StoredRun) -> None:
-    _update(connection, stored.run.run_id, stored.token, cancel_asked=True)
-
-
-def note_decision(connection: Connection, stored: StoredRun) -> None:
-    _update(connection, stored.run.run_id, stored.token, wake_at=now())
-
-
-def _with_end_time(result: RunResult) -> RunResult:
-    return result._replace(finished_at=None if result.status in LIVE else now())
 
 
 def _released(result: RunResult, values: Values) -> dict[str, object]:
@@ -207,10 +210,6 @@ def _released(result: RunResult, values: Values) -> dict[str, object]:
         "cancel_asked": False,
         "fault": result.fault and without_defaults(result.fault),
     }
-
-
-def _update(connection: Connection, run_id: str, held: int, /, **values: object) -> bool:
-    return runs.change(connection, {"run_id": run_id, "token": held}, **values)
 
 
 def _run(row: RowMapping) -> Run:

@@ -1,6 +1,7 @@
 """Sessions, their turns with the journal, and their frames."""
 
 import json
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,13 +9,15 @@ from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, String, bindparam, cast, func, select
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, func, select
 
-from builder.store.base import Conflict, to_text
+from builder.store.base import Conflict, numbers_by_id, to_text
 from builder.store.tables import frames, sessions, turns, workflows
 from builder.store.value_summaries import summarised
 from builder.store.values import Values, load_document, save_document
+from contract import limits
 from contract.actions import SendGoal
+from contract.api import SessionSnapshot
 from contract.effects import Effect
 from contract.errors import NotFound
 from contract.frames import CanvasFrame, CardFrame, StateFrame, StoredFrame
@@ -23,6 +26,7 @@ from contract.states import PcState
 from contract.turn import Context, Session, Turn
 from contract.workspace import Draft
 
+NOT_CARDS = ("state", "canvas", "run")
 _POSITION = select(sessions.c.pending_turn, sessions.c.last_frame).where(sessions.c.id == bindparam("session_id"))
 _ADD_FRAMES = frames.insert()
 
@@ -78,21 +82,12 @@ def position(connection: Connection, session_id: str) -> tuple[int | None, int]:
     return (row.pending_turn, row.last_frame) if row else (None, 0)  # erased, which stops its turn
 
 
-def last_frames(connection: Connection, session_ids: Sequence[str]) -> dict[str, int]:
-    return _by_session(connection, session_ids, sessions.c.last_frame)
-
-
-def draft_revisions(connection: Connection, session_ids: Sequence[str]) -> dict[str, int]:
-    """The revision that each one's workflow is at."""
-    return _by_session(connection, session_ids, workflows.c.revision)
-
-
-def _by_session(connection: Connection, session_ids: Sequence[str], number: ColumnElement[int]) -> dict[str, int]:
-    """All in one row: SQLite's driver gives up the interpreter for each row, and must then queue for it again."""
-    pair = sessions.c.id + " " + cast(number, String)
-    query = select(func.aggregate_strings(pair, " ")).select_from(sessions.join(workflows))
-    words = (connection.scalar(query.where(sessions.c.id.in_(session_ids))) or "").split()
-    return dict(zip(words[::2], map(int, words[1::2]), strict=True))
+def progress_of(connection: Connection, session_ids: Sequence[str]) -> dict[str, tuple[int, int]]:
+    """The number of each one's last frame, and the revision that its workflow is at."""
+    query = select(sessions.c.id).join(workflows).where(sessions.c.id.in_(session_ids))
+    last = numbers_by_id(connection, query.add_columns(sessions.c.last_frame))
+    revisions = numbers_by_id(connection, query.add_columns(workflows.c.revision))
+    return {id: (seq, revisions[id]) for id, seq in last.items()}
 
 
 def last_canvas(connection: Connection, session_id: str) -> CanvasFrame:
@@ -194,3 +189,45 @@ def read_frames(
 @cache
 def _frame_reader() -> TypeAdapter[StoredFrame]:
     return TypeAdapter(StoredFrame)
+
+
+def snapshot(
+    connection: Connection, session_id: str, *, turn: int | None = None, before: int | None = None, whole: bool = False
+) -> SessionSnapshot:
+    """The session as it is now, at the end of `turn`, or just before the frame `before`, without its whole history."""
+    stored = load(connection, session_id)
+    end = stored.last_frame if before is None else min(stored.last_frame, before - 1)
+    if turn is not None:
+        end = bisect_right(
+            range(1, end + 1),
+            turn,
+            key=lambda seq: frames_after(connection, session_id, seq - 1, 1, whole=False)[0].turn,
+        )
+    own, so_far = frames.c.session_id == session_id, frames.c.seq <= end
+
+    of_cards = select(frames.c.seq).where(own, so_far, frames.c.kind.not_in(NOT_CARDS))
+    cards = list(connection.scalars(of_cards.order_by(frames.c.seq.desc()).limit(limits.CARDS_A_PAGE + 1)))
+    latest = cards[: limits.CARDS_A_PAGE]
+    of_each_kind = select(frames.c.kind, func.max(frames.c.seq)).where(own, so_far).group_by(frames.c.kind)
+    newest = dict(connection.execute(of_each_kind).all())
+    test = _test_frames(connection, session_id, newest["run"], end) if "run" in newest else []
+
+    wanted = frames.c.seq.in_({*latest, *newest.values(), *test})
+    return SessionSnapshot(
+        frames=read_frames(connection, session_id, wanted, whole=whole),
+        since=latest[-1] if cards != latest else 0,
+        last_turn=stored.last_turn,
+    )
+
+
+def _test_frames(connection: Connection, session_id: str, last_run: int, end: int) -> list[int]:
+    """Find one turn's run frames, and the canvas that it left, which shows whether they still apply."""
+    seq = frames.c.seq
+
+    def numbers(kind: str) -> Select[int]:
+        return select(seq).where(frames.c.session_id == session_id, frames.c.kind == kind, seq <= end).limit(1)
+
+    began = connection.scalar(numbers("state").where(seq < last_run).order_by(seq.desc())) or 0
+    ended = connection.scalar(numbers("state").where(seq > last_run).order_by(seq)) or end
+    canvas = connection.scalars(numbers("canvas").where(seq <= ended).order_by(seq.desc()))
+    return [*canvas, *range(began + 1, last_run + 1)]

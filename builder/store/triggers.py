@@ -1,4 +1,4 @@
-"""Changes a schedule as the goal of the live version says."""
+"""Changes a published workflow's schedule and notifications, and keeps the schedule in step with the goal."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -18,8 +18,7 @@ from sqlalchemy import Connection
 from builder.files.sizes import Unstorable, estimate_size, fits
 from builder.store import blobs
 from builder.store.database import reading_again
-from builder.store.packing import INLINE_BYTES, Packer, StoredValue, dumps
-from builder.store.unpacking import Unpacker
+from builder.store.packing import INLINE_BYTES, Packer, StoredValue, Unpacker, dumps
 from contract import limits
 from contract.shape import Json, JsonObject, Shape, jsonable
 from contract.summaries import SUMMARY, summary_of

@@ -1,11 +1,14 @@
 """The base class of every kind of step."""
 
-from typing import Annotated, ClassVar, Literal, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable
+from typing import Annotated, ClassVar, Literal, NamedTuple, TypeAlias, TypeVar
 
 from pydantic import Field, StringConstraints
 
 from contract import limits
 from contract.shape import Json, JsonObject, Shape
+
+T = TypeVar("T")
 
 Word: TypeAlias = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", max_length=80)]
 Family: TypeAlias = Literal["data", "control", "outside", "model"]
@@ -125,3 +128,14 @@ def split_edge(edge: str) -> tuple[str, str]:
     """An entry of `after` as its source step and handle."""
     source, _, handle = edge.partition(".")
     return source, handle
+
+
+def reachable(start: Iterable[T], following: Callable[[T], Iterable[T]]) -> set[T]:
+    """The nodes of a graph that can be reached from `start`, which is among them."""
+    pending = list(start)
+    found = set(pending)
+    while pending:
+        fresh = set(following(pending.pop())) - found
+        found |= fresh
+        pending += fresh
+    return found

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from contract.shape import Json, JsonObject, Shape, replace, without_defaults
 from contract.wording import listing
-from contract.workflow.base import split_edge
+from contract.workflow.base import reachable, split_edge
 from contract.workflow.control_steps import VariablesStep
 from contract.workflow.definition import Workflow
 from contract.workflow.hosts import destination, host
@@ -162,12 +162,7 @@ def downstream(workflow: Workflow, ids: Iterable[str]) -> list[str]:
             if reference.path[0] == "vars":
                 effects["variable", "".join(reference.path[1:2])].append(start)
     given = set(ids)
-    pending = [("start", name) for name in given]
-    reached = set(pending)
-    while pending:
-        fresh = set(effects[pending.pop()]) - reached
-        reached |= fresh
-        pending += fresh
+    reached = reachable((("start", name) for name in given), effects.__getitem__)
     return [step.id for step in walk(workflow.steps) if ("end", step.id) in reached and step.id not in given]
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from contract.shape import Json
-from contract.workflow.base import split_edge
+from contract.workflow.base import reachable, split_edge
 from contract.workflow.connector_steps import EmailStep, HttpStep, SqlStep
 from contract.workflow.control_steps import ApprovalStep, OutputStep, VariablesStep, WaitStep
 from contract.workflow.data_steps import CodeStep, ComputeStep
@@ -103,13 +103,7 @@ class _Flow:
             self.needs[runs] |= {(inner.id,) for inner in walk(step.steps) if inner.writes()}
 
     def sources(self, nodes: Iterable[_Node]) -> set[_Node]:
-        pending = list(nodes)
-        found = set(pending)
-        while pending:
-            fresh = self.needs.get(pending.pop(), set()) - found
-            found |= fresh
-            pending += fresh
-        return found
+        return reachable(nodes, lambda node: self.needs.get(node, ()))
 
     def literals(self, nodes: set[_Node]) -> list[object]:
         """The texts and numbers written in the steps behind these values."""

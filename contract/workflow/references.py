@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from contract.shape import Json, Shape, without_defaults
@@ -56,6 +56,12 @@ def references(step: Step) -> list[Reference]:
     return [Reference(field, path) for field, text in templates(step) for path in read_template(text).paths]
 
 
+def rewritten(step: Step, change: Callable[[Json], Json]) -> Step:
+    """The step, with a change made to each field that can hold templates."""
+    fields, templated = without_defaults(step), step.template_fields()
+    return type(step).model_validate(fields | {name: change(fields[name]) for name in templated if name in fields})
+
+
 def rename(step: Step, old: str, new: str, *, under: str | None = None) -> Step:
     """Rewrites one name wherever the step's templates read it; text around them stays as it is.
 
@@ -91,20 +97,13 @@ def rename(step: Step, old: str, new: str, *, under: str | None = None) -> Step:
             return [in_value(item) for item in value]
         return TAG.sub(in_tag, value) if isinstance(value, str) and read_template(value).paths else value
 
-    fields = {
-        name: in_value(value) if name in step.template_fields() else value
-        for name, value in without_defaults(step).items()
-    }
-    return type(step).model_validate(fields)
+    return rewritten(step, in_value)
 
 
 def reading(step: Step, old: str, new: str) -> Step:
     """The step, with its templates reading one expression where they read another."""
     pattern = re.compile(rf"(?<![\w.]){re.escape(old)}(?!\w)")
-    fields = without_defaults(step)
-    for name in (name for name in step.template_fields() if name in fields):
-        fields[name] = json.loads(pattern.sub(lambda _: json.dumps(new)[1:-1], json.dumps(fields[name])))
-    return type(step).model_validate(fields)
+    return rewritten(step, lambda value: json.loads(pattern.sub(lambda _: json.dumps(new)[1:-1], json.dumps(value))))
 
 
 def _quoted(name: str) -> str:

@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from contract.shape import Json, replace, without_defaults
+from contract.shape import Json, replace
 from contract.workflow.base import split_edge
 from contract.workflow.control_steps import BranchStep
 from contract.workflow.data_steps import TableStep
 from contract.workflow.definition import Workflow
 from contract.workflow.examples import PINS, EarlierTurn, Example
 from contract.workflow.model_steps import ClassifyStep
-from contract.workflow.references import TAG, reading, references, rename
+from contract.workflow.references import TAG, reading, references, rename, rewritten
 from contract.workflow.steps import Step, walk
 from contract.workflow.templates import Path
 
@@ -165,10 +165,8 @@ def _case_renamed(workflow: Workflow, one: Rename) -> Workflow:
     chosen = f"{owner.id}.{owner.gives[0]}"
 
     def change(step: Step) -> Step:
-        fields = without_defaults(step)
         if any(reference.path[0] == owner.id for reference in references(step)):
-            fields |= {name: _compared(fields[name], chosen, one) for name in step.template_fields() if name in fields}
-            step = type(step).model_validate(fields)
+            step = rewritten(step, lambda value: _compared(value, chosen, one))
         edges = [f"{owner.id}.{one.new}" if edge == f"{owner.id}.{one.old}" else edge for edge in step.after]
         update: dict[str, object] = {"after": edges}
         if step.id == owner.id and isinstance(step, BranchStep):

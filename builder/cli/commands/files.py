@@ -112,10 +112,8 @@ def check(file: Path) -> CommandResult:
 def export(file: Path, target: str, out: Path) -> CommandResult:
     """Write the workflow in FILE in Sayflow's format or in Dify's. If any of it cannot be, nothing is written."""
     from builder.files.text import write_text
-    from builder.files.workflows import dump_workflow
-    from builder.resources.export_masking import mask_example_keys
     from builder.resources.inline_keys import holds_keys, move_keys
-    from builder.workflow_loader import HOLDS_KEY, open_file
+    from builder.workflow_loader import HOLDS_KEY, export_file, open_file
     from contract.key_detection import moved_notice
 
     opened = open_file(file)
@@ -123,16 +121,7 @@ def export(file: Path, target: str, out: Path) -> CommandResult:
     if holds_keys(workflow):
         workflow, moved = move_keys(workflow, open_app().secrets)
         notes += map(moved_notice, moved)
-    if target == "sayflow":
-        workflow, replaced = mask_example_keys(workflow)
-        notes += replaced
-        text = dump_workflow(workflow, opened.positions)
-    else:
-        from builder.dify.exporting import export as to_dify
-        from contract.workflow.steps import walk
-
-        is_connected = any(step.connections() for step in walk(workflow.steps))
-        exported = to_dify(workflow, opened.positions, open_app().connections.for_export() if is_connected else ())
-        text, notes = exported.text, notes + exported.notes
-    write_text(out, text)
+    exported = export_file(workflow, opened.positions, target, lambda: open_app().connections)
+    notes += exported.notes
+    write_text(out, exported.text)
     return text_result({"out": str(out), "notes": notes}, f"Wrote {out}.", *(f"Note: {n}" for n in notes))

@@ -8,12 +8,11 @@ import click
 
 from builder.cli.context import FILE, open_app, open_remote, open_workflow, server_option
 from builder.cli.results import CommandResult, failure_fields, json_option, text_result
-from contract.errors import BadInput, explain
+from contract.errors import BadInput, refusing_invalid
 
 if TYPE_CHECKING:
     from builder.app import App
-    from contract.api import PublishFile, PublishOutcome
-    from contract.workflow.definition import Workflow
+    from contract.api import PublishOutcome
 
 
 @click.command()
@@ -27,11 +26,13 @@ def publish(file: Path, waive: str | None, skill: bool, server: str | None) -> C
     """Test the workflow in FILE, and make it the live version of the workflow of that name."""
     from builder.cli.session import show_cards
     from contract.access import LOCAL
+    from contract.api import PublishFile
 
     if server and skill:
         raise click.UsageError("--skill cannot be used with --server.")
     secrets_before = [] if server else open_app().secrets.listing()
-    request = _request(open_workflow(file, keep_keys=not server).workflow, waive)
+    with refusing_invalid("It cannot be published"):
+        request = PublishFile(workflow=open_workflow(file, keep_keys=not server).workflow, waiver=waive)
     if server:
         remote = open_remote(server)
         outcome, address = remote.publish(request), remote.address
@@ -60,17 +61,6 @@ def publish(file: Path, waive: str | None, skill: bool, server: str | None) -> C
     ]
     data = {"workflow_id": outcome.workflow_id, "version": outcome.version, "api_key": key, **saved}
     return text_result(data, *lines)
-
-
-def _request(workflow: "Workflow", waive: str | None) -> "PublishFile":
-    from pydantic import ValidationError
-
-    from contract.api import PublishFile
-
-    try:
-        return PublishFile(workflow=workflow, waiver=waive)
-    except ValidationError as error:
-        raise BadInput(f"The {explain(error)}") from error
 
 
 def _first_key(app: "App", workflow_id: str) -> str | None:

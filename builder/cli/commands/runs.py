@@ -135,7 +135,7 @@ def rerun(run_id: str, live: bool, repeat_writes: bool, steps: int | None, wait:
     app = open_app()
     if live:
         try:
-            run_id = app.publishing.reruns.rerun_on_live(run_id, steps, repeat_writes=repeat_writes).run_id
+            run_id = app.publishing.live.rerun(run_id, steps, repeat_writes=repeat_writes).run_id
         except RepeatsWrites as error:
             raise RepeatsWrites(f"{error} To go on all the same, add --repeat-writes.") from None
     else:

@@ -20,7 +20,7 @@ from builder.store.run_steps import StepRow
 from builder.store.runs import RunResult, StoredRun
 from contract import limits
 from contract.api import DecideRequest, ResolveRequest, StepAnswer
-from contract.errors import BadInput, NotFound
+from contract.errors import BadInput
 from contract.files import labelled
 from contract.runs import LIVE, Choice, Decision, InboxItem, Run, RunStatus
 from contract.shape import Json, JsonObject, replace
@@ -73,7 +73,7 @@ class RunControls:
         if not stored.cancel_asked:
             workflows.audit_run(connection, stored.run, "run", f"Cancelled {run_id}", hash=stored.workflow_hash)
         if stored.run.status == "running" and stored.token and not self._owners.is_gone(stored.owner):
-            runs.ask_to_cancel(connection, stored)
+            runs.change(connection, run_id, stored.token, cancel_asked=True)
             return
         writes = (row for row in run_steps.still_open(connection, run_id) if row.status != "waiting")
         unknown = next(writes, None)  # the cancelled run reports that this write may have arrived
@@ -130,7 +130,7 @@ class RunControls:
             connection, stored.run, "approval", text, actor=decision.by, hash=stored.workflow_hash, details=details
         )
         if stored.run.status == "running":
-            runs.note_decision(connection, stored)
+            runs.change(connection, stored.run_id, stored.token, wake_at=now())  # so that its owner sees the decision
         elif stored.run.status != "paused":
             runs.move(connection, stored, RunResult("running", stored.run.outputs, steps_left=stored.steps_left))
 
@@ -140,9 +140,7 @@ class RunControls:
             yield connection, self._load_for_update(connection, run_id)
 
     def _load_for_update(self, connection: Connection, run_id: str) -> StoredRun:
-        stored = runs.find(connection, run_id)
-        if stored is None:
-            raise NotFound(f"There is no run {run_id}.")
+        stored = runs.load(connection, run_id)
         if stored.run.is_test:
             raise BadInput(f"Run {run_id} is a test. Run the test again instead.")
         if stored.foreground and self._owners.is_gone(stored.foreground):  # a person has taken the run over

@@ -17,7 +17,6 @@ from builder.store.run_steps import StepRow
 from builder.store.runs import StoredRun
 from builder.store.values import Values
 from contract import limits
-from contract.errors import NotFound
 from contract.runs import Run, RunNote
 from contract.workflow.definition import Workflow
 
@@ -58,10 +57,7 @@ class RunRepository:
         return self.programs.of(workflow, workflow_hash)
 
     def find(self, run_id: str, *, whole: bool = True, values: Values | None = None) -> StoredRun:
-        stored = self._db.query(runs.find, run_id, whole=whole, values=values)
-        if stored is None:
-            raise NotFound(f"There is no run {run_id}.")
-        return stored
+        return self._db.query(runs.load, run_id, whole=whole, values=values)
 
     def rows(self, run_id: str) -> list[StepRow]:
         return self._db.query(run_steps.every, run_id)

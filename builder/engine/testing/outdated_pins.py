@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from builder.store.run_steps import StepRow
 from contract.shape import Json, digest, without_defaults
+from contract.workflow.base import reachable
 from contract.workflow.connector_steps import HttpStep
 from contract.workflow.control_steps import AnswerStep, VariablesStep
 from contract.workflow.definition import Workflow
@@ -161,20 +162,19 @@ class _PinChecker:
 
     def _depends_on_outdated_pin(self, name: str) -> bool:
         """A rehearsal that used an outdated pin proves nothing about the values that depend on it."""
-        steps, sources, waiting = self._change.new, {name}, [name]
-        while waiting:
-            read = {one.path[0] for one in references(steps[waiting.pop()])}
-            if "vars" in read:
-                read |= {step.id for step in steps.values() if _sets(step, [])}
-            added = (read & steps.keys()) - sources
-            sources |= added
-            waiting += added
+        steps = self._change.new
+        setters = {step.id for step in steps.values() if _sets(step, [])}
+
+        def read_by(step_id: str) -> set[str]:
+            read = {one.path[0] for one in references(steps[step_id])}
+            return (read & steps.keys()) | (setters if "vars" in read else set())
+
         pinned = {
             row.step.partition("/")[0] for rows in self._rows(True).values() for row in rows if row.source == "pinned"
         }
         return any(
             self._input_changed(one, URL_SETTINGS) if isinstance(steps[one], HttpStep) else self._output_changed(one)
-            for one in sources & pinned
+            for one in reachable([name], read_by) & pinned
         )
 
     def _executions_changed(self, name: str) -> bool:

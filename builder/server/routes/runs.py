@@ -79,9 +79,9 @@ def resume(run_id: str) -> Response:
 
 @routes.post("/runs/<run_id>/rerun", role="builder")
 def rerun(run_id: str) -> Response:
-    params, reruns = body(RerunRequest), app().publishing.reruns
+    params = body(RerunRequest)
     if params.live:
-        return _dispatch(reruns.rerun_on_live(run_id, params.steps, repeat_writes=params.repeat_writes))
+        return _dispatch(app().publishing.live.rerun(run_id, params.steps, repeat_writes=params.repeat_writes))
     app().engine.controls.rerun(run_id, params.steps)
     return _dispatch(run_id)
 

@@ -16,7 +16,7 @@ from builder.server.security import actor, credential, user
 from builder.server.socket_monitor import Subscriber
 from builder.server.sockets import WebSocket
 from builder.sessions.feeds import Feed
-from builder.store import session_snapshots
+from builder.store.sessions import snapshot
 from contract.access import User
 from contract.api import FrameList
 from contract.errors import Removed, SayflowError, Unavailable
@@ -48,7 +48,7 @@ def frames(session_id: str) -> Response:
 @routes.get("/<session_id>/moment", role="viewer")
 def moment(session_id: str) -> Response:
     when = {name: int_arg(name) for name in ("turn", "before") if name in request.args}
-    return reply(app().db.query(session_snapshots.snapshot, session_id, whole=bool_arg("whole"), **when))
+    return reply(app().db.query(snapshot, session_id, whole=bool_arg("whole"), **when))
 
 
 @routes.post("/<session_id>/actions", role="builder")

@@ -3,12 +3,11 @@
 from flask import Blueprint, Response, request
 from werkzeug.exceptions import Forbidden
 
-from builder.files.workflows import dump_workflow
 from builder.resources import legacy_keys
-from builder.resources.export_masking import mask_example_keys
 from builder.server.helpers import app, body, bool_arg, download, reply
 from builder.server.security import actor, user
 from builder.store import positions, workflows
+from builder.workflow_loader import export_file
 from contract.access import denial
 from contract.api import PublishFile, VersionList, WorkflowList, WorkflowTitle
 from contract.editing import ExportedFile
@@ -85,18 +84,11 @@ def export(workflow_id: str) -> Response:
 
 def _exported(workflow_id: str) -> ExportedFile:
     workflow, moved = legacy_keys.move_legacy_keys(app().workflows.titled_draft(workflow_id), app().secrets)
-    target, notes = request.args.get("to", "sayflow"), list(map(moved_notice, moved))
-    layout = app().db.query(positions.every, workflow_id)
-    if target == "sayflow":
-        workflow, replaced = mask_example_keys(workflow)
-        notes += replaced
-        return ExportedFile(name=f"{workflow.name}.yaml", text=dump_workflow(workflow, layout), notes=notes)
-    if target != "dify":
+    if (target := request.args.get("to", "sayflow")) not in ("sayflow", "dify"):
         raise BadInput("`to` is sayflow or dify.")
-    from builder.dify import exporting
-
-    exported = exporting.export(workflow, layout, app().connections.for_export())
-    return replace(exported, notes=[*notes, *exported.notes])
+    layout = app().db.query(positions.every, workflow_id)
+    exported = export_file(workflow, layout, target, lambda: app().connections)
+    return replace(exported, notes=[*map(moved_notice, moved), *exported.notes])
 
 
 @routes.get("/<workflow_id>/versions", role="viewer")

@@ -1,6 +1,6 @@
 import pytest
 
-from builder.store.session_snapshots import snapshot
+from builder.store.sessions import snapshot
 from contract import limits
 from tests.support.chat import retitle
 

@@ -45,10 +45,8 @@ def inspect_text(text: str, source: str, store: Store | None = None) -> tuple[Wo
     from builder.dify.importing import imported
 
     opened = imported(document, text, source)
-    keys = [key for key in opened.credentials if key.value]
-    connections = store() if store and keys else None
-    remarks = [_store_key(key, connections) if connections else _left_out(key) for key in keys]
-    remarks += [_missing(key) for key in opened.credentials if not key.value]
+    connections = store() if store and any(key.value for key in opened.credentials) else None
+    remarks = [_store_key(key, connections) for key in sorted(opened.credentials, key=lambda key: not key.value)]
     return replace(opened.file, remarks=[*remarks, *opened.file.remarks]), opened.problems
 
 
@@ -73,30 +71,20 @@ def _without_keys(file: WorkflowFile, store: Store | None) -> WorkflowFile:
     return replace(file, workflow=workflow, remarks=remarks)
 
 
-def _destination(key: "Credential") -> str:
-    return f"the connection {key.name}, for {key.connection.base_url}" if key.connection else f"the secret {key.name}"
-
-
-def _left_out(key: "Credential") -> str:
-    return f"A key in the file was left out. It becomes {_destination(key)} when an admin opens or runs the file."
-
-
-def _missing(key: "Credential") -> str:
-    return f"The file has a place for a key, but no key. Add {_destination(key)}."
-
-
-def _store_key(key: "Credential", connections: Connections) -> str:
+def _store_key(key: "Credential", connections: Connections | None) -> str:
     """Store the key and return a remark. An existing secret is kept, since a live workflow may depend on it."""
-    exists = connections.has(key.name) if key.connection else connections.secrets.has(key.name)
-    if exists:
-        return (
-            f"A key in the file was left out, since there is already {_destination(key)}. To change it, use Settings."
-        )
+    place = f"the connection {key.name}, for {key.connection.base_url}" if key.connection else f"the secret {key.name}"
+    if not key.value:
+        return f"The file has a place for a key, but no key. Add {place}."
+    if connections is None:
+        return f"A key in the file was left out. It becomes {place} when an admin opens or runs the file."
+    if connections.has(key.name) if key.connection else connections.secrets.has(key.name):
+        return f"A key in the file was left out, since there is already {place}. To change it, use Settings."
     try:
         if key.connection:
             connections.save(key.name, ConnectionForm(settings=key.connection, secret=key.value))
         else:
             connections.secrets.set(key.name, key.value)
     except BadInput as error:
-        return f"A key in the file was left out, and could not be stored as {_destination(key)}. {error}"
-    return f"A key in the file was moved to {_destination(key)}."
+        return f"A key in the file was left out, and could not be stored as {place}. {error}"
+    return f"A key in the file was moved to {place}."

@@ -15,7 +15,7 @@ Generated from `builder/cli` by `make generate`. A flag is explained where it fi
 
 def every_command(command: click.Command = sayflow, path: str = "sayflow") -> Iterator[tuple[str, click.Command]]:
     yield path, command
-    for name, inner in getattr(command, "commands", {}).items():
+    for name, inner in sorted(getattr(command, "commands", {}).items()):
         yield from every_command(inner, f"{path} {name}")
 
 

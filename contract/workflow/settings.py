@@ -14,13 +14,12 @@ from contract.workflow.connector_steps import HttpStep, SqlStep, is_web_address
 from contract.workflow.control_steps import FailStep, SkillStep, VariablesStep, WaitStep
 from contract.workflow.data_steps import ChartStep, CodeStep, ExtractPatternStep, TemplateStep
 from contract.workflow.definition import Workflow
-from contract.workflow.jinja_text import template_obstacle
 from contract.workflow.matching import MATCHERS, matcher_problem, pattern_problem
 from contract.workflow.model_steps import ExtractFieldsStep, ReadingStep, WantedField
 from contract.workflow.problems import Fault
 from contract.workflow.references import parts, templated_parts
 from contract.workflow.steps import BodyStep, Step
-from contract.workflow.templates import is_template
+from contract.workflow.templates import is_template, template_obstacle
 
 LITERAL_HOST = re.compile(r"https?://(?:[^/?#]*@)?([^/?#{@]*)(?:[/?#]|$)", re.IGNORECASE)  # nothing is inserted in it
 

@@ -5,6 +5,8 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from contract.wording import hint
+
 if TYPE_CHECKING:
     import jinja2
     import minijinja
@@ -17,6 +19,7 @@ KEYWORDS = frozenset(
     {"true", "false", "none", "True", "False", "None", "and", "or", "not", "in", "is", "if", "else"}
     | {"loop", "self", "super", "caller"}
 )
+EXTENSIONS = ("jinja2.ext.do", "jinja2.ext.loopcontrols")
 LONGEST_CACHED = 10_000
 
 _ONE_PATH = re.compile(r"\{\{ *([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+) *\}\}", re.ASCII)
@@ -42,6 +45,27 @@ def read_template(text: str) -> TemplateReads:
 def parse_template(text: str) -> "Template":
     """A template's tree. Raises jinja2.TemplateSyntaxError."""
     return _jinja().parse(_with_literal_backslashes(text))
+
+
+@lru_cache(maxsize=256)
+def template_obstacle(text: str) -> str | None:
+    """Why Jinja2 itself cannot render a lenient step's text, as far as reading it tells. Nothing of it is run."""
+    from jinja2 import TemplateSyntaxError, nodes
+
+    jinja = _jinja()
+    try:
+        tree = jinja.parse(text)
+        for node in tree.find_all((nodes.Filter, nodes.Test)):
+            noun, known = ("filter", jinja.filters) if isinstance(node, nodes.Filter) else ("test", jinja.tests)
+            if node.name not in known:
+                return f"Jinja2 has no {noun} '{node.name}' (line {node.lineno}).{hint(node.name, known)}"
+        if other := next(tree.find_all((nodes.Extends, nodes.Include, nodes.Import, nodes.FromImport)), None):
+            return f"Line {other.lineno} uses another template, and there are no others."
+    except TemplateSyntaxError as error:
+        return f"The template cannot be read: {(error.message or '').rstrip('.')} (line {error.lineno})."
+    except (RecursionError, ValueError):
+        return "The template cannot be read: it is nested too deeply, or holds too long a number."
+    return None
 
 
 def _with_literal_backslashes(text: str) -> str:
@@ -89,7 +113,7 @@ def _minijinja() -> "minijinja.Environment":
 def _jinja() -> "jinja2.Environment":
     import jinja2
 
-    return jinja2.Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"], keep_trailing_newline=True)
+    return jinja2.Environment(extensions=EXTENSIONS, keep_trailing_newline=True)
 
 
 def _collect(node: "Node", local: set[str], paths: list[Path]) -> None:

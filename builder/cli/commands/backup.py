@@ -5,14 +5,14 @@ from pathlib import Path
 import click
 
 from builder.cli.context import FILE
-from builder.cli.results import CommandResult, json_option, text_result
+from builder.cli.group import sayflow
+from builder.cli.results import CommandResult, text_result
 from contract.wording import count
 
 
-@click.command()
+@sayflow.command()
 @click.argument("file", type=FILE)
 @click.option("--with-key", is_flag=True, help="Put the secrets' key in too. Whoever has the file can then read them.")
-@json_option
 def backup(file: Path, with_key: bool) -> CommandResult:
     """Write everything to one new file. Servers may keep running."""
     from builder.maintenance.backup import back_up
@@ -27,11 +27,10 @@ def backup(file: Path, with_key: bool) -> CommandResult:
     return text_result({"file": str(file), **done._asdict()}, *lines)
 
 
-@click.command()
+@sayflow.command()
 @click.argument("file", type=FILE)
 @click.option("--without-key", is_flag=True, help="Go on though the secrets cannot be read here.")
 @click.option("--carry-on", is_flag=True, help="Let unfinished runs go on, as the original stopped before the backup.")
-@json_option
 def restore(file: Path, without_key: bool, carry_on: bool) -> CommandResult:
     """Fill an empty database, of either kind, from a backup."""
     from builder.maintenance import backup

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from builder.cli.context import FILE, open_app, open_workflow
-from builder.cli.results import CommandResult, ExitCode, failure, json_option
+from builder.cli.group import sayflow
+from builder.cli.results import CommandResult, ExitCode, failure
 from builder.cli.terminal import show
 from contract.errors import BadInput, SayflowError
 
@@ -40,7 +41,6 @@ def build_options(command: Callable[..., CommandResult]) -> Callable[..., Comman
     @click.option("--record", type=FILE, help="Where to write the session, for `sayflow replay`.")
     @click.option("--prefer-audited", is_flag=True, help="Between rival resources, take the audited one.")
     @click.option("--use", multiple=True, metavar="NAME", help="Between rival resources, take this one.")
-    @json_option
     @wraps(command)
     def with_options(**given: Any) -> CommandResult:
         options = BuildOptions(**{name: given.pop(name) for name in BuildOptions.__annotations__})
@@ -49,7 +49,7 @@ def build_options(command: Callable[..., CommandResult]) -> Callable[..., Comman
     return with_options
 
 
-@click.command()
+@sayflow.command()
 @click.argument("goal")
 @build_options
 def build(options: BuildOptions, goal: str) -> CommandResult:
@@ -57,7 +57,7 @@ def build(options: BuildOptions, goal: str) -> CommandResult:
     return _run_session(options, None, "send_goal", goal=goal)
 
 
-@click.command()
+@sayflow.command()
 @click.argument("file", type=FILE)
 @click.argument("request")
 @build_options
@@ -66,7 +66,7 @@ def edit(options: BuildOptions, file: Path, request: str) -> CommandResult:
     return _run_session(options, file, "continue_adjusting", request=request)
 
 
-@click.command()
+@sayflow.command()
 @click.argument("file", type=FILE)
 @build_options
 def fix(options: BuildOptions, file: Path) -> CommandResult:

@@ -9,7 +9,8 @@ import click
 
 from builder.cli.commands.resources import confirm_removal, force_removal_option
 from builder.cli.context import open_app
-from builder.cli.results import CommandResult, json_option, text_result
+from builder.cli.group import sayflow
+from builder.cli.results import CommandResult, text_result
 from builder.cli.terminal import is_interactive, read_secret, read_stdin, show
 from contract.errors import refusing_invalid
 from contract.shape import replace
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from contract.connections import ConnectionForm, ConnectionInfo
 
 
-@click.group()
+@sayflow.group()
 def connections() -> None:
     """Connect web services, mail servers, databases and MCP servers, for workflows to use by name."""
 
@@ -29,7 +30,7 @@ def add() -> None:
 
 
 def add_options(command: Callable[..., CommandResult]) -> Callable[..., CommandResult]:
-    command = click.option("--no-test", is_flag=True, help="Save it without contacting it.")(json_option(command))
+    command = click.option("--no-test", is_flag=True, help="Save it without contacting it.")(command)
     return click.argument("name")(command)
 
 
@@ -117,7 +118,6 @@ def mcp(
 
 
 @connections.command("list")
-@json_option
 def listing() -> CommandResult:
     """Name the connections, with what each offers."""
     found = open_app().connections.list()
@@ -127,7 +127,6 @@ def listing() -> CommandResult:
 
 
 @connections.command("presets")
-@json_option
 def list_presets() -> CommandResult:
     """The services that need only a key, and how to get it."""
     from builder.resources.connection_catalog import presets
@@ -140,7 +139,6 @@ def list_presets() -> CommandResult:
 @connections.command()
 @click.argument("name")
 @click.option("--test-path", help="For a web service: what this and later tests read, such as /me.")
-@json_option
 def test(name: str, test_path: str | None) -> CommandResult:
     """Really connect, changing nothing, and read its tables or tools afresh. Exits 1 if that fails."""
     app = open_app()
@@ -154,7 +152,6 @@ def test(name: str, test_path: str | None) -> CommandResult:
 @connections.command()
 @click.argument("name")
 @force_removal_option
-@json_option
 def remove(name: str, yes: bool) -> CommandResult:
     """Delete a connection and its key."""
     if (app := open_app()).connections.has(name):

@@ -7,7 +7,8 @@ from uuid import uuid4
 import click
 
 from builder.cli.context import FILE, open_app, open_workflow
-from builder.cli.results import CommandResult, checked_result, failure_fields, json_option, text_result
+from builder.cli.group import sayflow
+from builder.cli.results import CommandResult, checked_result, failure_fields, text_result
 from builder.cli.terminal import show
 from contract.errors import BadInput
 
@@ -17,11 +18,10 @@ if TYPE_CHECKING:
 WORST_FIRST = ("failed", "unknown", "ran", "passed")
 
 
-@click.command()
+@sayflow.command()
 @click.argument("files", type=FILE, nargs=-1, required=True)
 @click.option("--offline", is_flag=True, help="Use only pinned replies; send nothing.")
 @click.option("--list", "only_list", is_flag=True, help="Name the examples, and run nothing.")
-@json_option
 @failure_fields(verdict="failed", results=[], steps={})
 def test(files: tuple[Path, ...], offline: bool, only_list: bool) -> CommandResult:
     """Run the examples of each workflow in FILES. Writes are simulated."""
@@ -75,9 +75,8 @@ def _list_examples(files: tuple[Path, ...]) -> CommandResult:
     return text_result(data, *lines, error=next(iter(unreadable.values()), None))
 
 
-@click.command()
+@sayflow.command()
 @click.argument("file", type=FILE)
-@json_option
 def check(file: Path) -> CommandResult:
     """List the problems of the workflow in FILE, and what it needs connected. Nothing is run or stored."""
     from builder.files.text import read_text
@@ -103,11 +102,10 @@ def check(file: Path) -> CommandResult:
     return text_result(data, *lines, error=lines[0] if problems else None)
 
 
-@click.command()
+@sayflow.command()
 @click.argument("file", type=FILE)
 @click.option("--to", "target", type=click.Choice(["sayflow", "dify"]), required=True, help="Whose format to write.")
 @click.option("--out", type=FILE, required=True, help="The file to write.")
-@json_option
 @failure_fields(out=None, notes=[])
 def export(file: Path, target: str, out: Path) -> CommandResult:
     """Write the workflow in FILE in Sayflow's format or in Dify's. If any of it cannot be, nothing is written."""

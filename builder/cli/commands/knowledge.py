@@ -11,7 +11,8 @@ import click
 
 from builder.cli.commands.resources import confirm_removal, force_removal_option
 from builder.cli.context import FILE, open_app
-from builder.cli.results import CommandResult, json_option, text_result, wants_json
+from builder.cli.group import sayflow
+from builder.cli.results import CommandResult, text_result, wants_json
 from builder.cli.terminal import is_interactive, show
 from contract import limits
 from contract.errors import BadInput
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from contract.knowledge import AddedDocument, IfTaken, IndexingProgress
 
 
-@click.group()
+@sayflow.group()
 def knowledge() -> None:
     """Keep documents for workflows to search."""
 
@@ -32,7 +33,6 @@ def knowledge() -> None:
 @click.argument("paths", nargs=-1, required=True, type=FILE)
 @click.option("--replace", is_flag=True, help="Replace a different document of the same name, unasked.")
 @click.option("--keep-both", is_flag=True, help="Keep that one, and number the new one.")
-@json_option
 def add(base: str, paths: tuple[Path, ...], replace: bool, keep_both: bool) -> CommandResult:
     """Add files, or the documents in folders, to BASE, which is made if it is new."""
     from builder.files.text import read_bytes
@@ -57,7 +57,6 @@ def add(base: str, paths: tuple[Path, ...], replace: bool, keep_both: bool) -> C
 
 
 @knowledge.command()
-@json_option
 def sample() -> CommandResult:
     """Add Sayflow's own manual, as the base sayflow-manual."""
     from builder.resources.knowledge.bases import SAMPLE
@@ -66,7 +65,6 @@ def sample() -> CommandResult:
 
 
 @knowledge.command("list")
-@json_option
 def listing() -> CommandResult:
     """Name the bases and their documents."""
     found = open_app().knowledge.listing()
@@ -82,7 +80,6 @@ def listing() -> CommandResult:
 @click.argument("base")
 @click.argument("query")
 @click.option("--limit", default=5, type=click.IntRange(1, limits.PASSAGES), help="How many passages.")
-@json_option
 def search(base: str, query: str, limit: int) -> CommandResult:
     """Show the passages of BASE that best match QUERY."""
     found = open_app().knowledge.search(base, query, limit)
@@ -95,7 +92,6 @@ def search(base: str, query: str, limit: int) -> CommandResult:
 @click.argument("base")
 @click.argument("document", required=False)
 @force_removal_option
-@json_option
 def remove(base: str, document: str | None, yes: bool) -> CommandResult:
     """Delete one DOCUMENT of BASE, or the whole base."""
     store = (app := open_app()).knowledge

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from builder.cli.context import FILE, open_app, open_remote, open_workflow, server_option
-from builder.cli.results import CommandResult, failure_fields, json_option, text_result
+from builder.cli.group import sayflow
+from builder.cli.results import CommandResult, failure_fields, text_result
 from contract.errors import BadInput, refusing_invalid
 
 if TYPE_CHECKING:
@@ -15,12 +16,11 @@ if TYPE_CHECKING:
     from contract.api import PublishOutcome
 
 
-@click.command()
+@sayflow.command()
 @click.argument("file", type=FILE)
 @click.option("--waive", metavar="REASON", help="Publish although the test had nothing to compare with.")
 @click.option("--skill", is_flag=True, help="Also save it as a skill, for other workflows to call.")
 @server_option
-@json_option
 @failure_fields(workflow_id=None, version=None, api_key=None)
 def publish(file: Path, waive: str | None, skill: bool, server: str | None) -> CommandResult:
     """Test the workflow in FILE, and make it the live version of the workflow of that name."""

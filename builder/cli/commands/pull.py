@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from builder.cli.context import FILE, open_app, open_remote, server_option
-from builder.cli.results import CommandResult, failure_fields, json_option, text_result
+from builder.cli.group import sayflow
+from builder.cli.results import CommandResult, failure_fields, text_result
 from contract.errors import BadInput, NotFound
 from contract.shape import replace
 
@@ -16,11 +17,10 @@ if TYPE_CHECKING:
     from builder.workflows import Workflows
 
 
-@click.command()
+@sayflow.command()
 @click.argument("file", type=FILE)
 @click.option("--force", is_flag=True, help="Write over edits that only the file has.")
 @server_option
-@json_option
 @failure_fields(changed=False)
 def pull(file: Path, force: bool, server: str | None) -> CommandResult:
     """Write the draft of the published workflow with FILE's name back to FILE, changing as little as it can."""

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from builder.cli.context import FILE, open_app
-from builder.cli.results import CommandResult, json_option, text_result
+from builder.cli.group import sayflow
+from builder.cli.results import CommandResult, text_result
 from builder.cli.terminal import show
 from contract.errors import BadInput
 from contract.shape import replace
@@ -26,11 +27,10 @@ class FileResult:
     extra: dict[str, object] = field(default_factory=dict)
 
 
-@click.command()
+@sayflow.command()
 @click.argument("files", type=FILE, nargs=-1, required=True)
 @click.option("--update", is_flag=True, help="Accept the differences: rewrite each file that has one.")
 @click.option("--live", is_flag=True, help="Take the user's turns again with today's planner, and compare verdicts.")
-@json_option
 def replay(files: tuple[Path, ...], update: bool, live: bool) -> CommandResult:
     """Run each recording in FILES through today's handlers, with no model, network or clock."""
     if update and live:
@@ -115,7 +115,7 @@ def _describe(divergence: "Divergence") -> str:
     return f"turn {divergence.turn}, in {divergence.state}. {divergence.message}"
 
 
-@click.command("pytest-plugin")
+@sayflow.command("pytest-plugin", cls=click.Command)
 def pytest_plugin() -> None:
     """Print the pytest plugin, to save as pytest_sayflow.py in a project that has an environment of its own."""
     click.echo((Path(__file__).parents[3] / "pytest_sayflow.py").read_text(encoding="utf-8"), nl=False)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from builder.cli.context import open_app
+from builder.cli.group import sayflow
 from builder.cli.results import CommandResult, json_option, text_result
 from builder.cli.terminal import is_interactive, read_secret, show
 from contract.errors import BadInput, explain
@@ -16,13 +17,12 @@ if TYPE_CHECKING:
 force_removal_option = click.option("--yes", is_flag=True, help="Do not ask, even if live workflows use it.")
 
 
-@click.group()
+@sayflow.group()
 def resources() -> None:
     """See the models, knowledge, connections and skills, and mark them audited."""
 
 
 @resources.command("list")
-@json_option
 def list_resources() -> CommandResult:
     """Name each, with its state."""
     found = open_app().inventory.listing()
@@ -37,7 +37,6 @@ def list_resources() -> CommandResult:
 @click.argument("kind", type=click.Choice(["model", "knowledge", "connection", "skill"]))
 @click.argument("name")
 @click.option("--undo", is_flag=True, help="Take the mark away.")
-@json_option
 def audit(kind: "ResourceKind", name: str, undo: bool) -> CommandResult:
     """Vouch for a resource as it is now, so that `--prefer-audited` picks it over its rivals."""
     from contract.access import LOCAL
@@ -47,7 +46,7 @@ def audit(kind: "ResourceKind", name: str, undo: bool) -> CommandResult:
     return text_result({"kind": kind, "name": name, "audited": not undo}, message)
 
 
-@click.group(invoke_without_command=True)
+@sayflow.group(invoke_without_command=True)
 @json_option
 @click.pass_context
 def models(context: click.Context) -> CommandResult | None:
@@ -56,7 +55,6 @@ def models(context: click.Context) -> CommandResult | None:
 
 
 @models.command("show")
-@json_option
 def show_models() -> CommandResult:
     """Say which model is in use and why, and name the saved ones."""
     from builder.llm.connecting import offers
@@ -75,7 +73,6 @@ def show_models() -> CommandResult:
 @click.argument("provider", required=False)
 @click.option("--from-env", is_flag=True, help="Take the key from the provider's variable, such as GEMINI_API_KEY.")
 @click.option("--model", default="", help="Otherwise one is picked from the provider's list.")
-@json_option
 def connect_model(provider: str | None, from_env: bool, model: str) -> CommandResult:
     """Test a provider's model and make it the default. The key is asked for, or read from standard input.
 
@@ -113,7 +110,6 @@ def connect_model(provider: str | None, from_env: bool, model: str) -> CommandRe
 
 @models.command("test")
 @click.argument("name", required=False)
-@json_option
 def test_model(name: str | None) -> CommandResult:
     """Try the model in use, or the one saved as NAME, with a short and a long prompt (about 8,000 tokens)."""
     from contract.models import ModelTrial
@@ -123,14 +119,13 @@ def test_model(name: str | None) -> CommandResult:
     return text_result(result.model_dump(mode="json"), *lines, error=None if result.ok else result.message)
 
 
-@click.group()
+@sayflow.group()
 def secrets() -> None:
     """Keep keys and passwords, encrypted. A value is never shown again."""
 
 
 @secrets.command("set")
 @click.argument("name")
-@json_option
 def set_secret(name: str) -> CommandResult:
     """Ask for the value, or read it from standard input, so that it stays out of the shell's history."""
     store = open_app().secrets
@@ -140,7 +135,6 @@ def set_secret(name: str) -> CommandResult:
 
 
 @secrets.command("list")
-@json_option
 def list_secrets() -> CommandResult:
     """Name the secrets."""
     found = open_app().secrets.listing()
@@ -155,7 +149,6 @@ def list_secrets() -> CommandResult:
 @secrets.command("remove")
 @click.argument("name")
 @force_removal_option
-@json_option
 def remove_secret(name: str, yes: bool) -> CommandResult:
     """Delete a secret."""
     app = open_app()

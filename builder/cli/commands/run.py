@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, cast
 import click
 
 from builder.cli.context import FILE, open_app, open_workflow
-from builder.cli.results import CommandResult, ExitCode, failure, failure_fields, json_option
+from builder.cli.group import sayflow
+from builder.cli.results import CommandResult, ExitCode, failure, failure_fields
 from builder.cli.terminal import show
 from contract.errors import BadInput
 
@@ -46,7 +47,7 @@ wait_option = click.option(
 )
 
 
-@click.command(context_settings={"allow_extra_args": True})
+@sayflow.command(context_settings={"allow_extra_args": True})
 @click.argument("file", type=FILE)
 @click.option("--inputs", default="{}", metavar="JSON", help="An object with the inputs by name.")
 @click.option("--query", metavar="TEXT", help="The message, for a chat workflow. The reply is the output `answer`.")
@@ -55,7 +56,6 @@ wait_option = click.option(
 @click.option("--out-dir", type=FILE, metavar="FOLDER", help="Write the files among the outputs here.")
 @steps_option
 @wait_option
-@json_option
 @run_failure_fields
 def run(
     file: Path,

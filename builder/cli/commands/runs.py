@@ -1,6 +1,7 @@
 """`sayflow runs`."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -16,7 +17,8 @@ from builder.cli.commands.run import (
     with_saved_files,
 )
 from builder.cli.context import FILE, open_app
-from builder.cli.results import CommandResult, json_option, text_result, wants_json
+from builder.cli.group import sayflow
+from builder.cli.results import CommandResult, text_result, wants_json
 from builder.cli.terminal import confirm, show, yes_option
 from contract.errors import RepeatsWrites, explain
 from contract.wording import TRIGGER_LABELS, count
@@ -38,7 +40,11 @@ whole_option = click.option("--whole", is_flag=True, help="Give large values the
 comment_option = click.option("--comment", default="", help="Kept with the decision.")
 
 
-@click.group()
+def continues_run(command: Callable[..., CommandResult]) -> Callable[..., CommandResult]:
+    return run_argument(wait_option(run_failure_fields(command)))
+
+
+@sayflow.group()
 def runs() -> None:
     """Look at runs, and answer, resume, rerun, cancel, delete or prune them."""
 
@@ -49,7 +55,6 @@ def runs() -> None:
 @click.option("--limit", type=click.IntRange(1, 10_000), default=20, show_default=True)
 @click.option("--before", metavar="RUN", help="List those older than this one.")
 @whole_option
-@json_option
 def listing(
     statuses: tuple[str, ...], workflow: str | None, limit: int, before: str | None, whole: bool
 ) -> CommandResult:
@@ -71,7 +76,6 @@ def listing(
 
 @runs.command("show")
 @run_argument
-@json_option
 def show_run(run_id: str) -> CommandResult:
     """Show each attempt at each step."""
     from builder.resources.legacy_keys import hide_legacy_keys
@@ -91,7 +95,6 @@ def show_run(run_id: str) -> CommandResult:
 @runs.command()
 @run_argument
 @click.argument("folder", type=FILE)
-@json_option
 @run_failure_fields
 def files(run_id: str, folder: Path) -> CommandResult:
     """Write the files among a run's outputs, and those that its agents wrote, to FOLDER."""
@@ -101,7 +104,6 @@ def files(run_id: str, folder: Path) -> CommandResult:
 
 @runs.command()
 @whole_option
-@json_option
 def inbox(whole: bool) -> CommandResult:
     """List the approvals, held writes and interrupted runs that wait for a person."""
     items = open_app().engine.controls.inbox(whole=whole)
@@ -110,11 +112,8 @@ def inbox(whole: bool) -> CommandResult:
 
 
 @runs.command()
-@run_argument
 @steps_option
-@wait_option
-@json_option
-@run_failure_fields
+@continues_run
 def resume(run_id: str, steps: int | None, wait: float) -> CommandResult:
     """Go on with a run that was interrupted, is paused or is due."""
     engine = open_app().engine
@@ -123,13 +122,10 @@ def resume(run_id: str, steps: int | None, wait: float) -> CommandResult:
 
 
 @runs.command()
-@run_argument
 @click.option("--live", is_flag=True, help="Start a new run of the live version, with the same inputs.")
 @click.option("--repeat-writes", is_flag=True, help="With --live: go on, though the run has sent something already.")
 @steps_option
-@wait_option
-@json_option
-@run_failure_fields
+@continues_run
 def rerun(run_id: str, live: bool, repeat_writes: bool, steps: int | None, wait: float) -> CommandResult:
     """Go on with a failed or cancelled run from where it stopped. Finished steps are not run again."""
     app = open_app()
@@ -149,7 +145,6 @@ def rerun(run_id: str, live: bool, repeat_writes: bool, steps: int | None, wait:
 
 @runs.command()
 @run_argument
-@json_option
 @run_failure_fields
 def cancel(run_id: str) -> CommandResult:
     """Stop a run before its next step, whichever process is running it."""
@@ -163,7 +158,6 @@ def cancel(run_id: str) -> CommandResult:
 @runs.command()
 @run_argument
 @yes_option
-@json_option
 def delete(run_id: str, yes: bool) -> CommandResult:
     """Delete a run that has ended, with its steps and files."""
     app = open_app()
@@ -175,16 +169,13 @@ def delete(run_id: str, yes: bool) -> CommandResult:
 
 
 @runs.command()
-@run_argument
 @click.option(
     "--as", "outcome", type=click.Choice(["done", "retry", "failed"]), required=True, help="What became of it."
 )
 @click.option("--outputs", default="{}", metavar="JSON", help="With done: what the write gave, by name.")
 @step_option
 @comment_option
-@wait_option
-@json_option
-@run_failure_fields
+@continues_run
 def resolve(run_id: str, outcome: str, outputs: str, step: str | None, comment: str, wait: float) -> CommandResult:
     """Say what became of a write whose outcome is unknown, and go on."""
     from contract.access import LOCAL
@@ -197,13 +188,10 @@ def resolve(run_id: str, outcome: str, outputs: str, step: str | None, comment: 
 
 
 @runs.command()
-@run_argument
 @click.option("--value", metavar="JSON", help="Approve this value instead of the one shown.")
 @step_option
 @comment_option
-@wait_option
-@json_option
-@run_failure_fields
+@continues_run
 def approve(run_id: str, value: str | None, step: str | None, comment: str, wait: float) -> CommandResult:
     """Approve what a run waits on, and go on."""
     edit = {} if value is None else {"value": json_value(value, "--value")}
@@ -211,12 +199,9 @@ def approve(run_id: str, value: str | None, step: str | None, comment: str, wait
 
 
 @runs.command()
-@run_argument
 @step_option
 @comment_option
-@wait_option
-@json_option
-@run_failure_fields
+@continues_run
 def reject(run_id: str, step: str | None, comment: str, wait: float) -> CommandResult:
     """Reject what a run waits on, and go on."""
     return _decide(run_id, step, wait, decision="rejected", comment=comment)
@@ -289,7 +274,6 @@ def _inbox_line(item: "InboxItem") -> str:
 @runs.command()
 @click.option("--days", type=click.IntRange(1, 36_500), help="Keep this many days of runs. [default: as in Settings]")
 @click.option("--dry-run", is_flag=True, help="Only count.")
-@json_option
 def prune(days: int | None, dry_run: bool) -> CommandResult:
     """Remove old runs that have ended, with their steps and files."""
     pruner = open_app().pruner

@@ -3,10 +3,11 @@
 import click
 
 from builder.cli.context import apply_settings, open_app
+from builder.cli.group import sayflow
 from contract.errors import BadInput
 
 
-@click.command()
+@sayflow.command(cls=click.Command)
 @click.option("--host", default="127.0.0.1", show_default=True)
 @click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="0 picks a free one.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
@@ -17,7 +18,7 @@ def serve(host: str, port: int, no_browser: bool) -> None:
     listen.serve(apply_settings(), host, port, not no_browser)
 
 
-@click.command()
+@sayflow.command(cls=click.Command)
 @click.option("--host", default="127.0.0.1", show_default=True, help="Where --port listens.")
 @click.option("--port", type=click.IntRange(0, 65535), help="Answer /healthz, /readyz and /metrics here.")
 def worker(host: str, port: int | None) -> None:

@@ -4,19 +4,19 @@ import click
 
 from builder.cli.commands.resources import dependent_lines
 from builder.cli.context import open_app
-from builder.cli.results import CommandResult, json_option, text_result
+from builder.cli.group import sayflow
+from builder.cli.results import CommandResult, text_result
 from contract.wording import count
 
 version_option = click.option("--version", type=click.IntRange(min=1), help="The newest, unless given.")
 
 
-@click.group()
+@sayflow.group()
 def skills() -> None:
     """Inspect, test and retire saved skills. `sayflow resources audit skill NAME` marks one audited."""
 
 
 @skills.command("list")
-@json_option
 def listing() -> CommandResult:
     """Name each, with its newest version and its goal."""
     found = open_app().skills.listing()
@@ -31,7 +31,6 @@ def listing() -> CommandResult:
 @skills.command("show")
 @click.argument("name")
 @version_option
-@json_option
 def detail(name: str, version: int | None) -> CommandResult:
     """Show a version's parameters, steps and examples."""
     from contract.workflow.steps import walk
@@ -51,7 +50,6 @@ def detail(name: str, version: int | None) -> CommandResult:
 @skills.command()
 @click.argument("name")
 @version_option
-@json_option
 def test(name: str, version: int | None) -> CommandResult:
     """Run a skill's examples. Writes are simulated."""
     from builder.cli.rendering import report_lines
@@ -65,7 +63,6 @@ def test(name: str, version: int | None) -> CommandResult:
 @skills.command()
 @click.argument("name")
 @click.option("--undo", is_flag=True, help="Put it back in use.")
-@json_option
 def retire(name: str, undo: bool) -> CommandResult:
     """Stop recommending a skill and building from it. Steps that call it keep working."""
     (app := open_app()).skills.set_retired(name, not undo)

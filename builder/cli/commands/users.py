@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import click
 
 from builder.cli.context import open_app
-from builder.cli.results import CommandResult, json_option, text_result
+from builder.cli.group import sayflow
+from builder.cli.results import CommandResult, text_result
 from builder.cli.terminal import read_secret
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 ROLE = click.Choice(["viewer", "builder", "publisher", "admin"])  # the contract's list is slow to import
 
 
-@click.group()
+@sayflow.group()
 def users() -> None:
     """Manage accounts. Once there is one, the server asks everyone to sign in."""
 
@@ -23,7 +24,6 @@ def users() -> None:
 @users.command()
 @click.argument("name")
 @click.option("--role", type=ROLE, help="By default admin for the first user, and builder after.")
-@json_option
 def add(name: str, role: "Role | None") -> CommandResult:
     """Add a user. The password is asked for, or read from standard input."""
     accounts = _accounts()
@@ -34,7 +34,6 @@ def add(name: str, role: "Role | None") -> CommandResult:
 
 
 @users.command("list")
-@json_option
 def listing() -> CommandResult:
     """Name the users and their roles."""
     found = _accounts().listing()
@@ -45,7 +44,6 @@ def listing() -> CommandResult:
 @users.command("role")
 @click.argument("name")
 @click.argument("role", type=ROLE)
-@json_option
 def set_role(name: str, role: "Role") -> CommandResult:
     """Change a user's role, also on pages that are open."""
     _accounts().set_role(name, role)
@@ -54,7 +52,6 @@ def set_role(name: str, role: "Role") -> CommandResult:
 
 @users.command()
 @click.argument("name")
-@json_option
 def password(name: str) -> CommandResult:
     """Set a new password, and end the user's sign-ins and personal token."""
     _accounts().set_password(name, read_secret("Password", twice=True))
@@ -63,7 +60,6 @@ def password(name: str) -> CommandResult:
 
 @users.command()
 @click.argument("name")
-@json_option
 def token(name: str) -> CommandResult:
     """Print a personal token for scripts, only this once. The one before stops working."""
     made = _accounts().personal_token(name)
@@ -72,7 +68,6 @@ def token(name: str) -> CommandResult:
 
 @users.command()
 @click.argument("name")
-@json_option
 def remove(name: str) -> CommandResult:
     """Delete an account. What the user did stays on record."""
     _accounts().remove(name)

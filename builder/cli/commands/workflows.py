@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import click
 
 from builder.cli.context import open_app
-from builder.cli.results import CommandResult, json_option, text_result
+from builder.cli.group import sayflow
+from builder.cli.results import CommandResult, text_result
 from builder.cli.terminal import confirm, show, yes_option
 from contract.wording import count
 
@@ -15,14 +16,13 @@ if TYPE_CHECKING:
 workflow_argument = click.argument("workflow", metavar="ID")
 
 
-@click.group()
+@sayflow.group()
 def workflows() -> None:
     """List, rename, duplicate, remove and restore workflows. ID may also be a name or a title."""
 
 
 @workflows.command("list")
 @click.option("--removed", is_flag=True, help="List those that can be restored.")
-@json_option
 def listing(removed: bool) -> CommandResult:
     """List workflows, the most recently changed first."""
     found = open_app().workflows.listing(removed=removed)
@@ -33,7 +33,6 @@ def listing(removed: bool) -> CommandResult:
 @workflows.command()
 @workflow_argument
 @click.argument("title")
-@json_option
 def rename(workflow: str, title: str) -> CommandResult:
     """Change a title. The name, the test result and the live version stay as they are."""
     service = open_app().workflows
@@ -42,7 +41,6 @@ def rename(workflow: str, title: str) -> CommandResult:
 
 @workflows.command()
 @workflow_argument
-@json_option
 def duplicate(workflow: str) -> CommandResult:
     """Make a new workflow from a draft and its examples."""
     service = open_app().workflows
@@ -53,7 +51,6 @@ def duplicate(workflow: str) -> CommandResult:
 @workflow_argument
 @click.option("--erase", is_flag=True, help="Delete it for good, with its sessions, runs and files.")
 @yes_option
-@json_option
 def remove(workflow: str, erase: bool, yes: bool) -> CommandResult:
     """Take a workflow out of use. It asks first if that stops anything, or cannot be undone."""
     service = open_app().workflows
@@ -74,7 +71,6 @@ def remove(workflow: str, erase: bool, yes: bool) -> CommandResult:
 
 @workflows.command()
 @workflow_argument
-@json_option
 def restore(workflow: str) -> CommandResult:
     """Bring a removed workflow back, live if it was."""
     service = open_app().workflows

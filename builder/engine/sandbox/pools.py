@@ -12,7 +12,7 @@ from builder.engine.sandbox.rewriting import rewritten
 from builder.subprocesses.pool import ProcessPool
 from contract import limits
 from contract.shape import Json, JsonObject
-from contract.workflow.jinja_text import EXTENSIONS
+from contract.workflow.templates import EXTENSIONS
 
 WORKERS = 8  # more than most machines have cores, so that endless code does not keep other runs waiting
 SPARE_BYTES = 256 * limits.MB  # Monty inherits its worker's limit, and should hit its own first to name the line

@@ -3,7 +3,7 @@ import pytest
 
 from builder.engine.errors import StepError
 from contract import limits
-from contract.workflow.jinja_text import template_obstacle
+from contract.workflow.templates import template_obstacle
 
 NAMES = {
     "rows": [{"k": "é", "n": 2.0}, {"k": "b", "n": 10**20}, {"k": "é", "n": 1}],

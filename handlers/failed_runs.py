@@ -5,7 +5,7 @@ If no repair can mend its fault, the example would fail every test and block pub
 
 from contract.cards import ErrorCard
 from contract.env import Env
-from contract.files import is_file
+from contract.files import files_in
 from contract.runs import LIVE, Run
 from contract.workflow.definition import Workflow
 from contract.workflow.examples import Example
@@ -53,7 +53,7 @@ def _is_a_bad_table(env: Env, workflow: Workflow, example: Example, fault: Fault
     """A file that lacks a column, say, at a step that is right for the files of the examples."""
     steps = {step.id: step for step in walk(workflow.steps)}
     parsers = [step for step in steps.values() if step.kind == "parse"]
-    brought_a_file = any(map(is_file, example.inputs.values())) or any(
+    brought_a_file = any(files_in(example.inputs)) or any(
         read.path[0] == "inputs" for step in parsers for read in references(step)
     )
     step = steps.get(fault.step or "")

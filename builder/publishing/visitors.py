@@ -32,7 +32,8 @@ def failure_message(run: Run, workflow: Workflow) -> str:
 def reading_notes(run: Run, workflow: Workflow) -> list[str]:
     """Returns the notes on how the visitor's own files were read."""
     notes = (note for note in run.notes if not note.step or _reads_only_inputs(note.step, workflow))
-    return [_without_constants(note.text, note.step, workflow) for note in notes]
+    # An install command names the server's folders.
+    return [_without_constants(note.text.partition(" Run: ")[0], note.step, workflow) for note in notes]
 
 
 def value_at(value: Json, path: str, here: str = "") -> Json:

@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 
 from sqlalchemy import Connection, Engine, exc, inspect, text
 
+from builder.extras import POSTGRES
 from builder.store import sqlite
 from contract.errors import BadInput, Unavailable
 
@@ -172,11 +173,7 @@ def schema_of(connection: Connection) -> str | None:
 
 
 def _postgres(url: str) -> "Postgres":
-    try:
-        from builder.store.postgres import Postgres
-    except ImportError as error:
-        raise Unavailable(
-            "SAYFLOW_DATABASE_URL is set, but PostgreSQL's driver is missing. In Sayflow's folder, run: "
-            "pip install '.[postgres]'"
-        ) from error
+    POSTGRES.require()
+    from builder.store.postgres import Postgres
+
     return Postgres(url, LOCK_WAIT_SECONDS)

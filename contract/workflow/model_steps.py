@@ -196,8 +196,10 @@ class WantedColumn(Shape):
 class WantedField(Shape):
     type: Literal[Scalar, "list", "table"] = Field(default="text", description="date: YYYY-MM-DD.")
     description: str = ""
-    items: Scalar | None = Field(default=None, description="Of a list.")
-    columns: dict[Label, WantedColumn] = Field(default={}, description="Of a table, which is a list of rows.")
+    items: Scalar | None = Field(default=None, description="Of a list.", json_schema_extra={"for_type": "list"})
+    columns: dict[Label, WantedColumn] = Field(
+        default={}, description="Of a table, which is a list of rows.", json_schema_extra={"for_type": "table"}
+    )
 
 
 class ExtractFieldsStep(ReadingStep):

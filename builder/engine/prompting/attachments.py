@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate, render
-from builder.engine.language.values import text_of
+from builder.engine.language.values import find_name, text_of
 from builder.engine.modes import mode_in
 from builder.files.contents import content_of
 from builder.files.formats import format_of
@@ -15,19 +15,21 @@ from contract import limits
 from contract.errors import BadInput
 from contract.files import NAME, file_label, files_in, is_file
 from contract.shape import Json, replace
+from contract.workflow.references import references
+from contract.workflow.steps import Step
 
 
 class Material:
     """What one step shows a model. The text names each picture where it belongs, by its number."""
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, step: Step, scope: Scope) -> None:
         self.pictures: list[Picture] = []
-        self._scope = scope
+        self._step, self._scope = step, scope
         self._texts: dict[tuple[str, ...], str] = {}  # so that a file which is named twice is sent once
 
     def render(self, template: str, field: str) -> str:
         with in_field(field):
-            return render(template, self._scope, escape=self._text)
+            return self._with_labelled(render(template, self._scope, escape=self._text))
 
     def attach(self, attachments: Mapping[str, Json]) -> dict[str, str]:
         texts = {}
@@ -35,8 +37,19 @@ class Material:
             with in_field(f"attachments.{name}"):
                 given = evaluate(value, self._scope)
                 if not (given in (None, []) and mode_in(self._scope).allows_absent_values):
-                    texts[name] = self._text(given)
+                    texts[name] = self._with_labelled(self._text(given))
         return texts
+
+    def _with_labelled(self, text: str) -> str:
+        """Adds the files that `join` or an earlier step turned into labels, if they are inputs or this step's own."""
+        if "[file " not in text:
+            return text
+        paths = [("inputs",), *(read.path for read in references(self._step))]
+        files = {tuple(file.values()): file for path in paths for file in files_in(find_name(self._scope, *path))}
+        lost: list[Json] = [
+            {**file} for key, file in files.items() if key not in self._texts and file_label(file) in text
+        ]
+        return f"{text}\n\n{self._text(lost)}" if lost else text
 
     def _text(self, value: Json) -> str:
         if is_file(value):

@@ -46,7 +46,7 @@ class Prompt:
 
 
 def build_prompt(step: LlmStep | AgentStep, context: StepContext) -> Prompt:
-    material = Material(context.scope)
+    material = Material(step, context.scope)
     prompt = material.render(step.prompt, "prompt")
     if not prompt.strip():
         raise StepError("bad_setting", "The prompt is empty, so there is nothing to ask.", field="prompt")
@@ -68,7 +68,7 @@ def build_prompt(step: LlmStep | AgentStep, context: StepContext) -> Prompt:
 
 
 def build_question(step: ClassifyStep | ExtractFieldsStep, task: str, context: StepContext) -> ModelRequest:
-    material = Material(context.scope)
+    material = Material(step, context.scope)
     text = material.render(step.text or "", "text")
     attached = [f"{name}:\n{text}" for name, text in material.attach(step.attachments).items()]
     task = paragraphs(task, material.render(step.instructions, "instructions"))

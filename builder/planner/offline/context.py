@@ -26,7 +26,7 @@ from contract.shape import Json, JsonObject, replace
 from contract.workflow.connector_steps import HttpStep
 from contract.workflow.control_steps import ApprovalStep, OutputStep
 from contract.workflow.data_steps import DocumentTextStep, ParseStep
-from contract.workflow.definition import Input, Workflow
+from contract.workflow.definition import Input, InputType, Workflow
 from contract.workflow.examples import Example
 from contract.workflow.matching import is_matcher
 from contract.workflow.steps import Step
@@ -116,10 +116,7 @@ class PlanningContext:
             used = sorted((use for use in plan.uses if use.owner == INPUTS), key=lambda u: (u.name, u.type != "any"))
             return {use.name: Input(type=use.type) for use in used}
         return {
-            name: Input(
-                type="file" if any(map(is_file, values)) else type_of(values),
-                required=len(values) == len(self.examples),
-            )
+            name: Input(type=_input_type(values), required=len(values) == len(self.examples))
             for name, values in self.given().items()
         }
 
@@ -224,3 +221,9 @@ def csv_rows(text: str) -> list[JsonObject]:
         return read_table(text) if "\n" in text.strip() or "\r" in text.strip() else []
     except BadInput:
         return []
+
+
+def _input_type(values: list[Json]) -> InputType:
+    if any(isinstance(value, list) and value and is_file(value[0]) for value in values):
+        return "files"
+    return "file" if any(map(is_file, values)) else type_of(values)

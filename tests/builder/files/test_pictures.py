@@ -1,6 +1,7 @@
 import io
 import struct
 import zlib
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -33,6 +34,11 @@ def test_every_usual_kind_keeps_its_ink_and_its_paper(mode, format):
     (image,) = shown(data)
     darkest, lightest = image.convert("L").getextrema()
     assert (format_of(data, "a"), image.mode, darkest < 60, lightest > 240) == ("picture", "RGB", True, True)
+
+
+def test_a_heic_photo_is_turned_once():
+    (image,) = shown(Path(__file__).with_name("photo.heic").read_bytes())
+    assert (image.size, dict(image.getexif())) == ((256, 96), {})
 
 
 def test_sixteen_bits_are_scaled_and_not_clipped():

@@ -149,8 +149,8 @@ def test_a_bad_url_is_explained_without_its_password(monkeypatch, url):
 
 
 def test_a_missing_driver_is_named(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "builder.store.postgres", None)
-    with pytest.raises(Unavailable, match=r"pip install '\.\[postgres\]'"):
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+    with pytest.raises(Unavailable, match=r"pip install .*\[postgres\]"):
         Database(tmp_path, "postgresql://127.0.0.1:1/never")
 
 

@@ -58,6 +58,16 @@ def test_a_picture_inside_a_row_is_shown_too(app):
     assert (pictures(provider.requests[0]), '"id": 7' in provider.requests[0].text) == (["till.jpg"], True)
 
 
+@pytest.mark.parametrize(
+    "prompt", ["{{ 'See ' ~ inputs.given[0] }}", "{{ inputs.given | join }}", "{{ earlier.text }}"]
+)
+def test_a_picture_that_was_turned_into_its_label_is_still_shown(app, prompt):
+    provider = connect(app, "Seen.")
+    steps = step("template", "earlier", text=f"See {GIVEN}"), step("llm", "ask", prompt=prompt), output(done=True)
+    ran(app, flow(*steps, inputs={"given": {"type": "files"}}), given=[PHOTO])
+    assert pictures(provider.requests[0]) == ["till.jpg"]
+
+
 def test_sub_agents_the_self_check_and_a_redo_all_see_the_picture(app):
     provider = connect(app, "A part.", "Wrong.", {"verdict": "fail"}, "Right.", {"verdict": "pass"})
     checked = {"sub_agents": [{"prompt": "The total"}], "self_check": {"criteria": "It is true."}}

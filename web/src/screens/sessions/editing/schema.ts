@@ -27,6 +27,8 @@ export interface Schema {
   minLength?: number;
   minimum?: number;
   advanced?: boolean;
+  /** The setting applies only while the `type` beside it is this. */
+  for_type?: string;
   language?: string;
 }
 

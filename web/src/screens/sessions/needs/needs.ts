@@ -14,7 +14,7 @@ export const NEED_LABELS: Record<Need["kind"], { badge: string; lack: string }> 
   connection: { badge: "Needs a connection", lack: "Its connection is not ready" },
   secret: { badge: "Needs a secret", lack: "Its secret is not saved" },
   skill: { badge: "Needs a skill", lack: "Its skill is not saved" },
-  extra: { badge: "Needs an extra", lack: "A part of Sayflow that it uses is not installed" },
+  extra: { badge: "Needs an extra", lack: "Its extra is not installed" },
   placeholder: { badge: "Placeholder", lack: "It cannot run here" },
   address: { badge: "Needs your address", lack: "Its address is only a sample" },
   reference: { badge: "Needs a value", lack: "It reads something that its file did not have" },

@@ -11,9 +11,10 @@ from contract.files import NAME, TEXT
 from contract.shape import Json, JsonObject, replace
 from contract.workflow.conditions import Comparison
 from contract.workflow.control_steps import ApprovalStep
-from contract.workflow.data_steps import DocumentTextStep, ExtractPatternStep, ParseStep, TableStep
+from contract.workflow.data_steps import DocumentTextStep, ExtractPatternStep, FormatStep, ParseStep, TableStep
 from contract.workflow.definition import Input, Workflow
 from contract.workflow.examples import Example
+from contract.workflow.media_steps import TranscribeStep
 from contract.workflow.model_steps import ClassifyStep, ExtractFieldsStep
 from contract.workflow.references import references, templated_parts, templates
 from contract.workflow.steps import ForEachStep, walk
@@ -145,10 +146,13 @@ class _Sampler:
 
     def value(self, path: Path, type: str, turn: int) -> Json:
         reader = next((s for s in self.steps if isinstance(s, ParseStep) and _path(s.text) == path), None)
+        if type == "files":
+            each = next((s for s in self.steps if isinstance(s, ForEachStep) and _path(s.items) == path), None)
+            return [self.value((each.id, "item") if each else path, "file", turn + n) for n in range(2)]
         if type == "file":
             texts = [(s.id, "text") for s in self.steps if isinstance(s, DocumentTextStep) and _path(s.file) == path]
             text = self.value(texts[0] if texts and not reader else path, "text", turn)
-            return {NAME: f"sample.{reader.format if reader else 'txt'}", TEXT: as_text(text)}
+            return {NAME: f"sample-{turn + 1}.{reader.format if reader else self._ending(path)}", TEXT: as_text(text)}
         if reader and reader.format in ("csv", "json"):
             rows = self._rows(reader.columns, turn)
             return write_table(rows, []) if reader.format == "csv" else json.dumps(rows)
@@ -165,6 +169,16 @@ class _Sampler:
             return {key: self.value((*path, key), "any", turn) for key in keys}
         type = self.types.get(path, type) if type in ("any", "text") else type
         return _default_sample(path[-1], type, turn, self.paths.index(path) if path in self.paths else 0)
+
+    def _ending(self, path: Path) -> str:
+        """A file is a recording or a picture if a step takes it as one."""
+        for step in self.steps:
+            for field in (read.field.partition(".")[0] for read in references(step) if read.path == path):
+                if isinstance(step, TranscribeStep):
+                    return "mp3"
+                if field == "pictures" or (field == "data" and isinstance(step, FormatStep)):
+                    return "png"
+        return "txt"
 
     def _items(self, path: Path, turn: int) -> Json:
         for step in self.steps:

@@ -18,6 +18,7 @@ from builder.planner.model import assembly, render, schemas
 from builder.planner.model.streaming import abort_on_repetition, field_as_text, steps_as_progress
 from builder.planner.model.system_prompts import prompt
 from builder.planner.model.tools import look_tools
+from builder.planner.sample_files import with_real_files
 from builder.progress import ProgressMonitor
 from builder.resources.inventory import Inventory
 from builder.resources.legacy_keys import hide_legacy_keys
@@ -25,6 +26,7 @@ from builder.resources.recommendations import by_relevance
 from builder.resources.secrets import Secrets
 from builder.store import skills
 from contract.errors import BadInput, ModelFailed, Unavailable
+from contract.files import TEXT, is_file
 from contract.planning import (
     Analysis,
     Brief,
@@ -152,10 +154,15 @@ class ModelPlanner:
                     validate_inputs(workflow, inputs)
                 except BadInput as error:
                     yield f"Sample {number}: {error}"
+                for name in (name for name, given in workflow.inputs.items() if given.type in ("file", "files")):
+                    files = value if isinstance(value := inputs.get(name) or [], list) else [value]
+                    if not all(is_file(file) and TEXT in file for file in files):
+                        yield f"Sample {number}: write each file of '{name}' as an object with a name and {TEXT}."
 
         call = self._call("Making up inputs")
-        made = call.ask("samples", render.workflow(workflow), schemas.SamplesAnswer, check=check)
-        return [Example(name=f"Sample {n}", inputs=inputs, generated=True) for n, inputs in enumerate(made.samples, 1)]
+        made = call.ask("samples", render.workflow(workflow), schemas.SamplesAnswer, check=check).samples
+        samples = [Example(name=f"Sample {n}", inputs=inputs, generated=True) for n, inputs in enumerate(made, 1)]
+        return [with_real_files(workflow, sample) for sample in samples]
 
     def interpret(self, text: str, situation: MessageContext) -> Intent:
         call = self._call("Reading your message")

@@ -1,10 +1,11 @@
 """Renders the user's task for a model's prompt. Instructions are shown whole, and data is shortened."""
 
 from builder.files.contents import file_text
+from builder.files.formats import media_type
 from builder.files.values import compact_json
 from contract import limits
 from contract.errors import BadInput, Unavailable
-from contract.files import NAME, is_file, labelled
+from contract.files import NAME, file_bytes, is_file, labelled
 from contract.planning import Brief, Evidence
 from contract.shape import Json, jsonable, replace, without_defaults
 from contract.workflow.control_steps import PlaceholderStep
@@ -61,7 +62,8 @@ def _clipped(value: Json, characters: int, items: int) -> Json:
 
 def _file_content(file: dict[str, str]) -> str:
     try:
-        return file_text(file)
+        kind = media_type(file_bytes(file))
+        return f"({kind})" if kind.startswith(("image/", "audio/", "video/")) else file_text(file)
     except BadInput as error:
         return str(error)
 

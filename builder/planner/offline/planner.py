@@ -9,6 +9,7 @@ from builder.planner.offline import clarification, edits, intents, placeholder_e
 from builder.planner.offline.context import PlanningContext
 from builder.planner.offline.plan_builder import BuildResult, build
 from builder.planner.offline.words import listed, sentence
+from builder.planner.sample_files import with_real_files
 from builder.progress import ProgressMonitor
 from contract.planning import (
     Analysis,
@@ -76,7 +77,7 @@ class OfflinePlanner:
         return Diagnosis(work=_work(started, trace), cause=cause, repaired=repaired)
 
     def sample_inputs(self, workflow: Workflow) -> list[Example]:
-        return samples.sample_inputs(workflow)
+        return [with_real_files(workflow, sample) for sample in samples.sample_inputs(workflow)]
 
     def interpret(self, text: str, situation: MessageContext) -> Intent:
         started = perf_counter()

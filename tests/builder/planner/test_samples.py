@@ -1,9 +1,11 @@
 import pytest
 
+from builder.files.formats import media_type
 from builder.planner.samples import sample_inputs
 from builder.planner.starters import STARTERS
+from contract.files import file_bytes
 from contract.planning import Brief
-from tests.support.flows import flow, output
+from tests.support.flows import flow, for_each, output, step
 
 
 @pytest.mark.parametrize("starter", STARTERS, ids=lambda starter: starter.title)
@@ -27,3 +29,20 @@ def test_samples_keep_to_an_inputs_choices_and_length(engine):
     samples = sample_inputs(workflow)
     assert [sample.inputs["tone"] for sample in samples] == ["warm", "dry"]
     assert engine.test(workflow.model_copy(update={"examples": samples}), key="samples").verdict == "ran"
+
+
+def test_sample_files_are_what_the_steps_take(planner, engine):
+    steps = [
+        for_each(
+            "each", "{{ inputs.calls }}", step("transcribe", "hear", file="{{ each.item }}"), collect="{{ hear.text }}"
+        ),
+        step("document_text", "read", file="{{ inputs.papers }}"),
+        step("format", "page", format="html", data="{{ read.text }}", pictures="{{ inputs.logo }}"),
+        output(heard="{{ each.results }}", page="{{ page.file }}"),
+    ]
+    workflow = flow(*steps, inputs={"calls": {"type": "files"}, "papers": {"type": "files"}, "logo": {"type": "file"}})
+    samples = planner.sample_inputs(workflow)[:1]
+    [result] = engine.test(workflow.model_copy(update={"examples": samples}), key="samples").results
+    assert result.verdict == "ran" and len(result.actual["heard"]) == 2
+    kinds = [media_type(file_bytes(file)) for file in (samples[0].inputs["calls"][0], samples[0].inputs["logo"])]
+    assert kinds == ["audio/mpeg", "image/png"]

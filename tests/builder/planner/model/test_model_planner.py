@@ -105,6 +105,14 @@ def test_made_up_inputs_must_fit_and_are_labelled(chat, app):
     assert (result.generated, result.verdict, result.actual) == (True, "ran", {"big": [{"amount": 101}]})
 
 
+def test_made_up_files_must_be_files_and_become_readable_ones(chat, app):
+    steps = [{"id": "read", "kind": "document_text", "file": "{{ inputs.papers }}"}]
+    steps.append({"id": "out", "kind": "output", "after": ["read"], "values": {"text": "{{ read.text }}"}})
+    with_model(app, *({"samples": [{"papers": [one]}]} for one in ("Pay", {"name": "bill.pdf", "$text": "Pay 12"})))
+    chat.open({"inputs": {"papers": {"type": "files"}}, "steps": steps}).act("run_test").act("provide_testdata")
+    assert "Pay 12" in chat.card("test_result").report.results[0].actual["text"]
+
+
 def new_inputs(**inputs):
     return {"ops": [{"op": "update", "fields": {"inputs": {name: {"type": type} for name, type in inputs.items()}}}]}
 

@@ -43,6 +43,6 @@ def test_sample_files_are_what_the_steps_take(planner, engine):
     workflow = flow(*steps, inputs={"calls": {"type": "files"}, "papers": {"type": "files"}, "logo": {"type": "file"}})
     samples = planner.sample_inputs(workflow)[:1]
     [result] = engine.test(workflow.model_copy(update={"examples": samples}), key="samples").results
-    assert result.verdict == "ran" and len(result.actual["heard"]) == 2
+    assert (result.fault, len(result.actual["heard"])) == (None, 2)
     kinds = [media_type(file_bytes(file)) for file in (samples[0].inputs["calls"][0], samples[0].inputs["logo"])]
     assert kinds == ["audio/mpeg", "image/png"]

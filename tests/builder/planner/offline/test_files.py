@@ -77,5 +77,5 @@ def test_a_blank_document_in_an_example_says_so(planner):
 def test_samples_for_a_file_input_are_files_that_run(built, outputs):
     workflow = built(GOAL, {"orders": BOOK}, {"totals": TOTALS})
     sample = sample_inputs(workflow)[0].inputs
-    assert sample["orders"]["name"] == "sample.csv"
+    assert sample["orders"]["name"] == "sample-1.csv"
     assert outputs(workflow, **sample)["totals"]

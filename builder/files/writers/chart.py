@@ -32,6 +32,8 @@ Series: TypeAlias = dict[str, list[tuple[Any, float]]]  # the points of each; Na
 Places: TypeAlias = dict[str, Any]  # the date or number of each label
 
 _BLANK = "(blank)"
+_OWN_FONTS = matplotlib.get_data_path()  # Those of the machine would change the layout.
+font_manager.fontManager.ttflist = [f for f in font_manager.fontManager.ttflist if f.fname.startswith(_OWN_FONTS)]
 for font in (f"{FOLDERS[0]}/NotoSans[wght].ttf", f"{FOLDERS[1]}/NotoSansCJK-VF.otf.ttc"):
     font_manager.fontManager.addfont(font)
 _COLOURS = matplotlib.colormaps["tab20"]([*range(0, 20, 2), *range(1, 20, 2)])

@@ -162,8 +162,11 @@ def find_picture(name: str, pictures: Mapping[str, bytes]) -> bytes | None:
 
 def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """A line with no bar ends the table, and cells past the header's join the last one in place of being dropped."""
-    if silent or not table(state, start, end, True):
-        return table(state, start, end, True)
+    indent, state.blkIndent = state.blkIndent, min(state.blkIndent, state.sCount[start])  # It may follow a list.
+    found = table(state, start, end, True)
+    state.blkIndent = indent
+    if silent or not found:
+        return found
     end = next((line for line in range(start + 2, end) if "|" not in getLine(state, line)), end)
     first = len(state.tokens)
     table(state, start, end, False)

@@ -4,10 +4,10 @@ import base64
 import io
 from dataclasses import dataclass
 
+from builder.files.pictures import opened, upright
 from builder.files.writers import draw
-from contract.errors import BadInput
 
-LONGEST_SIDE = 2400  # pixels, which is 300 to the inch across a page
+PIXELS = 4_000_000  # about 300 to the inch across a page
 
 
 @dataclass(frozen=True)
@@ -28,17 +28,10 @@ class Picture:
 
 def load_picture(data: bytes, name: str) -> Picture:
     """Returns any picture as an upright PNG or JPEG, without its metadata, such as where a photo was taken."""
-    from PIL import Image, ImageOps
-
     if data.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"<") and b"<svg" in data:
         data = draw("svg", data.decode(errors="replace"))
-    try:
-        with Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "AVIF")) as opened:
-            format = "jpeg" if opened.format in ("JPEG", "MPO") else "png"
-            opened.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-            image = ImageOps.exif_transpose(opened).convert("RGBA" if opened.has_transparency_data else "RGB")
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        raise BadInput(f"{name} is not a picture that can be read. Use PNG, JPEG, GIF, WebP or SVG.") from None
-    image.info.clear()
+    with opened(data, name) as given:
+        format = "jpeg" if given.format in ("JPEG", "MPO", "HEIF") and not given.has_transparency_data else "png"
+        image = upright(given, PIXELS)
     image.save(file := io.BytesIO(), format, quality=90)
     return Picture(file.getvalue(), format, *image.size)

@@ -130,6 +130,7 @@ def test_next_to_nothing_still_makes_a_file(kind, data):
         ("```markdown\n# A\n```py\nx\n```\n```", "h1, pre", ["A", "x\n"]),
         ("Here it is:\n\n```markdown\n# The whole report\n\nMore.\n```", "h1", ["The whole report"]),
         ("Before\n| a |\n|---|\n| 1 |\nAfter", "p", ["Before", "After"]),
+        ("- Before\n| a |\n|---|\n| 1 |", "li, td", ["Before", "1"]),
         ("| a | b |\n|-|-|\n| 1 | x | y |", "td", ["1", "x | y"]),
         ("| a |\n|-|\n| x<br/>y |", "td br", [""]),
         ("Ann Lee\n1 Main St", "p br", [""]),
@@ -165,7 +166,7 @@ def test_markdown_is_saved_as_it_was_written():
 def test_a_photo_is_turned_upright_and_a_file_that_is_no_picture_is_refused():
     (exif := Image.Exif())[0x0112] = 6
     assert page("{{ p }}", p=picture(name="a.jpg", exif=exif)).css_first("img").attributes["width"] == "30"
-    with pytest.raises(StepError, match=r"a\.csv is not a picture"):
+    with pytest.raises(StepError, match=r"a\.csv is damaged, or a kind of picture"):
         make("pdf", "x", "{{ p }}", p=file_value("a.csv", b"a,b"))
 
 
@@ -174,6 +175,16 @@ def test_a_pdf_has_many_scripts_and_marks_what_no_font_has():
         text = shown(make("pdf", "中文 ひらがな 한국어 Привет Ελλάδα 😀 ≤ ཀ"))
     assert text.split() == ["中文", "ひらがな", "한국어", "Привет", "Ελλάδα", "😀", "≤", "[U+0F40]", "1"]
     assert "no font has" in notes[0]
+
+
+def test_no_font_of_the_machine_is_used():
+    from matplotlib import font_manager, get_data_path
+
+    from builder.files.writers import chart, typesetting
+
+    paths = [font.path for font in typesetting._FONTS.fonts() if font.path]
+    paths += [font.fname for font in font_manager.fontManager.ttflist]
+    assert [path for path in paths if not path.startswith((*chart.FOLDERS, get_data_path()))] == []
 
 
 def test_a_pdf_repeats_a_header_and_keeps_everything_on_the_page():

@@ -74,6 +74,11 @@ const LABELS: Record<string, string> = {
   csv: "CSV",
   json: "JSON",
   xlsx: "XLSX",
+  pdf: "PDF",
+  docx: "Word",
+  pptx: "PowerPoint",
+  html: "HTML",
+  md: "Markdown",
 };
 
 const labelOf = (name: string) => LABELS[name] ?? humanise(name);

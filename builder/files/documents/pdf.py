@@ -4,7 +4,7 @@ import io
 import math
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from contract import limits
 from contract.errors import BadInput
 
 MAX_SCAN_CHARACTERS = 200  # A scanned page may carry a little text, such as the scanner's name.
+MARGIN = 0.1  # Text in this share of the top and the bottom, such as a long stamp, is not counted.
 MIN_OUTLINE_CURVES = 100  # Printing to PDF may turn the letters into drawings.
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _SIGN_FONT = re.compile("(Symbol|Wingdings|Webdings)[ -]?([23])?")
@@ -40,8 +41,9 @@ def read_pdf(data: bytes, name: str) -> list[Section]:
             marks.setdefault(place, []).append(path)
         sections: list[Section] = []
         headings: tuple[str, ...] = ()
-        for place, page in enumerate(reader.pages):
-            shown, pictured = _read_page(page)
+        read = list(map(_read_page, reader.pages))
+        uses = Counter(picture for _, pictures in read for picture in pictures)
+        for place, (page, (shown, pictures)) in enumerate(zip(reader.pages, read, strict=True)):
             text = "\n".join([shown, *dict.fromkeys(_annotations(page, shown))])
             text = text.replace("\x00", "").encode(errors="replace").decode()
             start = 0
@@ -53,7 +55,7 @@ def read_pdf(data: bytes, name: str) -> list[Section]:
             sections.append(Section(text[start:].strip(), headings, place + 1))
             if not shown.strip() and _has_picture(page):
                 sections.append(unread_page(place + 1, headings))
-            elif pictured > 0.5 and len(shown) < MAX_SCAN_CHARACTERS:
+            elif sum(share for picture, share in pictures.items() if uses[picture] == 1) > 0.5:  # not a background
                 unread = f"[most of page {place + 1} is a picture, which was not read]"
                 sections.append(Section(unread, headings, place + 1, True))
     return [section for section in sections if section.text]
@@ -63,18 +65,19 @@ def unread_page(page: int, headings: tuple[str, ...] = ()) -> Section:
     return Section(f"[page {page} is a picture, and was not read]", headings, page, unread=True)
 
 
-def _read_page(page: Any) -> tuple[str, float]:
-    """Returns the page's text, and the share of the page that pictures cover."""
+def _read_page(page: Any) -> tuple[str, dict[object, float]]:
+    """Returns the page's text and, if that is too little for the page, the share of it that each picture covers."""
     pieces: list[_TextRun] = []
     heights: list[float] = []
-    rise = area = 0.0
+    areas: dict[object, float] = defaultdict(float)
+    rise = 0.0
 
     def on_operator(operator: bytes, operands: list[Any], outer: list[float], inner: list[float]) -> None:
-        nonlocal rise, area
+        nonlocal rise
         if operator == b"Ts" and operands and isinstance(operands[0], int | float):
             rise = operands[0]
         elif operator in (b"Do", b"INLINE IMAGE"):
-            area += abs(outer[0] * outer[3] - outer[1] * outer[2])
+            areas[_picture_id(page, operands)] += abs(outer[0] * outer[3] - outer[1] * outer[2])
         elif operator in (b"Tj", b"TJ"):
             heights.append(inner[4] * outer[1] + (inner[5] + rise * inner[3]) * outer[3] + outer[5])
 
@@ -89,8 +92,20 @@ def _read_page(page: Any) -> tuple[str, float]:
     text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     # A soft hyphen outside a word is a visible one, as in a date or a negative number.
     text = re.sub(r"(?<=[^\W\d])\xad *\n?(?=[^\W\d])", "", text).replace("\xad", "-")
-    box = page.get("/MediaBox") and page.mediabox
-    return text, area / (abs(box.width * box.height) or math.inf) if box else 0
+    if not (box := page.get("/MediaBox") and page.mediabox):
+        return text, {}
+    middle, reach = (box.top + box.bottom) / 2, abs(box.height) * (0.5 - MARGIN)
+    if sum(len(piece.text) for piece in pieces if not abs(piece.height - middle) > reach) >= MAX_SCAN_CHARACTERS:
+        return text, {}
+    return text, {picture: area / (abs(box.width * box.height) or math.inf) for picture, area in areas.items()}
+
+
+def _picture_id(page: Any, operands: Any) -> object:
+    """Returns what is the same wherever this picture is drawn, or something new if that cannot be told."""
+    try:
+        return page["/Resources"]["/XObject"].raw_get(operands[0]).idnum
+    except (LookupError, AttributeError, TypeError):
+        return object()
 
 
 def _with_shifts(pieces: list[_TextRun]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from builder.files.plain_text import Section, whole_text
 from contract import limits
 from contract.errors import BadInput
 from tests.builder.files.documents.make import HERE
-from tests.support.documents import SCANNED, docx, pdf, xlsx
+from tests.support.documents import SCANNED, docx, pdf, picture, saved_as, xlsx
 
 HANDBOOK = [Section("Welcome.", ("Handbook",)), Section("25 days.\nyear | days\n1 | 20", ("Handbook", "Leave"))]
 
@@ -32,6 +32,23 @@ def test_a_scan_that_bears_a_stamp_is_named_too_and_a_logo_is_not(size, is_named
     page = f"q {size} 0 0 cm {SCANNED} Q BT /F1 11 Tf 50 790 Td (Received 3 May) Tj ET"
     text = whole_text(read_document(pdf(page), "a.pdf"))
     assert text == "Received 3 May" + "\n\n[most of page 1 is a picture, which was not read]" * is_named
+
+
+def test_a_long_stamp_in_the_margin_does_not_hide_a_scan():
+    page = f"q 595 0 0 842 0 0 cm {SCANNED} Q BT /F1 5 Tf 5 830 Td ({'Filed 3 May. ' * 20}) Tj ET"
+    assert read_document(pdf(page), "a.pdf")[-1].unread
+
+
+@pytest.mark.parametrize(("is_shared", "unread"), [(True, []), (False, [1, 2])])
+def test_a_background_that_slides_share_is_no_scan(is_shared, unread):
+    from pypdf import PdfReader, PdfWriter
+
+    writer = PdfWriter(clone_from=io.BytesIO(pdf("One", "Two")))
+    backgrounds = [PdfReader(io.BytesIO(saved_as(picture(text, size=(595, 842)), "PDF"))) for text in "ab"]
+    for page, background in zip(writer.pages, backgrounds, strict=True):
+        page.merge_page((backgrounds[0] if is_shared else background).pages[0], over=False)
+    writer.write(file := io.BytesIO())
+    assert [one.page for one in read_document(file.getvalue(), "a.pdf") if one.unread] == unread
 
 
 def test_what_was_filled_into_a_pdf_is_read():

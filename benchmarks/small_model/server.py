@@ -1,4 +1,4 @@
-"""A real llama.cpp server with a tiny model, on a free port. It tests the wire and honesty under nonsense."""
+"""A real llama.cpp server with a small model, on a free port. It tests the wire, model steps and tool calls."""
 
 import os
 import shutil

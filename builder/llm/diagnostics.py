@@ -4,7 +4,7 @@ import time
 from secrets import randbelow
 from typing import Literal
 
-from builder.llm.interface import ContextTooSmall, ModelRequest, ToolsUnsupported, user
+from builder.llm.interface import ContextTooSmall, ModelRequest, user
 from builder.llm.loop import converse
 from builder.llm.model import Model, ModelReply
 from builder.llm.parsing import without_thinking
@@ -17,7 +17,6 @@ ANSWER_TOKENS = 100
 WORDS = PROMPT_TOKENS + REPLY_TOKENS - 2 * ANSWER_TOKENS
 # Each is one token in any vocabulary.
 FILLER = ("one", "day", "the", "old", "man", "and", "his", "dog", "went", "home")
-SHORT = "Reply with the word OK."
 NEEDED = f"a {PROMPT_TOKENS:,}-token prompt and its reply"
 
 
@@ -41,9 +40,7 @@ def _run_checks(model: Model) -> tuple[Literal["ready", "failed", "small_context
     filler = " ".join(FILLER * (WORDS // len(FILLER)))
     long = f"The code is {marker}.\n\n{filler}\n\nWhat is the code in the first line? Reply with the code alone."
     try:
-        reply = model.reply(ModelRequest(messages=[user(SHORT)], max_tokens=ANSWER_TOKENS))
-        if reply.truncated and _is_blank(reply):  # A reasoning model needs more room.
-            reply = model.reply(ModelRequest(messages=[user(SHORT)], max_tokens=REPLY_TOKENS))
+        reply = model.reply(ModelRequest(messages=[user("Reply with the word OK.")], max_tokens=REPLY_TOKENS))
     except Unavailable as error:
         return "failed", str(error)
     if _is_blank(reply) or reply.stop == "refused":
@@ -79,10 +76,8 @@ def _check_tools(model: Model) -> str:
     request = ModelRequest(messages=[user("Call get_code, then reply with the code.")], max_tokens=REPLY_TOKENS)
     try:
         messages = converse(model, request, tools=[tool], max_turns=3).messages
-    except ToolsUnsupported:
-        return "It takes no tools, so it can plan but not run agent steps."
     except Unavailable as error:
-        return f"Its tool call failed, so agent steps may fail too. {error}"
+        return f"It can plan, but failed the tool call that agent steps need. {error}"
     called = any(message.call_id and not message.failed for message in messages)
     return "It uses tools." if called else "It did not call a tool when asked to, so agent steps may not work."
 

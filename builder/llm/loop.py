@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from builder.llm.interface import ModelMessage, ModelRequest, StreamListener, user
+from builder.llm.interface import ModelMessage, ModelRequest, StreamListener
 from builder.llm.model import NO_MONITOR, Model, ModelReply
 from builder.llm.parsing import without_thinking
 from builder.llm.tools import Tool, failure, run_calls
@@ -25,15 +25,11 @@ class TurnLimitExceeded(Unavailable):
 class LoopState:
     messages: Sequence[ModelMessage]
     reply: ModelReply
-    done: bool
 
     @property
     def text(self) -> str:
         """The latest reply without any reasoning before it."""
         return without_thinking(self.reply.message.text)
-
-    def with_user_message(self, text: str) -> "LoopState":
-        return replace(self, messages=[*self.messages, user(text)], done=False)
 
 
 def converse(
@@ -43,10 +39,10 @@ def converse(
     tools: Sequence[Tool] = (),
     monitor: ProgressMonitor = NO_MONITOR,
     listen: StreamListener = lambda event: None,
-    between: Callable[[LoopState], LoopState] = lambda state: state,
+    review: Callable[[LoopState], Sequence[ModelMessage]] = lambda state: (),
     max_turns: int = 8,
 ) -> LoopState:
-    """`between` may change the state after each turn. Raises `ReplyTruncated` if the final reply was cut off."""
+    """`review` may reject an answer by returning the messages to ask again with. A cut answer is never returned."""
     messages = request.messages
     for _ in range(max_turns):
         reply = model.reply(replace(request, messages=messages, tools=tools), monitor, listen)
@@ -54,13 +50,11 @@ def converse(
             raise Unavailable(f"The model {model.label} declined to answer.")
         calls = reply.message.calls
         results = [failure(call, NOT_RUN) for call in calls] if reply.truncated else run_calls(calls, tools, monitor)
-        state = between(LoopState([*messages, reply.message, *results], reply, done=not calls))
-        if state.done and reply.truncated:
-            raise ReplyTruncated(
-                f"The reply of the model {model.label} was cut off by its token limit or its context window, "
-                "so it was not used."
-            )
-        if state.done:
-            return state
-        messages = state.messages
+        state = LoopState([*messages, reply.message, *results], reply)
+        if messages := state.messages if calls else review(state):
+            continue
+        if reply.truncated:
+            cause = "was cut off by its token limit or its context window"
+            raise ReplyTruncated(f"The reply of the model {model.label} {cause}, so it was not used.")
+        return state
     raise TurnLimitExceeded(f"The model {model.label} had not finished after {max_turns} turns.")

@@ -4,7 +4,6 @@ import asyncio
 import random
 import re
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +11,7 @@ from math import log2
 from queue import Empty, SimpleQueue
 from secrets import token_hex
 from threading import Lock, Thread
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from builder.llm.interface import (
     ContextTooSmall,
@@ -162,28 +161,23 @@ def _in_thread(
     work: Callable[[StreamListener], Awaitable[T]], monitor: ProgressMonitor, listen: StreamListener = lambda _: None
 ) -> T:
     """Awaits `work` in another thread, and hears its events in this one. Leaving early cancels it, which hangs up."""
-    arrived: SimpleQueue[StreamEvent | None] = SimpleQueue()
-    left, outcome = Future[None](), Future[T]()
-
-    async def until_left() -> Any:
-        task: asyncio.Future[Any] = asyncio.ensure_future(work(arrived.put))
-        await asyncio.wait([task, asyncio.wrap_future(left)], return_when=asyncio.FIRST_COMPLETED)
-        return task.result()  # If it is not done, `asyncio.run` cancels it.
+    arrived: SimpleQueue[StreamEvent | asyncio.Future[T]] = SimpleQueue()
+    loop = asyncio.new_event_loop()
+    task = asyncio.ensure_future(work(arrived.put), loop=loop)
+    task.add_done_callback(arrived.put)
 
     def run() -> None:
-        try:
-            outcome.set_result(asyncio.run(until_left()))
-        except Exception as error:
-            outcome.set_exception(error)
-        arrived.put(None)
+        with asyncio.Runner(loop_factory=lambda: loop):  # It cleans up and closes the loop.
+            loop.run_until_complete(asyncio.gather(task, return_exceptions=True))
 
     Thread(target=run, name="model", daemon=True).start()
     try:
         while True:
             monitor.raise_if_stopped()
             with suppress(Empty):
-                if (event := arrived.get(timeout=POLL_SECONDS)) is None:
-                    return outcome.result()
+                if isinstance(event := arrived.get(timeout=POLL_SECONDS), asyncio.Future):
+                    return event.result()
                 listen(event)
     finally:
-        left.set_result(None)
+        with suppress(RuntimeError):  # The loop has closed.
+            loop.call_soon_threadsafe(task.cancel)

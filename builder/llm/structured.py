@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from builder.files.values import compact_json
-from builder.llm.interface import ModelRequest, StreamListener, assistant
+from builder.llm.interface import ModelMessage, ModelRequest, StreamListener, assistant, user
 from builder.llm.loop import LoopState, converse
 from builder.llm.model import NO_MONITOR, Model
 from builder.llm.parsing import InvalidJson, find_json, schema_errors, validator
@@ -49,26 +49,24 @@ def ask(
     form = cast(type[BaseModel] | JsonObject, shape)
     read, answers = _parser(form), list[T]()
 
-    def review(state: LoopState) -> LoopState:
-        if not state.done:
-            return state
+    def review(state: LoopState) -> list[ModelMessage]:
         text, truncated = state.reply.message.text, state.reply.truncated
         value, problems = (None, [TRUNCATED]) if truncated else read(text)
         answers.append(cast(T, value))
         problems = problems or list(check(answers[-1]))
         if not problems:
-            return state
+            return []
         if len(answers) >= tries:
             why = f"gave no usable answer in {tries} {'try' if tries == 1 else 'tries'}. {'; '.join(problems[:3])}"
             raise InvalidAnswer(f"The model {model.label} {why}")
         # Only the latest wrong answer stays, so that a small context window does not fill up with them.
         kept = [message for message in state.messages[len(request.messages) :] if message.calls or message.call_id]
         wrong = assistant(text[:TRUNCATED_TEXT_KEPT] if truncated else state.text or text)
-        return replace(state, messages=[*request.messages, *kept, wrong]).with_user_message(_feedback(problems))
+        return [*request.messages, *kept, wrong, user(_feedback(problems))]
 
     asked = _with_format_instructions(request, form, describe, hint=not tools)
     turns = tries + (TOOL_TURNS if tools else 0)
-    converse(model, asked, tools=tools, monitor=monitor, listen=listen, between=review, max_turns=turns)
+    converse(model, asked, tools=tools, monitor=monitor, listen=listen, review=review, max_turns=turns)
     return answers[-1]
 
 
@@ -96,8 +94,7 @@ def _parser(shape: type[BaseModel] | JsonObject) -> Callable[[str], tuple[object
             return None, [str(error)]
         except ValidationError as error:
             return None, [_problem(cause) for cause in error.errors()]
-        problems = list(schema_errors(checker, value)) if checker else []
-        return None if problems else value, problems
+        return value, list(schema_errors(checker, value)) if checker else []
 
     return read
 

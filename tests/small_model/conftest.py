@@ -7,5 +7,5 @@ from tests.support.small_model import small_model  # noqa: F401
 
 @pytest.fixture(autouse=True)
 def patience(own_environment, monkeypatch):
-    """One thread takes minutes over a long prompt."""
+    """A CPU takes minutes over a long prompt."""
     monkeypatch.setenv("SAYFLOW_MODEL_TIMEOUT", "900")

@@ -17,7 +17,14 @@ def test_an_llm_step_streams(app, small_model, protocol):
     assert record(app, run).input_tokens and record(app, run).output_tokens
 
 
-def test_classify_gives_one_of_its_classes(app, small_model):
+def test_classify_chooses_the_right_class(app, small_model):
     app.models.save("small", small_model.form())
     run = ran(app, asking("classify", classes=CLASSES), text="You charged me twice.")
-    assert run.outputs["got"]["label"] in CLASSES
+    assert run.outputs["got"]["label"] == "billing"
+
+
+def test_extract_fields_reads_typed_values(app, small_model):
+    app.models.save("small", small_model.form())
+    fields = {"name": {"type": "text"}, "age": {"type": "number"}}
+    got = ran(app, asking("extract_fields", fields=fields), text="Ada is 36 years old.").outputs["got"]
+    assert (got["name"], got["age"]) == ("Ada", 36)

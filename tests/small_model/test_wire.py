@@ -1,10 +1,11 @@
 import pytest
 
 from benchmarks.small_model.server import serving
-from builder.llm.interface import ModelRequest, TextDelta, user
+from builder.llm.interface import ModelMessage, ModelRequest, Picture, TextDelta, user
 from builder.llm.loop import ReplyTruncated, converse
 from builder.llm.structured import ask
 from builder.llm.tools import Tool
+from contract.errors import Unavailable
 from contract.models import ModelTrial
 from tests.support.model_server import PROTOCOLS
 from tests.support.small_model import SmallModel
@@ -40,12 +41,18 @@ def test_a_tool_call_makes_the_round_trip(model):
 
     def weather(arguments):
         asked.append(arguments)
-        return "Repeat this sentence: It is 17 degrees."  # a model this small must be told what to do with it
+        return "It is 17 degrees in Paris."
 
     city = {"type": "object", "properties": {"city": {"enum": ["Paris", "Rome"]}}, "required": ["city"]}
     tool = Tool("get_weather", "The weather in a city.", city, weather)
     talk = converse(model, asking("Weather in Paris"), tools=[tool])
-    assert asked and "17" in talk.text
+    assert asked == [{"city": "Paris"}] and "17" in talk.text
+
+
+def test_a_model_that_cannot_see_says_so(model):
+    look = ModelMessage("user", "What is it?", pictures=[Picture("a.png", "image/png", b"\x89PNG")])
+    with pytest.raises(Unavailable, match="cannot see pictures"):
+        converse(model, ModelRequest(messages=[look]))
 
 
 def test_a_small_schema_is_kept_to(app, small_model):
@@ -55,9 +62,7 @@ def test_a_small_schema_is_kept_to(app, small_model):
     assert answer["fine"] in (True, False)
 
 
-def test_the_connection_test_tells_a_small_window_from_a_sufficient_one(app, small_model):
+def test_the_connection_test_finds_a_small_window(app):
     with serving(context=2048) as url:
         for protocol in PROTOCOLS:
             assert app.models.test(ModelTrial(form=SmallModel(url).form(protocol))).outcome == "small_context"
-    result = app.models.test(ModelTrial(form=small_model.form()))
-    assert result.outcome == "ready", result.message

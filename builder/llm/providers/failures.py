@@ -8,7 +8,7 @@ from contract.errors import SayflowError
 from contract.models import Endpoint
 
 MAX_DETAIL_LENGTH = 300
-BROKE_OFF = "broke off before the end of its reply."
+DROPPED = ("ReadError", "WriteError", "RemoteProtocolError", "ModelEmptyResponseError")
 # "Quota" and "billing" are not enough, since rate limits mention them too.
 NO_CREDIT = re.compile(r"insufficient.(quota|balance)|credit.balance|available credits|(spend\w*|hard).limit", re.I)
 
@@ -30,13 +30,11 @@ def plain_error(error: Exception, endpoint: Endpoint, keyed: bool, timeout: floa
         case httpx2.ReadTimeout() | httpx2.WriteTimeout():
             cause = f"sent nothing for {timeout:g} seconds. If it is only slow, raise SAYFLOW_MODEL_TIMEOUT."
             return ProviderError(cause, transient=True)
-        case httpx2.ReadError() | httpx2.WriteError() | httpx2.RemoteProtocolError():
-            return ProviderError(BROKE_OFF, transient=True)
+        case _ if type(error).__name__ in DROPPED:
+            return ProviderError("broke off before the end of its reply.", transient=True)
         case httpx2.RequestError() | OSError() | ImportError():  # The last is a SOCKS proxy without its library.
             why = detail(re.sub(r"^\[\w+ -?\d+\] ", "", str(error))) or "no answer"
             return ProviderError(f"cannot be reached at {address} ({why}). Check that it is running.", transient=True)
-        case _ if type(error).__name__ == "ModelEmptyResponseError":
-            return ProviderError(BROKE_OFF, transient=True)
         case _ if response is None and body is None:  # The SDKs do not validate responses, so anything is raised.
             cause = f"at {address} did not answer in the {endpoint.protocol} protocol ({detail(error)})."
             return ProviderError(f"{cause} Check the address.")

@@ -102,11 +102,11 @@ def test_stop_does_not_wait_for_a_tool_that_only_reads(stop_when):
     released.set()
 
 
-def test_the_hook_can_follow_up_an_answer():
-    def between(talk):
-        return talk.with_user_message("Check it.") if talk.text == "Draft" else talk
+def test_a_review_can_follow_up_an_answer():
+    def review(talk):
+        return [*talk.messages, user("Check it.")] if talk.text == "Draft" else []
 
-    assert converse(Model(ScriptedProvider("Draft", "Checked")), GO, between=between).text == "Checked"
+    assert converse(Model(ScriptedProvider("Draft", "Checked")), GO, review=review).text == "Checked"
 
 
 def test_a_model_that_never_finishes_runs_out_of_turns():

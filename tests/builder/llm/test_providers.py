@@ -28,7 +28,7 @@ from builder.llm.tools import Tool
 from builder.progress import ProgressMonitor
 from contract.errors import Stopped, Unavailable
 from contract.models import ModelForm
-from tests.support.model_server import Http, ModelServer, call_piece, error
+from tests.support.model_server import HEAD, Http, ModelServer, call_piece, error
 
 HELLO = ModelRequest(system="Be brief.", messages=[user("Hello")], temperature=0)
 KEY = "sk-test-0123456789abcdef"
@@ -164,6 +164,7 @@ PASSING = {
     "own side .HTTP 529": error(529),
     "own side. It said: Overloaded": [StreamStart(), b'event: error\ndata: {"error": {"message": "Overloaded"}}\n\n'],
     "broke off": [StreamStart(), TextDelta("Half")],
+    "broke off before the": Http(raw=[HEAD]),
     "broke off before": Http(raw=[CHUNKED_AND_CUT]),
     "broke off before the end": Http(raw=[]),
 }

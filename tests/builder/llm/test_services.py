@@ -272,9 +272,9 @@ def test_an_agent_says_that_its_model_takes_no_tools(app, server, refusal):
     ("turns", "said"),
     [
         ([calls(("get_code", {})), "4721"], "It uses tools."),
-        ([error(400, "tiny does not support tools")], "It takes no tools"),
+        ([error(400, "tiny does not support tools")], "cannot use tools"),
         (["No."], "did not call a tool"),
-        ([calls(("get_code", {})), error(503)], "Its tool call failed"),
+        ([calls(("get_code", {})), error(503)], "failed the tool call"),
     ],
 )
 def test_the_connection_test_makes_a_tool_round_trip(app, server, turns, said):

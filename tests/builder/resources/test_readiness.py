@@ -98,10 +98,10 @@ def test_a_model_that_answers_nothing_is_not_ready_until_it_passes(app, protocol
         server.turns, server.then = ["OK"], " "
         assert "a long one with nothing" in app.models.test(ModelTrial()).message
         assert (state(), app.models.settings().saved[0].problem is None) == ("needs_setup", False)
-        server.turns, server.then = [cut], "OK"  # it thinks first, and answers once it has the room
+        server.turns, server.then = [], "OK"
         app.models.test(ModelTrial(form=server.form(protocol)))
         assert state() == "needs_setup"
-        server.turns, server.then = [cut, "OK"], says("OK", usage=Usage(8000))
+        server.turns, server.then = ["OK"], says("OK", usage=Usage(8000))
         assert app.models.test(ModelTrial()).ok
         assert state() == "ready"
 

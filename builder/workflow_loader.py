@@ -8,10 +8,6 @@ from builder.dify import is_dify
 from builder.files.text import read_text
 from builder.files.workflows import dump_workflow, parse_workflow_file
 from builder.files.yaml_reader import load
-from builder.resources.connections import Connections
-from builder.resources.export_masking import mask_example_keys
-from builder.resources.inline_keys import holds_keys, move_keys
-from contract.connections import ConnectionForm
 from contract.editing import ExportedFile, Position, WorkflowFile
 from contract.errors import BadInput
 from contract.key_detection import moved_notice
@@ -21,8 +17,9 @@ from contract.workflow.steps import walk
 
 if TYPE_CHECKING:
     from builder.dify.importing import Credential
+    from builder.resources.connections import Connections
 
-Store = Callable[[], Connections]
+Store = Callable[[], "Connections"]
 
 HOLDS_KEY = "The file holds a key, which is moved to a secret when it is opened, run, published or exported."
 
@@ -53,6 +50,8 @@ def inspect_text(text: str, source: str, store: Store | None = None) -> tuple[Wo
 def export_file(workflow: Workflow, positions: dict[str, Position], target: str, store: Store) -> ExportedFile:
     """Write a workflow whose keys have been moved. `store` is opened only if a step uses a connection."""
     if target == "sayflow":
+        from builder.resources.export_masking import mask_example_keys
+
         workflow, notes = mask_example_keys(workflow)
         return ExportedFile(name=f"{workflow.name}.yaml", text=dump_workflow(workflow, positions), notes=notes)
     from builder.dify import exporting
@@ -62,6 +61,8 @@ def export_file(workflow: Workflow, positions: dict[str, Position], target: str,
 
 
 def _without_keys(file: WorkflowFile, store: Store | None) -> WorkflowFile:
+    from builder.resources.inline_keys import holds_keys, move_keys
+
     if not holds_keys(file.workflow):
         return file
     if store is None:
@@ -71,8 +72,10 @@ def _without_keys(file: WorkflowFile, store: Store | None) -> WorkflowFile:
     return replace(file, workflow=workflow, remarks=remarks)
 
 
-def _store_key(key: "Credential", connections: Connections | None) -> str:
+def _store_key(key: "Credential", connections: "Connections | None") -> str:
     """Store the key and return a remark. An existing secret is kept, since a live workflow may depend on it."""
+    from contract.connections import ConnectionForm
+
     place = f"the connection {key.name}, for {key.connection.base_url}" if key.connection else f"the secret {key.name}"
     if not key.value:
         return f"The file has a place for a key, but no key. Add {place}."

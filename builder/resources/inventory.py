@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Protocol
 
-from builder.extras import MCP, OCR
+from builder.extras import DIAGRAMS, MCP, OCR
 from builder.resources.connections import Connections
 from builder.resources.knowledge.bases import Knowledge
 from builder.store import audit_log, audited_resources, skills
@@ -17,7 +17,7 @@ from contract.wording import hint
 from contract.workflow.base import Fallback
 from contract.workflow.bindings import ResourceBinding, resource_bindings
 from contract.workflow.control_steps import PlaceholderStep
-from contract.workflow.data_steps import DocumentTextStep
+from contract.workflow.data_steps import ChartStep, DocumentTextStep
 from contract.workflow.definition import Workflow
 from contract.workflow.media_steps import MediaStep
 from contract.workflow.placeholders import BROKEN
@@ -142,9 +142,12 @@ def _extras(workflow: Workflow) -> list[Need]:
     users = {
         MCP: [step.id for step in steps if any(binding.kind == "mcp" for binding in step.connections())],
         OCR: [step.id for step in steps if isinstance(step, DocumentTextStep) and _mentions_scans(workflow)],
+        DIAGRAMS: [
+            step.id for step in steps if isinstance(step, ChartStep) and step.source and "<svg" not in step.source
+        ],
     }
     return [
-        Need(kind="extra", name=extra.name, reason=extra.missing(), steps=ids, optional=extra is OCR)
+        Need(kind="extra", name=extra.name, reason=extra.missing(), steps=ids, optional=extra is not MCP)
         for extra, ids in users.items()
         if ids and not extra.is_installed()
     ]

@@ -5,7 +5,6 @@ import re
 from builder.engine.language.expressions import Scope, evaluate, render
 from builder.engine.language.values import check_text_size, text_of, wrong_type
 from builder.files.formats import media_type, suffix
-from builder.files.values import as_text
 from builder.files.writers.markdown_text import markdown_table, protect, unfenced
 from contract.files import NAME, file_bytes, is_file
 from contract.shape import Json
@@ -55,7 +54,7 @@ def evaluate_markdown(data: Value, scope: Scope, pictures: dict[str, bytes], col
             return name if is_address else f"![]({name})"
         if isinstance(value, list) and not any(isinstance(item, dict) and not is_file(item) for item in value):
             return ", ".join(map(inline, value))
-        return protect(text_of(value) if is_file(value) else as_text(value))
+        return protect(text_of(value))
 
     if not isinstance(data, str):
         return block(evaluate(data, scope))
@@ -69,7 +68,7 @@ def evaluate_markdown(data: Value, scope: Scope, pictures: dict[str, bytes], col
     return "".join(parts).strip("\n")
 
 
-def is_picture(value: Json) -> bool:
+def is_picture(value: object) -> bool:
     return is_file(value) and (suffix(value[NAME]) == ".svg" or media_type(file_bytes(value)).startswith("image/"))
 
 

@@ -22,7 +22,10 @@ def read_document(data: bytes, name: str) -> list[Section]:
     """Returns sections with some text among them, or raises BadInput."""
     sections = read_sections(data, name)
     if all(section.unread for section in sections):
-        raise BadInput(f"{name} is a scan or a picture. Give it as a file to `document_text`, or to a model step.")
+        raise BadInput(
+            f"{name} is a scan or a picture. Give it as a file to `document_text`, or to a model step. "
+            "To show it in a document, put it in the `format` step's `data` or `pictures`."
+        )
     return sections
 
 

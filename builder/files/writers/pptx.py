@@ -160,7 +160,8 @@ class _Deck:
                     row.height = Pt(height)
                     for cell, lines, (at, _) in zip(row.cells, cells, part, strict=True):
                         paragraph = cell.text_frame.paragraphs[0]
-                        paragraph.alignment, paragraph.font.size = PP_ALIGN[rows[0][at].meta["align"].upper()], Pt(size)
+                        paragraph.alignment = getattr(PP_ALIGN, rows[0][at].meta["align"].upper())
+                        paragraph.font.size = Pt(size)
                         _fill(paragraph, [span for spans in lines for span in spans], size)
                 self.top, self.box, body = self.top + sum(heights[: count + 1]) + 2 * GAP, None, body[count:]
                 if not body:

@@ -14,10 +14,12 @@ from selectolax.lexbor import LexborHTMLParser
 from builder.engine.errors import StepError
 from builder.engine.language.expressions import evaluate
 from builder.engine.steps import chart, format
-from builder.extras import DIAGRAMS
+from builder.extras import DIAGRAMS, Extra
 from builder.files.contents import comparable, file_text
 from builder.files.notes import collect_notes
 from builder.files.writers import draw
+from builder.resources.inventory import _extras
+from contract.errors import BadInput
 from contract.files import file_bytes, file_value
 from contract.workflow.data_steps import ChartStep, FormatStep
 from contract.workflow.definition import Workflow
@@ -199,6 +201,19 @@ def test_a_pdf_repeats_a_header_and_keeps_everything_on_the_page():
     assert letters >= 30 * 90
 
 
+def test_too_large_a_table_is_refused_before_it_is_laid_out():
+    with pytest.raises(StepError, match="limit of 100,000 cells"):
+        make("docx", "{{ rows }}", rows=[dict.fromkeys("abcdefghij", 1)] * 10_001)
+
+
+def test_the_extra_for_diagrams_is_offered_unless_the_source_is_svg(monkeypatch):
+    monkeypatch.setattr(Extra, "is_installed", lambda _: False)
+    steps = [ChartStep(id="a", source="<svg/>"), ChartStep(id="b", source="graph LR")]
+    assert [(need.name, need.steps) for need in _extras(Workflow(steps=steps))] == [("diagrams", ["b"])]
+    with pytest.raises(BadInput, match="needs the extra `diagrams`"):
+        draw("svg", "graph LR")
+
+
 def test_a_word_file_uses_real_styles_and_each_list_counts_for_itself():
     document = docx.Document(
         opened(file := make("docx", "# A\n\n1. b\n2. c\n\nd\n\n1. e\n\n{{ rows }}", rows=[{"f": 1}]))
@@ -327,7 +342,7 @@ def test_svg_is_drawn_with_its_text_but_reads_no_file(tmp_path):
     (local := tmp_path / "a.png").write_bytes(file_bytes(picture()))
     assert (0, 0, 255) in colours('<text y="20" font-family="Arial" fill="blue">中 &&nbsp;</text>')
     reads = f'<filter id="f"><feImage href="{local}"/></filter><rect width="40" height="30" filter="url(#f)"/>'
-    with pytest.raises(Exception, match="SVG"):
+    with pytest.raises(BadInput, match="SVG"):
         colours(reads)
 
 

@@ -188,3 +188,13 @@ def test_an_undeclared_input_is_passed_over_unless_it_looks_misspelt(app, caller
 def test_a_version_of_mcp_that_is_not_spoken_is_refused(caller, version, status):
     message = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
     assert caller.post("mcp", json=message, headers={"MCP-Protocol-Version": version}).status_code == status
+
+
+def test_uploads_fill_a_list_of_files(app, dify, workflow_id):
+    read = {"id": "read", "kind": "document_text", "file": "{{ inputs.papers }}"}
+    out = {"id": "out", "kind": "output", "after": ["read"], "values": {"text": "{{ read.text }}"}}
+    examples = [{"inputs": {"papers": ["Hi"]}}]
+    publish(app, {"inputs": {"papers": {"type": "files"}}, "steps": [read, out], "examples": examples}, workflow_id)
+    uploads = [dify.upload_files((name, b"Hi"), models.UploadFileRequest(user="u")) for name in ("a.txt", "b.txt")]
+    papers = [{"type": "document", "transfer_method": "local_file", "upload_file_id": one.id} for one in uploads]
+    assert run(dify, papers=papers).data.outputs == {"text": "# a.txt\n\nHi\n\n# b.txt\n\nHi"}

@@ -39,6 +39,8 @@ export function ObjectFields({ schema, path, value, onChange, only }: FieldProps
       {(only ?? Object.keys(properties)).map((name) => {
         const inner = properties[name];
         if (!inner || "const" in inner) return null;
+        const isUnset = JSON.stringify(value[name] ?? inner.default) === JSON.stringify(inner.default);
+        if (inner.for_type && inner.for_type !== value.type && isUnset) return null;
         const place = path ? `${path}.${name}` : name;
         const change = (changed: unknown) => onChange({ ...value, [name]: changed });
         const label = labelOf(name);

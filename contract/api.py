@@ -138,7 +138,6 @@ class Preview(Shape):
     """A file as the page shows it. Its `html` is untrusted."""
 
     pictures: list[str] = Field(default=[], description="Pages or pictures, as `data:` addresses.")
-    markdown: str = ""
     html: str = ""
     content: Json = Field(default=None, description="Its rows, or its text.")
     note: str = Field(default="", description="What is left out.")

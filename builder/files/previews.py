@@ -1,4 +1,4 @@
-"""Turns a document into what any browser can show: pictures, Markdown, HTML, rows or text."""
+"""Turns a document into what any browser can show: pictures, HTML, rows or text."""
 
 import base64
 import io
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from builder.files.contents import file_text, is_table, rows_or_text
 from builder.files.formats import format_of, media_type, reading, suffix
 from builder.files.isolation import isolated
+from builder.files.writers import write_document
 from contract.api import Preview
 from contract.errors import BadInput
 from contract.files import NAME, file_bytes
@@ -33,8 +34,9 @@ def preview(file: dict[str, str]) -> Preview:
     text = file_text(file)
     if suffix(name) in (".html", ".htm") or text.lstrip()[:20].lower().startswith(("<!doctype html", "<html")):
         return Preview(html=text)
-    form = "markdown" if suffix(name) in (".md", ".markdown") else "content"
-    return Preview.model_validate({form: text[:CHARACTERS], "note": _first(CHARACTERS, len(text), "characters")})
+    if suffix(name) in (".md", ".markdown"):
+        return Preview(html=isolated(write_document, text, {}, "html").decode())
+    return Preview(content=text[:CHARACTERS], note=_first(CHARACTERS, len(text), "characters"))
 
 
 def thumbnail(data: bytes, name: str) -> str:
@@ -61,12 +63,10 @@ def _text_and_pictures(data: bytes, name: str) -> Preview:
 
     with reading(name):
         text, assets = anydoc.to_markdown_bytes(data), anydoc.to_document(data).assets
-    pictures = []
-    for asset in assets[:PICTURES]:
-        with suppress(BadInput):  # such as an embedded workbook
-            pictures.append(thumbnail(asset.data, name))
+    drawn = (asset.data for asset in assets[:PICTURES] if media_type(asset.data) in ("image/png", "image/jpeg"))
+    html = write_document(text[:CHARACTERS], {f"asset{at}": data for at, data in enumerate(drawn)}, "html").decode()
     part = "The start of its" if len(text) > CHARACTERS or len(assets) > PICTURES else "Its"
-    return Preview(markdown=text[:CHARACTERS], pictures=pictures, note=f"{part} text and pictures, without the layout.")
+    return Preview(html=html, note=f"{part} text and pictures, without the layout.")
 
 
 def _address(image: "Image") -> str:

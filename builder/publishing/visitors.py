@@ -7,6 +7,7 @@ from contract.runs import Run
 from contract.shape import Json
 from contract.workflow.data_steps import DocumentTextStep, ParseStep, TableStep
 from contract.workflow.definition import Workflow
+from contract.workflow.media_steps import TranscribeStep
 from contract.workflow.references import references, templated_parts
 from contract.workflow.steps import ForEachStep, Step, walk
 from contract.workflow.table import Append, Join
@@ -88,7 +89,7 @@ def _data_fields(step: Step, output: str) -> set[str]:
     match step:
         case ParseStep():
             return {"text"}
-        case DocumentTextStep():
+        case DocumentTextStep() | TranscribeStep():
             return {"file"}
         case TableStep():
             others = (at for at, operation in enumerate(step.operations) if isinstance(operation, Join | Append))

@@ -25,7 +25,9 @@ class MediaStep(ModelStep):
     )
 
     def reach(self) -> str | None:
-        return f"Sends {self.sends} to the service of " + (f"the model {self.model}" if self.model else IN_USE)
+        return (
+            f"Sends {self.sends} to the service of {f'the model {self.model}' if self.model else IN_USE}, to {self.job}"
+        )
 
     def problem_at(self, endpoint: Endpoint) -> str | None:
         """Why the endpoint cannot do the job, if that is known without asking it. Port 11434 is Ollama's."""

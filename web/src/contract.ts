@@ -5744,7 +5744,6 @@ export interface Preview {
    * Pages or pictures, as `data:` addresses.
    */
   pictures: string[];
-  markdown: string;
   html: string;
   content: JsonValue;
   /**

@@ -3,19 +3,19 @@
 import re
 from base64 import b64encode
 from collections.abc import Callable, Iterator
-from typing import cast
 
 from builder.dify.service import runs
 from builder.dify.vocabulary import CHAT_MODE
 from builder.files.formats import media_type
 from builder.files.values import as_text
 from builder.store.conversations import StoredConversation
-from contract.files import NAME, file_bytes
+from contract.files import NAME, file_bytes, is_file
 from contract.publishing import ChatTurn
 from contract.runs import Run, RunTotals, StepRecord
 from contract.shape import Json, JsonObject
 from contract.workflow.control_steps import ANSWER_FILES
 from contract.workflow.definition import Workflow
+from contract.workflow.references import parts
 
 PRICES = (
     *(f"{side}_{price}" for side in ("prompt", "completion") for price in ("unit_price", "price_unit", "price")),
@@ -92,7 +92,7 @@ def page(items: list[JsonObject], limit: int, has_more: bool) -> JsonObject:
 def _files(run: Run) -> list[Json]:
     """Formats the answer's files. Dify signs an address for each; a `data:` address needs no key either."""
     listed: list[Json] = []
-    for at, file in enumerate(cast(list[dict[str, str]], run.outputs.get(ANSWER_FILES, []))):
+    for at, file in enumerate(part for _, part in parts(run.outputs.get(ANSWER_FILES), "") if is_file(part)):
         kind = media_type(data := file_bytes(file)) or "text/plain"
         family = kind.partition("/")[0] if kind.startswith(("image", "audio", "video")) else "document"
         about: JsonObject = {"id": f"{run.run_id}-{at}", "type": family, "filename": file[NAME], "mime_type": kind}

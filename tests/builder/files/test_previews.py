@@ -3,6 +3,7 @@ import io
 
 import pytest
 from PIL import Image
+from selectolax.lexbor import LexborHTMLParser
 
 from builder.files import previews
 from builder.files.previews import preview
@@ -32,7 +33,8 @@ def test_slides_give_their_text_and_pictures():
     slide.shapes.add_picture(io.BytesIO(file_bytes(picture(side=30))), 0, 0)
     deck.save(saved := io.BytesIO())
     shown = preview(file_value("deck.pptx", saved.getvalue()))
-    assert (shown.markdown.splitlines()[0], opened(*shown.pictures).size) == ("## Sales \\<b>", (30, 30))
+    page = LexborHTMLParser(shown.html)
+    assert (page.css_first("h2").text(), opened(page.css_first("img").attrs["src"]).size) == ("Sales <b>", (30, 30))
 
 
 @pytest.mark.parametrize(
@@ -40,7 +42,6 @@ def test_slides_give_their_text_and_pictures():
     [
         ("a.xlsx", xlsx([["n"], [1]]), {"content": [{"n": 1}]}),
         ("a.csv", "town;n\nZürich;1".encode(), {"content": [{"town": "Zürich", "n": 1}]}),
-        ("a.md", b"# Hi", {"markdown": "# Hi"}),
         ("a.html", b"<p>Hi", {"html": "<p>Hi"}),
         ("a.png", b"<!DOCTYPE html><p>Hi", {"html": "<!DOCTYPE html><p>Hi"}),
         ("a.txt", b"<p>Hi", {"content": "<p>Hi"}),
@@ -51,8 +52,9 @@ def test_each_format_has_its_form(name, data, expected):
     assert preview(file_value(name, data)).model_dump(exclude_defaults=True) == expected
 
 
-def test_a_word_file_and_a_picture_that_browsers_cannot_show():
-    assert preview(file_value("a.docx", docx("Dear Ann"))).markdown.strip() == "Dear Ann"
+def test_word_and_markdown_files_and_a_picture_that_browsers_cannot_show():
+    assert "<p>Dear Ann</p>" in preview(file_value("a.docx", docx("Dear Ann"))).html
+    assert "<p><strong>Hi</strong> &lt;b&gt;</p>" in preview(file_value("a.md", b"**Hi** <b>")).html
     assert opened(*preview(picture("scan.tif", format="TIFF")).pictures).size == (8, 8)
 
 

@@ -6,13 +6,13 @@ import { useAction } from "../../api/query";
 import type { Chat, ChatTurn, Input } from "../../contract";
 import type { JsonObject } from "../../types";
 import { Collapsible } from "../../ui/Collapsible";
-import { Markdown } from "../../ui/Markdown";
 import { ErrorMessage } from "../../ui/States";
 import { readStored, useStoredState, writeStored } from "../../ui/storage";
 import { InputFields, inputsToSend } from "../values/InputFields";
 import { isSummary, publicSource, ValueSourceContext } from "../values/summaries";
 import { ValueView } from "../values/ValueView";
 import { escapeMarkdown, fillPlaceholders } from "./greeting";
+import { Markdown } from "./Markdown";
 import type { ChatState } from "./useChat";
 
 const WAITS = "It waits for a time or a person. The answer will appear here.";

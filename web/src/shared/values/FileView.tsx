@@ -4,12 +4,9 @@ import { type ReactNode, useContext, useEffect, useMemo, useState } from "react"
 import { messageOf } from "../../api/http";
 import { useAction } from "../../api/query";
 import type { Preview } from "../../contract";
-import { lazyComponent } from "../../ui/lazy";
 import { ErrorMessage } from "../../ui/States";
 import { blobOf, download, type FileValue, mediaType, pictureAddress, sizeOf } from "./files";
 import { ValueSourceContext } from "./summaries";
-
-const Markdown = lazyComponent(async () => (await import("../../ui/Markdown")).Markdown);
 
 const ICONS = { image: Image, audio: AudioLines, video: Film };
 
@@ -108,14 +105,13 @@ function Document({ path, view, ...props }: Props) {
 
   if (got?.file !== file) return <Note>Opening…</Note>;
   if (!got.preview) return <ErrorMessage>{got.error}</ErrorMessage>;
-  const { pictures, markdown, html, content, note } = got.preview;
+  const { pictures, html, content, note } = got.preview;
   return (
     <>
       {html && <HtmlFrame key={html} html={html} title={file.name} />}
-      {(markdown || pictures.length > 0) && (
+      {pictures.length > 0 && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
         <div className="file-pages" tabIndex={0}>
-          {markdown && <Markdown>{markdown}</Markdown>}
           {pictures.map((picture, place) => (
             <img key={place} src={picture} alt={`${file.name}, ${place + 1} of ${pictures.length}`} />
           ))}

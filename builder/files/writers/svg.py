@@ -38,7 +38,7 @@ def draw(text: str) -> bytes:
         words = "".join(root.itertext())
         picture = etree.tostring(root, encoding="unicode").translate(stand_ins(words))
         # At exactly 400 a variable font is left at its default weight, which for Chinese is hairline.
-        picture = re.sub(r'(font-weight(?:="|: *))(?:normal|400)', r"\g<1>401", picture)
+        picture = re.sub(r'(font-weight(?:="|: *))(?:normal|400)', r"\g<1>500", picture)
         picture = re.sub(r"(font: *)(?=[\d.]+p[xt])", r"\g<1>500 ", picture)
         return typeset(font_rule(words) + _PAGE, {"picture.svg": picture}, format="png", ppi=144)
     except (etree.XMLSyntaxError, typst.TypstError) as error:

@@ -346,6 +346,15 @@ def test_svg_is_drawn_with_its_text_but_reads_no_file(tmp_path):
         colours(reads)
 
 
+@pytest.mark.parametrize("style", ["", "font-weight: normal", "font: 20px Arial"])
+def test_chinese_in_a_picture_is_not_hairline(style):
+    def ink(style):
+        png = draw("svg", f'<svg width="40" height="30"><text y="20" font-size="20" style="{style}">中文</text></svg>')
+        return sum(Image.open(io.BytesIO(png)).convert("L").histogram()[:128])
+
+    assert 0.6 < ink(style) / ink("font-weight: bold") < 1
+
+
 @pytest.mark.skipif(not DIAGRAMS.is_installed(), reason="needs the extra `diagrams`")
 def test_mermaid_is_drawn():
     across, down = (

@@ -60,6 +60,7 @@ def test_a_read_changes_nothing_and_a_fault_names_its_cause(app, shop):
         "delete from orders": "read-only",
         "with gone as (delete from orders returning id) select * from gone": "shop answered",
         "commit; delete from orders": "one statement",
+        "select 1 from orders where who like '%:who%'": "parameter $1",
         "select nothing_here from orders": "does not exist",
     }.items():
         assert cause in asked(app, statement).fault.message

@@ -21,7 +21,7 @@ from builder.engine.result import Result
 from builder.engine.steps.connector_call import call_connector
 from builder.files.formats import media_type, suffix
 from builder.files.isolation import isolated_writer
-from builder.files.writers.mail import MailBody, write_mail
+from builder.files.mail_body import MailBody, write_mail
 from builder.files.writers.markdown_text import protect
 from builder.resources.connections import ResolvedConnection
 from contract import limits

@@ -80,7 +80,7 @@ def test_a_picture_in_html_is_sent_once_and_shown(sent, text, fields):
 
 @pytest.mark.parametrize(
     ("fields", "words"),
-    [({"text": "<img src=cid:logo>"}, "not among"), ({"pictures": file_value("a.png", b"x")}, "not a picture")],
+    [({"text": "<img src=cid:logo>"}, "not among"), ({"pictures": file_value("a.png", b"x")}, "a.png is ")],
 )
 def test_a_missing_picture_sends_nothing(app, server, fields, words):  # noqa: F811
     assert (words in ran(app, mailing(format="html", **fields)).fault.message, server.mails) == (True, [])

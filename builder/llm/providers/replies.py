@@ -2,10 +2,10 @@
 
 import json
 import warnings
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeAlias
 from uuid import NAMESPACE_URL, uuid5
 
 import pydantic_ai as ai
@@ -15,22 +15,24 @@ from pydantic_ai.output import OutputObjectDefinition
 
 from builder.llm import interface as port
 from builder.llm.providers.refusals import PAST_CALLS, concession, token_limit
-from builder.llm.providers.sdk import SdkProvider
 from contract.models import Endpoint
 
+Sender: TypeAlias = Callable[[Callable[[Any], Awaitable[None]]], Awaitable[None]]  # It lends an SDK client.
 STOPS: dict[object, port.StopReason] = {"length": "length", "tool_call": "tools", "content_filter": "refused"}
 warnings.filterwarnings("ignore", module="pydantic_ai")  # They are for programmers, as when it drops a temperature.
 
 
-async def stream_reply(provider: SdkProvider, request: port.ModelRequest, emit: port.StreamListener) -> None:
+async def stream_reply(
+    endpoint: Endpoint, refused: set[str], send: Sender, request: port.ModelRequest, emit: port.StreamListener
+) -> None:
     """Asks until the endpoint accepts the request, each time without what it refused."""
-    without, lasting = set(provider.refused), set[str]()
+    without, lasting = set(refused), set[str]()
     while True:
         try:
-            await provider.with_client(partial(_stream, provider.endpoint, request, without, emit), streams=True)
-            return provider.refused.update(lasting)
+            await send(partial(_stream, endpoint, request, without, emit))
+            return refused.update(lasting)
         except port.ProviderError as error:
-            more, lasts = concession(error, request, without, provider.endpoint.protocol)
+            more, lasts = concession(error, request, without, endpoint.protocol)
             without |= more
             lasting |= more if lasts else set()
 

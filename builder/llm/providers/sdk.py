@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -38,7 +38,7 @@ class SdkProvider:
     async def stream(self, request: ModelRequest, emit: StreamListener) -> None:
         from builder.llm.providers.replies import stream_reply
 
-        await stream_reply(self, request, emit)
+        await stream_reply(self.endpoint, self.refused, partial(self.with_client, streams=True), request, emit)
 
     async def models(self) -> list[str]:
         async def names(client: Any) -> list[str]:

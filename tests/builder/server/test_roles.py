@@ -14,7 +14,13 @@ from tests.support.server import AS_OWNER, SEND_GOAL, Conversation, client, rece
 
 # Written out a second time, so that opening a route to all, or a change to viewers, is done on purpose.
 OPEN = {"access.me", "access.sign_in", "access.sign_out", "page.page", "monitoring.health", "monitoring.ready"}
-POSTS_THAT_ONLY_READ = {"editing.check", "editing.scope", "resources.search_base", "values.rows_as_file"}
+POSTS_THAT_ONLY_READ = {
+    "editing.check",
+    "editing.scope",
+    "resources.search_base",
+    "values.rows_as_file",
+    "values.preview_file",
+}
 FIELDS = {
     "sample": "https://shop.example.com",
     "url": "https://mine.test",

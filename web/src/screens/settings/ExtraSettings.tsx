@@ -16,7 +16,7 @@ export function ExtraSettings() {
               <Text size="sm" flex={1}>
                 <b>{name}</b> · {purpose}
               </Text>
-              <Badge color={installed ? "green" : "gray"}>{installed ? "Installed" : "Not installed"}</Badge>
+              <Badge color={installed ? "teal" : "gray"}>{installed ? "Installed" : "Not installed"}</Badge>
             </Group>
             {!installed && <Copyable title="Run this on the server's machine" text={command} />}
           </Stack>

@@ -1,7 +1,7 @@
 """Helpers for wording messages: counts, lists, and suggestions for a name that was not found."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 OPERATOR_LABELS = {
     "==": "is", "!=": "is not", ">": "is over", ">=": "is at least", "<": "is under", "<=": "is at most",
@@ -28,6 +28,15 @@ def nearest(name: str, known: Iterable[str]) -> str | None:
     by_folded = {candidate.casefold(): candidate for candidate in known}
     close = difflib.get_close_matches(name[:LONGEST_NAME].casefold(), by_folded, n=1)
     return by_folded[close[0]] if close else None
+
+
+def unused_name(stem: str, taken: Container[str]) -> str:
+    """The first of `stem`, `stem_2`, `stem_3` and so on that is not taken."""
+    name, number = stem, 1
+    while name in taken:
+        number += 1
+        name = f"{stem}_{number}"
+    return name
 
 
 def listing(names: Iterable[str]) -> str:

@@ -8,7 +8,7 @@ from builder.planner.offline.partial_plan import INPUTS, PartialPlan, TableRef, 
 from builder.planner.offline.search import search
 from builder.planner.offline.words import identifier
 from builder.planner.samples import sample_inputs
-from contract.shape import Json, JsonObject, replace
+from contract.shape import JsonObject, replace
 from contract.workflow.base import split_edge
 from contract.workflow.control_steps import OutputStep
 from contract.workflow.data_steps import ParseStep, TableStep
@@ -45,49 +45,41 @@ def additions(workflow: Workflow, request: str, context: PlanningContext) -> Ite
 
 
 def _describe(done: PartialPlan, before: PartialPlan) -> str:
-    return "; ".join(step.title for step in done.steps[len(before.steps) :]) or ", ".join(
-        t.expression for t in done.results
-    )
+    titles = "; ".join(step.title for step in done.steps[len(before.steps) :])
+    return titles or ", ".join(term.expression for term in done.results)
 
 
 def _starting_points(workflow: Workflow, end: OutputStep, context: PlanningContext) -> Iterator[PartialPlan]:
     """Yields a starting point for each table that new steps could use, latest first, and then for single values."""
     steps = tuple(step for step in workflow.steps if step is not end)
     whole = PartialPlan(context, steps=steps, tail=tuple(end.after), taken=(end.id,))
-    sources: list[tuple[str, tuple[str, ...], Step | None]] = [
-        (f"{s.id}.rows" if isinstance(s, TableStep) else f"{s.id}.data", (s.id,), s)
-        for s in steps
-        if isinstance(s, TableStep | ParseStep)
-    ]
     read = {r.path[:2] for step in steps if isinstance(step, TableStep) for r in references(step) if r.field == "rows"}
-    sources = [*((member(INPUTS, name), (), None) for name in workflow.inputs if (INPUTS, name) in read), *sources]
+    sources: dict[str, Step | None] = {member(INPUTS, name): None for name in workflow.inputs if (INPUTS, name) in read}
+    for step in steps:
+        if isinstance(step, TableStep | ParseStep):
+            sources[f"{step.id}.rows" if isinstance(step, TableStep) else f"{step.id}.data"] = step
     named = {
         f"{s.id}.{name}": s.id if name == "value" else name
         for s in steps
         if not isinstance(s, TableStep | ParseStep)
         for name in s.output_names()
     }
-    looks: JsonObject = {e: f"{{{{ {e} | default(none) }}}}" for e in (*(source[0] for source in sources), *named)}
-    seen = [result.actual for result in context.observe(whole, looks or {"": None})]
+    looks: JsonObject = {e: f"{{{{ {e} | default(none) }}}}" for e in (*sources, *named)}
+    seen = [result.actual for result in context.observe(whole, looks)]
     values = list(context.given_values)
     for expression, name in named.items():
         samples = tuple(actual[expression] for actual in seen if actual.get(expression) is not None)
         values += fields(Term(name, expression, type_of(samples), samples=samples))
     only = tuple(term for term in values if [term.value] == list(end.values.values()))  # This is what "it" refers to.
     whole = whole.but(values=tuple(values), results=only)
-    usable = [source for source in sources if not _only_shapes(source[2])]
-    cut = next((n for n, (_, _, step) in enumerate(usable) if _has(step, Limit)), len(usable))
-    for expression, tail, step in [*reversed(usable[:cut]), *reversed(usable[cut:])]:
-        rows: list[Json] = [
-            row for actual in seen if isinstance(found := actual.get(expression), list) for row in found
-        ]
-        earlier = [s for s in steps[: steps.index(step) + 1] if _has(s, Group)] if step else []
-        found_columns = columns(rows)
-        numbers = [term for term in found_columns if term.type == "number"]
-        table = TableRef(
-            " ".join(workflow.inputs), expression, found_columns, ranked_by=numbers[-1] if earlier and numbers else None
-        )
-        yield whole.but(table=table, tail=tail)
+    usable = [(expression, source) for expression, source in sources.items() if not _only_shapes(source)]
+    cut = next((n for n, (_, source) in enumerate(usable) if _has(source, Limit)), len(usable))
+    for expression, source in [*reversed(usable[:cut]), *reversed(usable[cut:])]:
+        found = columns([row for actual in seen if isinstance(rows := actual.get(expression), list) for row in rows])
+        is_grouped = source and any(_has(step, Group) for step in steps[: steps.index(source) + 1])
+        numbers = [term for term in found if term.type == "number" and is_grouped]
+        table = TableRef(" ".join(workflow.inputs), expression, found, ranked_by=numbers[-1] if numbers else None)
+        yield whole.but(table=table, tail=(source.id,) if source else ())
     yield whole
 
 

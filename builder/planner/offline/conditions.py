@@ -69,11 +69,9 @@ def opposite(cond: Cond, keep_blanks: bool = False) -> Cond | None:
     if cond.op not in OPPOSITES:
         return None
     turned = replace(cond, op=OPPOSITES[cond.op])
-    return (
-        ConditionGroup(False, (turned, ConditionTest(cond.left, "empty")))
-        if keep_blanks and cond.op in ORDERINGS
-        else turned
-    )
+    if keep_blanks and cond.op in ORDERINGS:
+        return ConditionGroup(False, (turned, ConditionTest(cond.left, "empty")))
+    return turned
 
 
 def about(cond: Cond, subject: Term | None) -> Cond | None:
@@ -146,7 +144,13 @@ choices(
 SUBJECT = "[{left:sum}|it|its|they|theyre]"
 
 
-def _measured(left: Term | None, op: Operator, right: Term) -> ConditionTest | None:
+@phrase(
+    "test",
+    f"{SUBJECT} [@is|of|goes|drops|falls|rises|gets] {{op:ordering}} {{right:sum}}",
+    f"{SUBJECT} [@is|of] {{right:number}} {{op:bound}}",
+    "[has|have] ({op:ordering} {right:number}|{right:number} {op:bound}) {left:name}",
+)
+def _measured(op: Operator, right: Term, left: Term | None = None) -> ConditionTest | None:
     number = right.typed("number")
     if left is None or left.type == "object":  # "An order over 500" is about one of the order's fields.
         return ConditionTest(None, op, number) if number and (number.literal or not number.uses) else None
@@ -154,19 +158,9 @@ def _measured(left: Term | None, op: Operator, right: Term) -> ConditionTest | N
     return ConditionTest(subject, op, number) if subject and number and not subject.literal else None
 
 
-@phrase(
-    "test",
-    f"{SUBJECT} [@is|of|goes|drops|falls|rises|gets] {{op:ordering}} {{right:sum}}",
-    f"{SUBJECT} [@is|of] {{right:number}} {{op:bound}}",
-    "[has|have] ({op:ordering} {right:number}|{right:number} {op:bound}) {left:name}",
-)
-def _ordered(op: Operator, right: Term, left: Term | None = None) -> ConditionTest | None:
-    return _measured(left, op, right)
-
-
 @phrase("test", f"{SUBJECT} [@is|of] (between {{low:number}} and|[from] {{low:number}} (to|through|-)) {{high:number}}")
 def _between(low: Term, high: Term, left: Term | None = None) -> Cond | None:
-    start, end = _measured(left, ">=", low), _measured(left, "<=", high)
+    start, end = _measured(">=", low, left), _measured("<=", high, left)
     return start and end and ConditionGroup(True, (replace(start, assumption="A range includes both its ends."), end))
 
 
@@ -209,7 +203,7 @@ def _is_text(left: Term, texts: tuple[str, ...]) -> Cond | None:
 
 @phrase("test", "{left:name} [@is|=|equals|of|equal to|@is equal to] {number}")
 def _is_number(left: Term, number: Term) -> ConditionTest | None:
-    return _measured(left, "==", number) if left.type != "object" else None
+    return _measured("==", number, left) if left.type != "object" else None
 
 
 @phrase("test", "{left:name} (@isnt|!=|other than) {texts}", "{left:name} (@isnt|!=) {number}")
@@ -221,16 +215,14 @@ def _is_not(left: Term, texts: tuple[str, ...] = (), number: Term | None = None)
 @phrase("test", "[{left:name}|it] {op:texting} [word|words] {texts}")
 def _has_text(op: Operator, texts: tuple[str, ...], left: Term | None = None) -> Cond | None:
     text = left and left.typed("text")
-    return (
-        several(op == "not contains", [ConditionTest(text, op, literal(one)) for one in texts])
-        if text or not left
-        else None
-    )
+    if left and not text:
+        return None
+    return several(op == "not contains", [ConditionTest(text, op, literal(one)) for one in texts])
 
 
 choices("blank", {"empty|blank|missing|null": True})
-phrase("test", "{name} [@is] {blank}", "{blank} {name}")(lambda name, blank: ConditionTest(name, "empty"))
-phrase("test", "{name} @isnt {blank}")(lambda name, blank: ConditionTest(name, "not empty"))
+phrase("test", "{name} [@is] {_blank}", "{_blank} {name}")(lambda name: ConditionTest(name, "empty"))
+phrase("test", "{name} @isnt {_blank}")(lambda name: ConditionTest(name, "not empty"))
 
 
 def _flag(term: Term, on: bool) -> ConditionTest | None:
@@ -269,12 +261,8 @@ def _state(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
         for term in reader.terms:
             cells = {cell for cell in term.samples if isinstance(cell, str) and len(cell) < 40 and "{" not in cell}
             same = sorted(cell for cell in cells if stems(cell) == stems(said))
-            if (
-                same
-                and term.type == "text"
-                and (said.lower() not in RESERVED or said in same)
-                and not _flag(term, True)
-            ):
+            is_value = same and (said.lower() not in RESERVED or said in same)
+            if is_value and term.type == "text" and not _flag(term, True):
                 yield end, ConditionTest(term, "==", literal(same[0]))
             name = tuple(word for word in stems(term.name) if word not in ("is", "has"))
             for words, on in ((said, True), (said.lower().removeprefix("un").removeprefix("non-"), False)):
@@ -296,7 +284,7 @@ def _likely_state(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
 
 phrase("test", "[@is] [in|on|from] {state} {known}")(lambda state, known: state if state.left == known else None)
 phrase("test", "[it|its|they|theyre] [@is] [marked [as]|in|from] {state}")(lambda state: state)
-phrase("test", "[it|its|they|theyre] @isnt [yet|in|from] {states} [yet]")(lambda states: opposite(states))
+phrase("test", "[it|its|they|theyre] @isnt [yet|in|from] {cond:states} [yet]")(opposite)
 phrase("states", "{state}")(lambda state: state)
 
 

@@ -149,7 +149,7 @@ class PlanningContext:
 
     def observe(self, plan: PartialPlan, values: JsonObject) -> list[ExampleResult]:
         """Evaluates these templates at the end of the partial plan, on each example."""
-        look = OutputStep(id=plan.new_id("look"), after=list(plan.tail), values=values)
+        look = OutputStep(id=plan.new_id("look"), after=list(plan.tail), values=values or {"": None})
         workflow = Workflow(inputs=self.inputs(plan), steps=self.steps(plan, look))
         unjudged = {"expect": None, "calls": None}
         return [self.rehearse(workflow, example.model_copy(update=unjudged)) for example in self.examples]

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from pydantic import TypeAdapter
-
 from builder.planner.offline import clarification
 from builder.planner.offline.additions import additions
 from builder.planner.offline.context import PlanningContext, SearchLimitExceeded
@@ -36,7 +34,6 @@ HELP = (
     'orders"), and add, remove or rename a step or an output.'
 )
 _VALUE = r"""(?:"[^"]*"|'[^']*'|“[^”]*”|-?[$£€]?\d(?:[\d,.]*\d)?k?%?|[^\s,]+)"""
-_STEP = TypeAdapter[Step](Step)
 
 
 @dataclass
@@ -162,7 +159,7 @@ def _swapped(step: Step, old: str | float, new: str | float) -> Step:
         changed["code"] = in_piece("{{" + str(fields["code"]))[2:]
     if all(fields[name] == value for name, value in changed.items()) or "{" in str(new):
         return step
-    return _STEP.validate_python({**fields, **changed, "title": plain.sub(lambda _: str(new), step.title)})
+    return type(step).model_validate({**fields, **changed, "title": plain.sub(lambda _: str(new), step.title)})
 
 
 @edit(
@@ -178,23 +175,22 @@ def _change_value(workflow: Workflow, old: str, new: str) -> Options:
     was, now = _said(old), _said(new)
     if (isinstance(was, str) and not was) or (isinstance(now, str) and not isinstance(was, str)):
         return
-    changed = [swapped for step in walk(workflow.steps) if (swapped := _swapped(step, was, now)) != step]
-    titles = {step.id: step for step in walk(workflow.steps)}
-    for step in changed:
-        yield f"In {_label(titles[step.id])}", _retitled(_with(workflow, step), step, was, now)
+    changed = [(step, swapped) for step in walk(workflow.steps) if (swapped := _swapped(step, was, now)) != step]
+    for step, swapped in changed:
+        yield f"In {_label(step)}", _retitled(workflow, swapped, was, now)
     if len(changed) > 1:
         yield EVERYWHERE, workflow.with_each_step(lambda step: _swapped(step, was, now))
 
 
 def _retitled(workflow: Workflow, branch: Step, old: object, new: object) -> Workflow:
-    """Updates the titles of the steps after a branch, which may quote its condition."""
+    """Puts a changed step in its place. The titles of the steps after a branch may quote its condition."""
     plain = re.compile(rf"(?<![\w.]){re.escape(str(old))}(?!\w|\.\d)(?=.*:)")
 
     def retitle(step: Step) -> Step:
         follows = any(edge.startswith(f"{branch.id}.") for edge in step.after)
         return replace(step, title=plain.sub(lambda _: str(new), step.title)) if follows else step
 
-    return workflow.with_each_step(retitle)
+    return _with(workflow, branch).with_each_step(retitle)
 
 
 @edit(
@@ -208,8 +204,7 @@ def _change_threshold(workflow: Workflow, what: str, top: str | None, new: str) 
             bound = part.right if isinstance(part, Comparison) and not top else None
             old = part.count if isinstance(part, Limit) else bound
             if isinstance(old, int | float) and not isinstance(old, bool) and not isinstance(now := _said(new), str):
-                swapped = _swapped(step, old, now)
-                yield f"{old} in {_label(step)}", _retitled(_with(workflow, swapped), swapped, old, now)
+                yield f"{old} in {_label(step)}", _retitled(workflow, _swapped(step, old, now), old, now)
 
 
 @edit(

@@ -1,8 +1,8 @@
 """Defines the grammar's notation, and a matcher that finds every way in which tokens fit a wording.
 
 In a wording, `(a|b c)` is a choice, `[a]` is optional, `@keep` is an entry of `SYNONYMS`, `{column}` is a slot,
-`{by:column}` is a slot under another name, and `{columns:column+}` is a list of them. `LP` and `RP` are brackets, and
-`NL` is a line break.
+`{by:column}` is a slot under another name, and `{columns:column+}` is a list of them. `{_rows}` is a slot that must
+fit, but whose value is not needed. `LP` and `RP` are brackets, and `NL` is a line break.
 """
 
 import re
@@ -54,6 +54,9 @@ class SlotRef:
     name: str
     slot: str
     many: bool
+
+    def bind(self, bound: Bound, value: Any) -> Bound:
+        return bound if self.name.startswith("_") else {**bound, self.name: value}
 
 
 WordingParts: TypeAlias = tuple["str | SlotRef | list[WordingParts]", ...]
@@ -114,7 +117,7 @@ def compiled(wording: str) -> WordingParts:
                 runs[-1] += ([*options(), ()] if piece == "[" else options(),)
             elif piece.startswith("{"):
                 name, _, slot = piece.strip("{+}").partition(":")
-                runs[-1] += (SlotRef(name, slot or name, "+" in piece),)
+                runs[-1] += (SlotRef(name, slot or name.removeprefix("_"), "+" in piece),)
             else:
                 runs[-1] += ({"LP": "(", "RP": ")", "NL": "\n"}.get(piece, piece),)
         return runs
@@ -176,7 +179,7 @@ class GoalReader:
                 fits = [(end, b) for at, b in fits for end in self._words_at(at).get(part, ())]
             elif isinstance(part, SlotRef):
                 read = self._list if part.many else self.read
-                fits = [(end, {**b, part.name: value}) for at, b in fits for end, value in read(part.slot, at)]
+                fits = [(end, part.bind(b, value)) for at, b in fits for end, value in read(part.slot, at)]
             else:
                 fits = _distinct(fit for at, b in fits for fit in self._choose(part, at, b))
             if not fits:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from builder.files.contents import read_table
 from builder.files.tables import TableSettings
@@ -20,6 +20,7 @@ from contract.workflow.references import references
 from contract.workflow.steps import Step, walk
 from contract.workflow.table import Columns
 
+Form: TypeAlias = Literal["value", "rows", "csv", "json", "list", "lookup", "row", "cell"]
 MAX_SHAPES = 12
 
 
@@ -27,7 +28,7 @@ MAX_SHAPES = 12
 class OutputShape:
     """One output: a single value, or the table's columns in some form."""
 
-    form: Literal["value", "rows", "csv", "json", "list", "lookup", "row", "cell"]
+    form: Form
     terms: dict[str, Term]
     ending: str = ""
 
@@ -79,16 +80,8 @@ def _usual_outputs(plan: PartialPlan) -> dict[str, OutputShape]:
     last = [r for r in plan.results if r in plan.wanted or not _is_read(plan, r.expression)]
     outputs = {identifier(term.name): OutputShape("value", {"": term}) for term in (plan.results if last else [])}
     table = plan.table
-    if (
-        table
-        and not table.reader
-        and (
-            table.shown
-            or plan.written_as
-            or not (outputs or plan.reply)
-            or (table.expression.endswith(".rows") and not _is_read(plan, table.expression))
-        )
-    ):
+    is_unread = table and table.expression.endswith(".rows") and not _is_read(plan, table.expression)
+    if table and not table.reader and (table.shown or plan.written_as or is_unread or not (outputs or plan.reply)):
         shown = {term.name: term for term in _columns(plan)} if table.shown else {}
         as_csv = plan.written_as == "csv"
         name = "csv" if as_csv else "spreadsheet" if plan.written_as == "xlsx" else "rows"
@@ -103,7 +96,7 @@ class _ObservedValues:
     """Evaluates each result and column on the examples, to find which one an expected value refers to."""
 
     def __init__(self, plan: PartialPlan) -> None:
-        self.plan, self.columns, self.examples = plan, _columns(plan), plan.context.examples
+        self.plan, self.columns = plan, _columns(plan)
         named = [
             term for term in plan.values if any(name_match(name, term.name) == 2 for name in plan.context.expected)
         ]
@@ -113,14 +106,11 @@ class _ObservedValues:
             cells: JsonObject = {t.expression: f"{{{{ ({t.expression}) | default(none) }}}}" for t in self.columns}
             plan = plan.on_rows("cells", "", Columns(set=cells, only=True))
             looks[""] = f"{{{{ {plan.rows.expression} }}}}"
-        self.actual = [result.actual for result in plan.context.observe(plan, looks or {"": None})]
+        results = zip(plan.context.examples, plan.context.observe(plan, looks), strict=True)
+        self.observed = [(example.expect or {}, result.actual) for example, result in results]
 
     def outputs(self, name: str, value: Json) -> list[OutputShape]:
-        pairs = [
-            (e.expect[name], seen)
-            for e, seen in zip(self.examples, self.actual, strict=True)
-            if e.expect and name in e.expect
-        ]
+        pairs = [(expect[name], seen) for expect, seen in self.observed if name in expect]
         equal = [t for t in self.values if all(not compare(want, seen.get(t.expression)) for want, seen in pairs)]
         shaped = self._tables(name, value, pairs) if self.columns and not equal else []
         guess = _best(name, self.values, unnamed=False) or self.plan.results[-1:]
@@ -144,12 +134,8 @@ class _ObservedValues:
             equal = [t for t in self.columns if not compare(cells, [row.get(t.expression) for row in actual])]
             by_place = self.columns[place : place + 1] if len(keys) == len(self.columns) and checked else []
             unseen = _by_model(key, cells, self.columns, keys)
-            if (
-                found := _best(key, equal)
-                or unseen
-                or _comparable(_best(key, self.columns, unnamed=False))[:1]
-                or by_place
-            ):
+            by_name = _comparable(_best(key, self.columns, unnamed=False))[:1]
+            if found := _best(key, equal) or unseen or by_name or by_place:
                 options[key] = found
         ending = value[len(value.rstrip("\r\n")) :] if isinstance(value, str) else ""
         shapes = [dict(zip(options, terms, strict=True)) for terms in islice(product(*options.values()), MAX_SHAPES)]
@@ -189,9 +175,7 @@ def _rows(value: Json) -> list[JsonObject]:
     return [row for row in value if isinstance(row, dict)] if isinstance(value, list) else []
 
 
-def _form(
-    value: Json, plan: PartialPlan, columns: list[Term]
-) -> Literal["rows", "csv", "json", "list", "lookup", "row", "cell"]:
+def _form(value: Json, plan: PartialPlan, columns: list[Term]) -> Form:
     if isinstance(value, list):
         return "rows" if _rows(value) else "list"
     if isinstance(value, dict):

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from builder.planner.offline.words import identifier, sentence, singular
 from contract.shape import Json, replace
+from contract.wording import unused_name
 from contract.workflow.data_steps import ComputeStep, TableStep
-from contract.workflow.references import rename
+from contract.workflow.references import reading, rename
 from contract.workflow.steps import ForEachStep, Step, changed_steps, walk
 from contract.workflow.table import TableOperation
 from contract.workflow.templates import FUNCTIONS
@@ -170,9 +171,7 @@ class PartialPlan:
         return [operation for step in self.steps if isinstance(step, TableStep) for operation in step.operations]
 
     def new_id(self, words: str) -> str:
-        taken = {*TAKEN_IDS, *self.taken, *(step.id for step in walk(self.steps))}
-        stem = identifier(words)
-        return next(id for n in range(1, len(taken) + 2) if (id := stem if n == 1 else f"{stem}_{n}") not in taken)
+        return unused_name(identifier(words), {*TAKEN_IDS, *self.taken, *(step.id for step in walk(self.steps))})
 
     def assuming(self, *assumptions: str) -> "PartialPlan":
         return self.but(assumptions=tuple(dict.fromkeys((*self.assumptions, *filter(None, assumptions)))))
@@ -223,12 +222,7 @@ class PartialPlan:
         """Adds a loop over the table. The body's results become new columns."""
         plan = self.opened().but(uses=self.opened().uses | body.uses).assuming(*body.assumptions)
         rows, id = plan.rows, plan.new_id(f"each {body.steps[0].id}")
-        steps = [
-            type(step).model_validate_json(
-                rename(step, "row", ITEM, under="").model_dump_json().replace(ITEM, f"{id}.item")
-            )
-            for step in body.steps
-        ]
+        steps = [reading(rename(step, "row", ITEM, under=""), ITEM, f"{id}.item") for step in body.steps]
         made = {
             term.name: replace(term, expression=member("row", term.name), uses=frozenset()) for term in body.results
         }

@@ -10,6 +10,7 @@ from builder.planner.offline.plan_builder import build
 from builder.planner.offline.words import listed
 from contract.planning import Answer, Brief, Coverage, Plan, Question
 from contract.shape import Json, replace
+from contract.wording import unused_name
 from contract.workflow.apply import apply
 from contract.workflow.control_steps import OutputStep, PlaceholderStep
 from contract.workflow.data_steps import ComputeStep
@@ -113,8 +114,7 @@ def _replaced(
 
 
 def _free(stem: str, *workflows: Workflow) -> str:
-    taken = {step.id for workflow in workflows for step in walk(workflow.steps)}
-    return next(name for n in range(len(taken) + 1) if (name := f"{stem}_{n + 1}" if n else stem) not in taken)
+    return unused_name(stem, {step.id for workflow in workflows for step in walk(workflow.steps)})
 
 
 def _replacement_steps(gone: PlaceholderStep, made: Workflow, base: Workflow) -> list[Step]:

@@ -1,6 +1,7 @@
 """Builds a plan from a brief, or the questions that must be answered first."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from builder.planner.offline import clarification
@@ -35,6 +36,9 @@ class BuildResult:
     guess: Workflow | None = None
     """The best reading so far, for the example form."""
 
+    def asking(self, id: str, text: str, choices: Iterable[str] = ()) -> "BuildResult":
+        return replace(self, questions=[Question(id=id, text=text, choices=list(choices))])
+
 
 @SearchQueue().turn()
 def build(brief: Brief, context: PlanningContext) -> BuildResult:
@@ -45,7 +49,7 @@ def build(brief: Brief, context: PlanningContext) -> BuildResult:
         return _build(brief, context)
     except (SearchLimitExceeded, RecursionError):
         text = "This can be read in too many ways for me to try. Say it as a few short steps, one on each line."
-        return BuildResult(questions=[Question(id="goal", text=text)], trace=["Gave up: there were too many readings."])
+        return BuildResult(trace=["Gave up: there were too many readings."]).asking("goal", text)
 
 
 def _build(brief: Brief, context: PlanningContext) -> BuildResult:
@@ -63,23 +67,14 @@ def _build(brief: Brief, context: PlanningContext) -> BuildResult:
             plan, trace = _plan(partial, brief, left_out), ["The job is a model's, so its words are the prompt."]
             return BuildResult(plan, understood=[partial.clauses[0].text], trace=trace, guess=plan.workflow)
     if found.unread:
-        outcome.questions = [
-            clarification.about(clause, goal, best, empty_plans) for clause in dict.fromkeys(found.unread)
-        ]
-        if context.fetch_error:
-            outcome.questions = [Question(id="reply", text=f"I could not see the reply: {context.fetch_error}")]
-        return outcome
-    whole = [
-        done
-        for partial in readings
-        for done in finished(partial)
-        if done.steps and isinstance(done.steps[-1], OutputStep)
-    ]
+        questions = [clarification.about(clause, goal, best, empty_plans) for clause in dict.fromkeys(found.unread)]
+        if context.fetch_error:  # Trying a rewording for a question may also have fetched.
+            return outcome.asking("reply", f"I could not see the reply: {context.fetch_error}")
+        return replace(outcome, questions=questions)
+    ended = (done for partial in readings for done in finished(partial))
+    whole = [done for done in ended if done.steps and isinstance(done.steps[-1], OutputStep)]
     if not whole:
-        outcome.questions = [
-            Question(id="goal", text="What should it work out?", choices=clarification.offers(goal, best))
-        ]
-        return outcome
+        return outcome.asking("goal", "What should it work out?", clarification.offers(goal, best))
 
     tried = [(partial, _mismatch(partial)) for partial in whole]
     fitting = [partial for partial, mismatch in tried if not mismatch]
@@ -88,23 +83,15 @@ def _build(brief: Brief, context: PlanningContext) -> BuildResult:
         outcome.trace.append(f"Readings tried on the examples: {len(tried)}. Readings that fit: {len(fitting)}.")
     if not fitting and not any(answer.text == clarification.BUILD_ANYWAY for answer in brief.answers):
         text = f"I read this as: {_described(whole[0])}. But {tried[0][1]} What is missing, or is the example wrong?"
-        outcome.questions = [Question(id=clarification.MISMATCH, text=text, choices=[clarification.BUILD_ANYWAY])]
-        return outcome
+        return outcome.asking(clarification.MISMATCH, text, [clarification.BUILD_ANYWAY])
 
-    distinct_readings = _distinct_readings(fitting or whole[:1])
-    chosen = [
-        distinct_readings[a.text]
-        for a in brief.answers
-        if a.question.id.startswith(clarification.READING) and a.text in distinct_readings
-    ]
-    if len(distinct_readings) > 1 and not chosen:
+    distinct = _distinct_readings(fitting or whole[:1])
+    picked = (answer.text for answer in brief.answers if answer.question.id.startswith(clarification.READING))
+    chosen = [distinct[text] for text in picked if text in distinct]
+    if len(distinct) > 1 and not chosen:
         text = "This can be read in more than one way. Which do you mean?"
-        outcome.questions = [
-            Question(id=clarification.READING, text=text, choices=list(distinct_readings)[:MAX_CHOICES])
-        ]
-        return outcome
-    outcome.plan = _plan((chosen or list(distinct_readings.values()))[-1], brief, left_out)
-    return outcome
+        return outcome.asking(clarification.READING, text, list(distinct)[:MAX_CHOICES])
+    return replace(outcome, plan=_plan((chosen or list(distinct.values()))[-1], brief, left_out))
 
 
 def _asks_a_model(partial: PartialPlan) -> bool:

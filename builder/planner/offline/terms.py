@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from builder.planner.offline.grammar import GoalReader, SlotMatch, choices, phrase, scanner
-from builder.planner.offline.partial_plan import TableRef, Term, formula, literal, unquoted
+from builder.planner.offline.partial_plan import TableRef, Term, Type, formula, literal, unquoted
 from builder.planner.offline.words import FILLERS, name_match, number_of, singular, stems
 
 MAX_NAME_WORDS = 4
@@ -206,6 +206,11 @@ def rounded(term: Term, places: int) -> Term | None:
 
 def bracketed(term: Term) -> str:
     return f"({term.expression})" if " " in unquoted(term.expression) else term.expression
+
+
+def piped(term: Term, filters: str, type: Type) -> Term:
+    """Passes a term through template filters, whose result has this type."""
+    return formula(term.name, f"{bracketed(term)} | {filters}", type, term)
 
 
 def arithmetic(shape: str, *terms: Term) -> Term | None:

@@ -13,6 +13,7 @@ from builder.planner.offline.operations.text import TextTransform, join_list
 from builder.planner.offline.partial_plan import PartialPlan, TableRef, Term, column, formula, literal, member
 from builder.planner.offline.terms import bracketed, closest, word_runs
 from builder.planner.offline.words import identifier, listed, name_match, singular
+from contract.wording import unused_name
 from contract.workflow.data_steps import ParseStep
 from contract.workflow.table import Columns, Join
 
@@ -28,12 +29,12 @@ def _with_column(plan: PartialPlan, name: str, term: Term, title: str, drop: Ter
 
 @operation(
     "rows",
-    "(add|append|create) [new] [column|field] [called|named|for] {label} [column|field] [to each {rows}]"
-    " ([,] (=|:|as|equal to|(that|which) is|with) {formula}|LP {formula} RP) [(to|for|on) (each|every) {rows}]",
-    "(for|to) (each|every) {rows} [,] [add|@work_out] {label} (=|:|as) {formula}",
+    "(add|append|create) [new] [column|field] [called|named|for] {label} [column|field] [to each {_rows}]"
+    " ([,] (=|:|as|equal to|(that|which) is|with) {formula}|LP {formula} RP) [(to|for|on) (each|every) {_rows}]",
+    "(for|to) (each|every) {_rows} [,] [add|@work_out] {label} (=|:|as) {formula}",
     offer="Add a column … = …",
 )
-def add_column(plan: PartialPlan, label: str, formula: Term, rows: str = "") -> Readings:
+def add_column(plan: PartialPlan, label: str, formula: Term) -> Readings:
     if formula.in_row or formula.literal:
         yield _with_column(plan, label, formula, f"add {label}")
 
@@ -70,6 +71,7 @@ def drop_columns(plan: PartialPlan, columns: tuple[Term, ...]) -> Readings:
 NOTHING_ELSE = "[only] [in (that|this) order] [[,] [and] nothing else]"
 
 
+@operation("rows", "with (@only|[@only] (columns|fields)) {columns:column+} [column|columns]", attaches=True)
 @operation(
     "rows",
     f"(@keep [@only]|@only|with [@only]|[@keep] [@only] (column|columns|fields) [:]) {{columns:column+}}"
@@ -80,18 +82,9 @@ NOTHING_ELSE = "[only] [in (that|this) order] [[,] [and] nothing else]"
 def pick_columns(plan: PartialPlan, columns: tuple[Term, ...]) -> Readings:
     table = plan.rows
     if not table.shown and not (table.open_owner and table.reader and len(columns) == 1):
-        new = tuple(term for term in columns if term not in table.columns)
-        names = tuple(term.name for term in columns)
-        yield (
-            plan.opened()
-            .using(*columns)
-            .but(table=replace(table, reader=None, columns=(*table.columns, *new), shown=names))
-        )
-
-
-@operation("rows", "with (@only|[@only] (columns|fields)) {columns:column+} [column|columns]", attaches=True)
-def pick_attached(plan: PartialPlan, columns: tuple[Term, ...]) -> Readings:
-    yield from pick_columns(plan, columns)
+        known = (*table.columns, *(term for term in columns if term not in table.columns))
+        picked = replace(table, reader=None, columns=known, shown=tuple(term.name for term in columns))
+        yield plan.opened().using(*columns).but(table=picked)
 
 
 @operation("rows", "[@keep] [@only] {columns:column+} (of|for|from) [each|every] {which}")
@@ -153,12 +146,12 @@ choices(
 
 @operation(
     "rows",
-    "[@convert] [this|@them] [{rows}|{source:form}|list [of {rows}]] (to|into|->|as) {form}",
+    "[@convert] [this|@them] [{_rows}|{source:form}|list [of {_rows}]] (to|into|->|as) {form}",
     "(@give|output is|result is) [@them] [as|in] {form} [again]",
     offer="Give the result as CSV",
     attaches=True,
 )
-def convert(plan: PartialPlan, form: Literal["csv", "json", "xlsx"], rows: str = "", source: str = "") -> Readings:
+def convert(plan: PartialPlan, form: Literal["csv", "json", "xlsx"], source: str = "") -> Readings:
     if source != "json" or not plan.rows.open_owner:
         yield plan.opened().but(written_as=form)
 
@@ -166,11 +159,11 @@ def convert(plan: PartialPlan, form: Literal["csv", "json", "xlsx"], rows: str =
 @operation(
     "rows",
     "[with] one (object|record) (per|for each) (row|line)",
-    "(read|parse|take|from|in|using|go through) [this|these] ({rows:mine} [csv|list|sheet|file|table]|csv [file|text]"
-    "|spreadsheet|workbook|(excel|xlsx) [file|sheet]|table|list [of {rows}]|data)",
-    "given csv [of {rows}]",
+    "(read|parse|take|from|in|using|go through) [this|these] ({_mine} [csv|list|sheet|file|table]|csv [file|text]"
+    "|spreadsheet|workbook|(excel|xlsx) [file|sheet]|table|list [of {_rows}]|data)",
+    "given csv [of {_rows}]",
 )
-def read_rows(plan: PartialPlan, rows: str = "") -> Readings:
+def read_rows(plan: PartialPlan) -> Readings:
     yield plan.opened()
 
 
@@ -201,7 +194,7 @@ def _mine(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
 
 
 ON = (
-    "[[,|.|?] [match|matching|matched] (on|by|using) {key:column}|[,] LP {key:column} [(on|in) {mine}] ="
+    "[[,|.|?] [match|matching|matched] (on|by|using) {key:column}|[,] LP {key:column} [(on|in) {_mine}] ="
     " {other_key:label} [(on|in) {other}] RP]"
 )
 SEVERAL_MATCHES = {
@@ -213,23 +206,18 @@ phrase("absent", "(@isnt|missing) (in|from|on)|(with|have|has) no [matching]")(l
 
 @operation(
     "rows",
-    f"(join|match|merge|combine) [each] {{mine}} (with|to|and|against) {{other}} {ON}",
-    f"for (each|every) {{mine}} [,] (find|look up|get) {{other}} {ON}",
-    f"look up {{other}} (for|of) (each|every) {{mine}} {ON}",
+    f"(join|match|merge|combine) [each] {{_mine}} (with|to|and|against) {{other}} {ON}",
+    f"for (each|every) {{_mine}} [,] (find|look up|get) {{other}} {ON}",
+    f"look up {{other}} (for|of) (each|every) {{_mine}} {ON}",
     offer="Join the … with the … on …",
 )
-def look_up(plan: PartialPlan, mine: str, other: TableRef, key: Term | None = None, other_key: str = "") -> Readings:
+def look_up(plan: PartialPlan, other: TableRef, key: Term | None = None, other_key: str = "") -> Readings:
     noun = identifier(singular(other.name))
     into = _free_column(plan, noun)
     owner = member("row", into)
     found = tuple(
-        Term(
-            f"{noun} {term.name}",
-            f"{term.expression.replace('row', owner, 1)} if {owner} else none",
-            term.type,
-            term.uses,
-        )
-        for term in other.columns
+        formula(f"{noun} {t.name}", f"{t.expression.replace('row', owner, 1)} if {owner} else none", t.type, t)
+        for t in other.columns
     )
     title = f"look up {other.name}"
     for joined in _joined(plan, other, key, other_key, title, into=into):
@@ -239,11 +227,11 @@ def look_up(plan: PartialPlan, mine: str, other: TableRef, key: Term | None = No
 
 @operation(
     "rows",
-    f"[@keep|which|who] {{mine}} [that|who|which|but] ({{absent}}|@is [also] in) {{other}} {ON}",
-    f"@drop {{mine}} [that|who|which] [@is] [already] {{absent:present}} {{other}} {ON}",
+    f"[@keep|which|who] {{_mine}} [that|who|which|but] ({{absent}}|@is [also] in) {{other}} {ON}",
+    f"@drop {{_mine}} [that|who|which] [@is] [already] {{absent:present}} {{other}} {ON}",
 )
 def compare_tables(
-    plan: PartialPlan, mine: str, other: TableRef, absent: bool = False, key: Term | None = None, other_key: str = ""
+    plan: PartialPlan, other: TableRef, absent: bool = False, key: Term | None = None, other_key: str = ""
 ) -> Readings:
     title = f"keep rows {'not ' * absent}in {other.name}"
     present = {"keep": "matched", "matches": "first", "into": _free_column(plan, "match")}
@@ -256,7 +244,7 @@ phrase("present", "in|on")(lambda: True)
 def _free_column(plan: PartialPlan, stem: str) -> str:
     """Picks an unused column name for a join's match."""
     taken = {term.name for term in plan.rows.columns} | {o.into for o in plan.table_operations if o.op == "join"}
-    return next(name for n in range(1, len(taken) + 2) if (name := stem if n == 1 else f"{stem}_{n}") not in taken)
+    return unused_name(stem, taken)
 
 
 def _joined(
@@ -278,12 +266,10 @@ def _joined(
 
 @operation(
     "rows",
-    "(if|when) [theres|there is] no (match|such {other}) [,] [keep ({mine}|row|it) and] (put|use|show|write)"
+    "(if|when) [theres|there is] no (match|such {_other}) [,] [keep ({_mine}|row|it) and] (put|use|show|write)"
     " {text} [(as|for) {label}]",
 )
-def default_when_missing(
-    plan: PartialPlan, text: str, label: str = "", mine: str = "", other: TableRef | None = None
-) -> Readings:
+def default_when_missing(plan: PartialPlan, text: str, label: str = "") -> Readings:
     found = [term for term in plan.rows.columns if term.expression.endswith(" else none")]
     meant = closest(label, tuple(found)) if label else [term for term in found if term.name in plan.rows.shown]
     if len(meant) == 1:

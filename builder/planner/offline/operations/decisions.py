@@ -108,15 +108,15 @@ def case(plan: PartialPlan, cond: Cond, outcome: DecisionRule) -> Readings:
             yield start.but(rules=(*start.rules, replace(outcome, when=bound)))
 
 
-EACH = "(for (each|every) {rows} [,])"
+EACH = "(for (each|every) {_rows} [,])"
 
 
 @operation(
     "rules",
     f"[{EACH}] add [new] (column|field) [called|named] {{name:label}} [:|,|=|that (is|says)] {{rule}}",
-    f"({EACH}|(label|mark|tag|grade) (each|every) {{rows}} [as|:|,]) {{rule}}",
+    f"({EACH}|(label|mark|tag|grade) (each|every) {{_rows}} [as|:|,]) {{rule}}",
 )
-def row_case(plan: PartialPlan, rule: DecisionRule, name: str = "", rows: str = "") -> Readings:
+def row_case(plan: PartialPlan, rule: DecisionRule, name: str = "") -> Readings:
     for bound in settled(rule.when, plan.table.columns) if rule.when and plan.table and not plan.rules else ():
         if any(term.in_row for term in terms_of(bound)):
             yield from case(plan, bound, replace(rule, name=name or rule.name))
@@ -148,12 +148,12 @@ def case_unless(plan: PartialPlan, cond: Cond, outcome: DecisionRule) -> Reading
 
 @operation(
     "rules",
-    "(@otherwise|(any|every) other [{known}]) [,|@becomes] {outcome}",
+    "(@otherwise|(any|every) other [{_known}]) [,|@becomes] {outcome}",
     "{outcome} (otherwise|if not|for @otherwise|(above|below|beyond) that)",
     attaches=True,
     offer='Otherwise "…"',
 )
-def otherwise(plan: PartialPlan, outcome: DecisionRule, known: Term | None = None) -> Readings:
+def otherwise(plan: PartialPlan, outcome: DecisionRule) -> Readings:
     if plan.rules and len({rule.name for rule in (*plan.rules, outcome) if rule.name}) < 2:
         yield from build_branch(plan.but(rules=(*plan.rules, outcome)))
 
@@ -184,11 +184,8 @@ def first_match_wins(plan: PartialPlan) -> Readings:
 
 def _narrowest_first(rules: list[DecisionRule]) -> list[DecisionRule]:
     """Orders the cases so that in "over 100 is silver, over 500 is gold" the first does not hide the second."""
-    bounds = [
-        rule.when
-        for rule in rules
-        if isinstance(rule.when, ConditionTest) and rule.when.right and rule.when.right.literal
-    ]
+    single = (rule.when for rule in rules if isinstance(rule.when, ConditionTest))
+    bounds = [test for test in single if test.right and test.right.literal]
     if len(bounds) == len(rules) and len({bound.left for bound in bounds}) == 1:
         for ops, down in (((">", ">="), True), (("<", "<="), False)):
             if all(bound.op in ops for bound in bounds):

@@ -74,11 +74,11 @@ def _searched(plan: PartialPlan, library: str, question: Term) -> tuple[PartialP
 
 @operation(
     "values",
-    f"answer {{asked}} ({FROM}) {{library}} [{CITED}]",
-    f"(use|search) {{library}} to answer {{asked}} [{CITED}]",
+    f"answer {{_asked}} ({FROM}) {{library}} [{CITED}]",
+    f"(use|search) {{library}} to answer {{_asked}} [{CITED}]",
     offer="answer questions from my handbook",
 )
-def answer_from(plan: PartialPlan, library: str, asked: bool) -> Readings:
+def answer_from(plan: PartialPlan, library: str) -> Readings:
     for question in _questions(plan):
         found, passages, sources = _searched(plan, library, question)
         text, write, reply = f"{found.tail[0]}.text", found.new_id("write answer"), found.new_id("reply")

@@ -67,7 +67,7 @@ def _sources(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
         for end, term in known:
             yield from (
                 (stop, TextSource((term,)))
-                for stop, _ in reader.match("[column|field|text] [(of|for|in) (each|every) {rows}]", end)
+                for stop, _ in reader.match("[column|field|text] [(of|for|in) (each|every) {_rows}]", end)
             )
         for end, word in list(word_runs(reader, start))[:1] if start < len(reader.tokens) and not known else ():
             word, each = word.lower(), any(token.key in ("each", "every") for token in reader.tokens[at:start])

@@ -82,15 +82,15 @@ def _sorted(plan: PartialPlan, keys: list[tuple[Term, bool]]) -> PartialPlan:
 
 @operation(
     "rows",
-    "@sort [@them|{rows}|{which}|list|table|csv] (by|on) {keys}",
-    "@sort [@them|{rows}] [with] {ranking}",
+    "@sort [@them|{_rows}|{which}|list|table|csv] (by|on) {keys}",
+    "@sort [@them|{_rows}] [with] {ranking}",
     "in order of {keys}",
     offer="Sort by …, highest first",
     attaches=True,
 )
 @operation("rows", "[with] {ranking}", attaches=True)
 def sort(
-    plan: PartialPlan, keys: tuple[Key, ...] = (), ranking: Key | None = None, rows: str = "", which: Cond | None = None
+    plan: PartialPlan, keys: tuple[Key, ...] = (), ranking: Key | None = None, which: Cond | None = None
 ) -> Readings:
     if ranking and plan.steps and _last_sort(plan):
         return  # Right after a sort, this is that sort's direction or tie-break.
@@ -123,9 +123,9 @@ def limited(plan: PartialPlan, count: int) -> PartialPlan:
 
 @operation(
     "rows",
-    "[@keep] [@only] ({extreme} {count}|{count} {extreme}) [{rows}|{which}] [(by|on|based on) {column}] [[,]"
+    "[@keep] [@only] ({extreme} {count}|{count} {extreme}) [{_rows}|{which}] [(by|on|based on) {column}] [[,]"
     " {again:direction}]",
-    "[@keep] [@only] {count} {rows} with {extreme} {column} [[,] {again:direction}]",
+    "[@keep] [@only] {count} {_rows} with {extreme} {column} [[,] {again:direction}]",
     "[@keep] {count} {extreme} {column}",
     offer="Keep the top … by …",
 )
@@ -134,7 +134,6 @@ def top(
     extreme: Direction,
     count: int,
     column: Term | None = None,
-    rows: str = "",
     which: Cond | None = None,
     again: Direction | None = None,
 ) -> Readings:
@@ -150,18 +149,16 @@ def top(
 
 @operation(
     "rows",
-    "(which|what|@keep) ({rows}|{shown:column}) (has|had|have|with|@is) {extreme} [{column}]",
+    "(which|what|@keep) ({_rows}|{shown:column}) (has|had|have|with|@is) {extreme} [{column}]",
     "who (has|had|@is) {extreme} [{column}]",
-    "(which is|@work_out) {extreme} {rows} by {column}",
+    "(which is|@work_out) {extreme} {_rows} by {column}",
 )
-def best(
-    plan: PartialPlan, extreme: Direction, column: Term | None = None, shown: Term | None = None, rows: str = ""
-) -> Readings:
+def best(plan: PartialPlan, extreme: Direction, column: Term | None = None, shown: Term | None = None) -> Readings:
     repeats = shown and len({*map(str, shown.samples)}) < len(shown.samples)
     if not repeats:  # "Which region has the highest sales" may mean its total.
         yield from (found.assuming("Of rows that tie, the first is taken.") for found in top(plan, extreme, 1, column))
 
 
-@operation("rows", "[@keep] [@only] first {count} [{rows}] [only]", "limit [@them] to {count} [{rows}]")
-def first_rows(plan: PartialPlan, count: int, rows: str = "") -> Readings:
+@operation("rows", "[@keep] [@only] first {count} [{_rows}] [only]", "limit [@them] to {count} [{_rows}]")
+def first_rows(plan: PartialPlan, count: int) -> Readings:
     yield limited(plan, count)

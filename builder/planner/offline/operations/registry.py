@@ -4,9 +4,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, TypeVar
 
-from builder.planner.offline import (
-    terms,  # noqa: F401 (they fill the slots)
-)
 from builder.planner.offline.grammar import WORDINGS
 from builder.planner.offline.partial_plan import PartialPlan
 

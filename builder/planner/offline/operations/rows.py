@@ -21,15 +21,13 @@ from builder.planner.offline.words import listed
 from contract.workflow.data_steps import TableStep
 from contract.workflow.table import Dedupe, Filter, Limit, OnlyNew, Sort
 
-phrase("which", "{rows} [@where] {cond}", "(those|these|everything) [@where] {cond}")(lambda cond, rows="": cond)
-phrase("which", "{states} [{rows}]")(lambda states, rows="": states)
-phrase("which", "{states} {rows} [@where] {cond}")(lambda states, rows, cond: ConditionGroup(True, (states, cond)))
-phrase("which", "{rows} (with|that have|having) {column}")(
-    lambda rows, column: ConditionTest(column, "not empty") if column.type in ("text", "any") else None
+phrase("which", "{_rows} [@where] {cond}", "(those|these|everything) [@where] {cond}")(lambda cond: cond)
+phrase("which", "{states} [{_rows}]")(lambda states: states)
+phrase("which", "{states} {_rows} [@where] {cond}")(lambda states, cond: ConditionGroup(True, (states, cond)))
+phrase("which", "{_rows} (with|that have|having) {column}")(
+    lambda column: ConditionTest(column, "not empty") if column.type in ("text", "any") else None
 )
-phrase("which", "{rows} (that|which|who) (dont|do not) have {column}")(
-    lambda rows, column: ConditionTest(column, "empty")
-)
+phrase("which", "{_rows} (that|which|who) (dont|do not) have {column}")(lambda column: ConditionTest(column, "empty"))
 
 
 @dataclass(frozen=True)
@@ -41,19 +39,17 @@ class RowFilter:
 
 
 KEEPS = ("@keep [@only] [any|every] {cond:which} [only]", "[@only] {cond:which} [only]", "@only @if {cond}")
-phrase("sieve", *KEEPS, "filter [on|by|where] {cond}", "@keep [@only] where {cond}")(lambda cond: RowFilter(cond))
+phrase("sieve", *KEEPS, "filter [on|by|where] {cond}", "@keep [@only] where {cond}")(RowFilter)
 phrase("sieve", "@keep [@only] {cond}")(
     lambda cond: RowFilter(cond) if all(t.samples for t in terms_of(cond)) else None
 )
-phrase("sieve", "which {cond:which}")(lambda cond: RowFilter(cond))
-phrase("sieve", "@drop [any|every] {cond:which}", "unless {cond}")(lambda cond: RowFilter(cond, keep=False))
-phrase("sieve", "{cond:which} (@is (left out|dropped|ignored|excluded|skipped)|(dont|do not) count)")(
-    lambda cond: RowFilter(cond, keep=False)
-)
+phrase("sieve", "which {cond:which}")(RowFilter)
+LEFT_OUT = "{cond:which} (@is (left out|dropped|ignored|excluded|skipped)|(dont|do not) count)"
+phrase("sieve", "@drop [any|every] {cond:which}", "unless {cond}", LEFT_OUT)(lambda cond: RowFilter(cond, keep=False))
 phrase("sieve", "@without [any] {cond:which}")(lambda cond: RowFilter(cond, keep=False, early=True))
 phrase("sieve", "(counting|using|for|from|among) [@only] {cond:which} [only]")(lambda cond: RowFilter(cond, early=True))
-phrase("first", "(first|beforehand|before (adding [@them] up|summing|totalling|totaling|counting|grouping|that))")(
-    lambda: True
+choices(
+    "first", {"first|beforehand|before (adding [@them] up|summing|totalling|totaling|counting|grouping|that)": True}
 )
 
 
@@ -103,18 +99,18 @@ def filter_earlier_attached(plan: PartialPlan, which: Cond | None = None, kept: 
         yield from filter_earlier_rows(plan, RowFilter(cond, keep=which is None, early=True))
 
 
-DUPLICATES = "(duplicates|dupes|repeats|(duplicate|duplicated|repeated) {rows})"
+DUPLICATES = "(duplicates|dupes|repeats|(duplicate|duplicated|repeated) {_rows})"
 
 
 @operation(
     "rows",
-    f"((@drop|no) {DUPLICATES}|(dedupe|deduplicate|de-duplicate|dedup) [@them|list|{{rows}}])"
+    f"((@drop|no) {DUPLICATES}|(dedupe|deduplicate|de-duplicate|dedup) [@them|list|{{_rows}}])"
     " [(by|on|based on|using|with same) {by:column+}]",
     "@drop (duplicate|repeated) {by:column+}",
-    "[@keep] [@only] (one|first) (row|entry|record|{rows}) (per|for each) {by:column+}",
+    "[@keep] [@only] (one|first) (row|entry|record|{_rows}) (per|for each) {by:column+}",
     offer="Remove duplicates by …",
 )
-def dedupe(plan: PartialPlan, by: tuple[Term, ...] = (), rows: str = "") -> Readings:
+def dedupe(plan: PartialPlan, by: tuple[Term, ...] = ()) -> Readings:
     by = by or tuple(term for term in plan.rows.columns if term.name in plan.rows.shown)
     names = listed([term.name for term in by])
     title = f"Remove duplicates by {names}" if by else "Remove duplicate rows"
@@ -123,11 +119,11 @@ def dedupe(plan: PartialPlan, by: tuple[Term, ...] = (), rows: str = "") -> Read
 
 @operation(
     "rows",
-    "[@keep] [@only] (unseen|new) (items|entries|{rows}) since [the] (last|previous) (run|time) [by {by:column+}]",
+    "[@keep] [@only] (unseen|new) (items|entries|{_rows}) since [the] (last|previous) (run|time) [by {by:column+}]",
     "[@keep] @only (unseen|new) (items|entries) [by {by:column+}]",
-    "@drop (items|entries|{rows}) (already seen|seen before|seen in earlier runs) [by {by:column+}]",
+    "@drop (items|entries|{_rows}) (already seen|seen before|seen in earlier runs) [by {by:column+}]",
 )
-def only_new(plan: PartialPlan, by: tuple[Term, ...] = (), rows: str = "") -> Readings:
+def only_new(plan: PartialPlan, by: tuple[Term, ...] = ()) -> Readings:
     named = [term for term in plan.rows.columns if term.name.lower() in ("id", "guid", "link", "url")]
     by = by or tuple(named[:1])
     title = "Keep what no earlier run saw" + (f", by {listed([term.name for term in by])}" if by else "")
@@ -174,12 +170,12 @@ def _amend(plan: PartialPlan, kinds: tuple[str, ...], **fields: object) -> Parti
 
 @operation(
     "values",
-    "[{rows}] [stay|keep @them] in (same|original|file|list|{rows}|{label}) order",
-    "[{rows}] [stay|keep @them] in order [(they|that they) (appear|came [in]|come [in])|received|mentioned|given]",
+    "[{_rows}] [stay|keep @them] in (same|original|file|list|{_rows}|{label}) order",
+    "[{_rows}] [stay|keep @them] in order [(they|that they) (appear|came [in]|come [in])|received|mentioned|given]",
     "(keep|preserve|keeping) [original|same] order|(dont|do not) (reorder|sort) [anything|@them]|same order [as list]",
     attaches=True,
 )
-def keep_order(plan: PartialPlan, rows: str = "", label: str = "") -> Readings:
+def keep_order(plan: PartialPlan, label: str = "") -> Readings:
     """Accepts a request to keep the order, which every operation but a sort already does."""
     is_key = any(label.lower() == term.name.lower() for term in (plan.table.columns if plan.table else ()))
     is_direction = label.lower().startswith(("rev", "alpha", "random", "chrono", "numer", "incr", "decr", "opp"))

@@ -1,6 +1,7 @@
 """Defines operations that aggregate rows, for each group or for the whole table."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from builder.planner.offline.conditions import Cond, opposite
@@ -49,23 +50,20 @@ choices(
 COUNT = "(count [of|up]|[total|overall] number of|how many|count how many|count number of)"
 
 
-@phrase("measure", "{fn} [of] {of:product} [(of|for|across|from) ({rows}|{among:which})] [{rounding}]")
-def _measure(
-    fn: str, of: Term, rows: str = "", among: Cond | None = None, rounding: int | None = None
-) -> Measure | None:
+@phrase("measure", "{fn} [of] {of:product} [(of|for|across|from) ({_rows}|{among:which})] [{rounding}]")
+def _measure(fn: str, of: Term, among: Cond | None = None, rounding: int | None = None) -> Measure | None:
     number = of.typed("number")
     return Measure(fn, number, among, rounding) if number and number.in_row else None
 
 
-phrase("measure", "{fn} [of] ({rows}|{among:which})", "{fn}")(
-    lambda fn, rows="", among=None: Measure(fn, among=among, noun=rows)
-)
+phrase("measure", "{fn} [of] ({noun:rows}|{among:which})", "{fn}")(Measure)
 phrase(
-    "measure", f"{COUNT} [@them|{{rows}}|{{among:which}}] [there (are|is)|are there|[do] (we|i) have|@is left|left]"
-)(lambda rows="", among=None: Measure("count", among=among, noun=rows))
-phrase("measure", f"{COUNT} @is {{among:states}}", "{rows} count", "headcount")(
-    lambda among=None, rows="": Measure("count", among=among)
-)
+    "measure",
+    f"{COUNT} [@them|{{noun:rows}}|{{among:which}}] [there (are|is)|are there|[do] (we|i) have|@is left|left]",
+    f"{COUNT} @is {{among:states}}",
+    "{_rows} count",
+    "headcount",
+)(partial(Measure, "count"))
 phrase("measure", f"{COUNT} @isnt {{states}}")(
     lambda states: (among := opposite(states)) and Measure("count", among=among)
 )
@@ -77,13 +75,11 @@ phrase("measure", f"{COUNT} (different|distinct|unique) {{column}} [there are|ar
 
 def _settled(plan: PartialPlan, measure: Measure) -> list[Measure]:
     """Returns the measure once for each column that it could apply to, if it names none."""
-    table = plan.rows
+    numbers = [term for term in plan.rows.columns if term.type == "number"]
     if measure.of or measure.fn == "count":
-        counts_a_number = any(
-            term.type == "number" and name_match(measure.noun, term.name) == 2 for term in table.columns
-        )
+        counts_a_number = any(name_match(measure.noun, term.name) == 2 for term in numbers)
         return [] if counts_a_number and not measure.of else [measure]
-    numbers = [table.ranked_by] if table.ranked_by else [term for term in table.columns if term.type == "number"]
+    numbers = [plan.rows.ranked_by] if plan.rows.ranked_by else numbers
     named = any(term.name.lower() in measure.noun.lower() for term in numbers)
     return [] if named else [replace(measure, of=term) for term in numbers if not term.name.lower().endswith("id")]
 
@@ -118,18 +114,14 @@ def round_column(plan: PartialPlan, term: Term, places: int) -> PartialPlan:
     "rows",
     "[@work_out] {measures:measure+} [@is] @per {by:column+} [(and|, and|, plus|plus|, with|with) {more:measure+}]",
     "(per|for each|for every) {by:column+} [,|:] [@work_out] {measures:measure+}",
-    "group [@them|{rows}] by {by:column+} [,|;|.] [NL] [and|then|with] [@work_out] {measures:measure+}"
+    "group [@them|{_rows}] by {by:column+} [,|;|.] [NL] [and|then|with] [@work_out] {measures:measure+}"
     " [(in|for) each [group]]",
     "[@work_out] {measures:measure+} [does] each {by:column+} (has|have|had)",
     "[@give] one row per {by:column+} with {measures:measure+}",
     offer="Total the … per …",
 )
 def group(
-    plan: PartialPlan,
-    measures: tuple[Measure, ...],
-    by: tuple[Term, ...],
-    more: tuple[Measure, ...] = (),
-    rows: str = "",
+    plan: PartialPlan, measures: tuple[Measure, ...], by: tuple[Term, ...], more: tuple[Measure, ...] = ()
 ) -> Readings:
     first, *rest = (*measures, *more)
     if rest and any(measure.among for measure in (first, *rest)):
@@ -142,7 +134,7 @@ def group(
 
 
 phrase("ranked", "{measure}")(lambda measure: measure)
-phrase("ranked", "{rows}")(lambda rows: Measure("count", noun=rows))
+phrase("ranked", "{noun:rows}")(partial(Measure, "count"))
 
 
 @operation(
@@ -169,22 +161,19 @@ def any_groups(plan: PartialPlan, column: Term) -> Readings:
 )
 def summarise(plan: PartialPlan, measure: Measure, label: str = "") -> Readings:
     for kept in filtered(plan.opened(), measure.among):
-        table = kept.rows
         for one in _settled(kept, measure):
-            summed = kept.on_rows(
-                one.title, one.title, Group(aggregates={one.name: one.aggregate()}), *filter(None, [one.of])
-            )
+            whole = Group(aggregates={one.name: one.aggregate()})
+            summed = kept.on_rows(one.title, one.title, whole, *filter(None, [one.of])).but(table=kept.table)
             aliases = (one.name, f"{one.noun} count", f"grand {one.name}")
             result = Term(label or one.title, member(f"{summed.tail[0]}.rows[0]", one.name), "number", aliases=aliases)
-            summed = summed.but(table=table)
             if one.places is None:
                 yield summed.giving(result)
             else:
                 yield summed.computing(result.name, rounded(result, one.places) or result, f"Round the {one.name}")
 
 
-@operation("rows", "[what|@work_out] (percentage|percent|%) of {rows} [@where] {cond}")
-def percentage(plan: PartialPlan, rows: str, cond: Cond) -> Readings:
+@operation("rows", "[what|@work_out] (percentage|percent|%) of {_rows} [@where] {cond}")
+def percentage(plan: PartialPlan, cond: Cond) -> Readings:
     table = plan.opened().rows
     for kept in filtered(plan, cond):
         whole = f"{table.expression} | length"
@@ -192,8 +181,8 @@ def percentage(plan: PartialPlan, rows: str, cond: Cond) -> Readings:
         yield kept.but(table=table).computing("percentage", share)
 
 
-@operation("rows", "[@give|say|count] how many [{rows}] [@is] (removed|dropped|skipped|left out)")
-def count_removed(plan: PartialPlan, rows: str = "") -> Readings:
+@operation("rows", "[@give|say|count] how many [{_rows}] [@is] (removed|dropped|skipped|left out)")
+def count_removed(plan: PartialPlan) -> Readings:
     for step in reversed(plan.steps):
         if isinstance(step, TableStep) and step.operations[0].op in ("filter", "dedupe"):
             removed = Term("removed", f"({str(step.rows).strip('{ }')} | length) - {step.id}.count", "number")

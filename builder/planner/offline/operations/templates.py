@@ -2,17 +2,26 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from builder.planner.offline.grammar import GoalReader, SlotMatch, scanner
 from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.partial_plan import INPUTS, PartialPlan, Term
 from builder.planner.offline.terms import closest
+from contract.shape import Json
 from contract.workflow.data_steps import TemplateStep
 
 BLANK = re.compile(r"<([^<>]+)>|\{\{?([^{}]+)\}\}?")
 
 
-def filled(text: str, reader: GoalReader, fallback: Term | None = None) -> tuple[str, tuple[Term, ...]] | None:
+class FilledTemplate(NamedTuple):
+    """A text, an address or a body, with the terms in it."""
+
+    value: Json
+    terms: tuple[Term, ...] = ()
+
+
+def filled(text: str, reader: GoalReader, fallback: Term | None = None) -> FilledTemplate | None:
     """Converts a text with `<name>` blanks to a template and its terms. Returns None if a blank names nothing."""
     blanks = {found[0]: re.sub(r"^(its|the) ", "", (found[1] or found[2]).strip()) for found in BLANK.finditer(text)}
     terms = {}
@@ -24,13 +33,13 @@ def filled(text: str, reader: GoalReader, fallback: Term | None = None) -> tuple
         terms[blank] = found[0].typed("text") or found[0]
     if re.search(r"\{[{%#]", BLANK.sub("", text)):
         return None
-    return BLANK.sub(lambda found: str(terms[found[0]].value), text), tuple(terms.values())
+    return FilledTemplate(BLANK.sub(lambda found: str(terms[found[0]].value), text), tuple(terms.values()))
 
 
 @scanner("template")
 def _template(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     token = reader.tokens[at]
-    if token.kind == "quoted" and (found := filled(token.text[1:-1], reader)) and found[1]:
+    if token.kind == "quoted" and (found := filled(token.text[1:-1], reader)) and found.terms:
         yield at + 1, found
 
 
@@ -38,10 +47,10 @@ WRITE = "(write|say|make|build|create|compose|generate|fill in|fill out|reply|gr
 
 
 @operation("values", f"{WRITE} [{{label}}] [with|saying|that says|like|as] [:] {{template}}", offer='Write "…"')
-def write(plan: PartialPlan, template: tuple[str, tuple[Term, ...]], label: str = "text") -> Readings:
+def write(plan: PartialPlan, template: FilledTemplate, label: str = "text") -> Readings:
     id = plan.new_id(f"write {label}")
-    step = TemplateStep(id=id, title=f"Write the {label}", text=template[0])
-    yield plan.then(step, *template[1]).giving(Term(label, f"{id}.text", "text"))
+    step = TemplateStep(id=id, title=f"Write the {label}", text=str(template.value))
+    yield plan.then(step, *template.terms).giving(Term(label, f"{id}.text", "text"))
 
 
 @operation(
@@ -72,7 +81,7 @@ def write_as_shown(plan: PartialPlan, label: str = "text") -> Readings:
     unused = [term for term in plain if term not in used and term.expression.startswith(INPUTS) and not plan.steps]
     if found and len(used) == len(set(found)) and not unused:  # Otherwise the example is ambiguous.
         template = pattern.sub(lambda value: blanks[value[0]][0][1], texts[0])
-        yield from write(plan.assuming("The wording is the example's."), (template, tuple(used)), label)
+        yield from write(plan.assuming("The wording is the example's."), FilledTemplate(template, tuple(used)), label)
 
 
 @operation("values", "{known} [always] (has|shows|with|is shown with|gets) {places}")

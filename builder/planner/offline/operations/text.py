@@ -9,7 +9,7 @@ from builder.planner.offline.operations.order import Direction
 from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.operations.values import current_values, in_place, of_type
 from builder.planner.offline.partial_plan import PartialPlan, Term, Type, formula, literal
-from builder.planner.offline.terms import bracketed
+from builder.planner.offline.terms import bracketed, piped
 from builder.planner.offline.words import listed
 from contract.workflow.data_steps import ExtractPatternStep
 
@@ -67,12 +67,11 @@ def _subjects(plan: PartialPlan, subject: Term | None, *types: Type) -> list[Ter
 def treat(plan: PartialPlan, treatments: tuple[TextTransform, ...], subject: Term | None = None) -> Readings:
     for term in _subjects(plan, subject, "text", "list"):
         filters = [f"map('{t.filter}') | list" if term.type == "list" else t.filter for t in treatments]
-        treated = formula(term.name, " | ".join([bracketed(term), *filters]), term.type, term)
-        yield in_place(
-            plan, term, replace(treated, aliases=(treatments[-1].name,)), listed([t.name for t in treatments])
-        )
+        treated = replace(piped(term, " | ".join(filters), term.type), aliases=(treatments[-1].name,))
+        yield in_place(plan, term, treated, listed([t.name for t in treatments]))
 
 
+choices("unique", {"unique|distinct|different": True})
 EMAIL = r"[\w.%+'-]*\w@[\w-]+(?:\.[\w-]+)+"
 choices(
     "findable",
@@ -107,9 +106,6 @@ def extract(
         yield from distinct(found) if once else [found]
 
 
-choices("unique", {"unique|distinct|different": True})
-
-
 @operation(
     "values",
     "(@drop|no|without|with no) (duplicates|repeats|dupes) [(from|in) {subject}]",
@@ -118,7 +114,7 @@ choices("unique", {"unique|distinct|different": True})
 )
 def distinct(plan: PartialPlan, subject: Term | None = None) -> Readings:
     for term in _plain_lists(plan, subject):
-        yield in_place(plan, term, formula("", f"{bracketed(term)} | unique | list", "list", term), "Remove repeats")
+        yield in_place(plan, term, piped(term, "unique | list", "list"), "Remove repeats")
 
 
 def _plain_lists(plan: PartialPlan, subject: Term | None) -> list[Term]:
@@ -131,13 +127,13 @@ def _plain_lists(plan: PartialPlan, subject: Term | None) -> list[Term]:
 def sort_list(plan: PartialPlan, subject: Term | None = None, direction: Direction | None = None) -> Readings:
     order = "sort(reverse=true)" if direction and direction.descending else "sort"
     for term in _plain_lists(plan, subject) if not direction or direction.of != "date" else ():
-        yield in_place(plan, term, formula("", f"{bracketed(term)} | {order}", "list", term), "Sort")
+        yield in_place(plan, term, piped(term, order, "list"), "Sort")
 
 
 @operation("values", "@keep [@only] {subject} [that are] {op:ordering} {number}")
 def filter_list(plan: PartialPlan, subject: Term, op: str, number: Term) -> Readings:
     for term in _plain_lists(plan, subject):
-        kept = formula("", f"{bracketed(term)} | select('{op}', {number.expression}) | list", "list", term)
+        kept = piped(term, f"select('{op}', {number.expression}) | list", "list")
         yield in_place(plan, term, kept, f"Keep the {term.name} {op} {number.name}")
 
 
@@ -151,15 +147,13 @@ def join_texts(plan: PartialPlan, parts: tuple[Term, ...], character: str) -> Re
 @operation("values", "[@work_out] {fn} ([of] {subject}|one|value)", "add {subject} up")
 def sum_list(plan: PartialPlan, subject: Term | None = None, fn: str = "sum") -> Readings:
     for term in _plain_lists(plan, subject):
-        yield plan.computing(fn, formula(fn, f"{bracketed(term)} | {fn}", "number", term))
+        yield plan.computing(fn, piped(term, fn, "number"))
 
 
 @operation("values", "[@give] (count|how many|number of) [{subject}] [there (are|were)|@is found]")
 def count_list(plan: PartialPlan, subject: Term | None = None) -> Readings:
     for term in _plain_lists(plan, subject):
-        yield plan.computing(
-            "count", formula("", f"{bracketed(term)} | length", "number", term), f"Count the {term.name}"
-        )
+        yield plan.computing("count", piped(term, "length", "number"), f"Count the {term.name}")
 
 
 choices(
@@ -181,9 +175,9 @@ choices(
 def count_text(plan: PartialPlan, pieces: tuple[str, str], subject: Term | None = None) -> Readings:
     latest = [term for term in plan.values if term.type == "text"][-1:]
     for term in latest if plan.results and not subject else _subjects(plan, subject, "text"):
-        counted = formula("", f"{bracketed(term)} | {pieces[1]}", "number", term)
+        counted = replace(piped(term, pieces[1], "number"), aliases=(f"{pieces[0]} count",))
         plan = plan.assuming("A word is anything between spaces." * (pieces[0] == "words"))
-        yield plan.computing(pieces[0], replace(counted, aliases=(f"{pieces[0]} count",)), f"Count the {pieces[0]}")
+        yield plan.computing(pieces[0], counted, f"Count the {pieces[0]}")
 
 
 @operation("values", "[word (=|is|means) anything|words are] (between|separated by|split on) (whitespace|spaces)")
@@ -203,8 +197,6 @@ phrase("character", "{quoted}")(lambda quoted: quoted)
 
 
 choices("end_part", {"first": "[:{}]", "last": "[-{}:]"})
-
-
 choices("cuttable", {"characters|letters": "text", "items|values|ones": "list"})
 
 
@@ -219,7 +211,7 @@ def cut(plan: PartialPlan, end_part: str, count: int, type: Type = "list", subje
 @operation("values", "split [{subject}] (on|by|at) [each|every] {character}")
 def split_text(plan: PartialPlan, character: str, subject: Term | None = None) -> Readings:
     for term in _subjects(plan, subject, "text") if character else ():
-        pieces = formula("", f"{bracketed(term)} | split({literal(character).expression})", "list", term)
+        pieces = piped(term, f"split({literal(character).expression})", "list")
         yield in_place(plan, term, pieces, f"Split the {term.name}")
 
 
@@ -227,7 +219,7 @@ def split_text(plan: PartialPlan, character: str, subject: Term | None = None) -
 def join_list(plan: PartialPlan, character: str, subject: Term) -> Readings:
     spaced = character in ",;" and any(f"{character} " in str(value) for value in plan.context.expected.values())
     for term in _plain_lists(plan, subject):
-        joined = formula("", f"{bracketed(term)} | join({literal(character + ' ' * spaced).expression})", "text", term)
+        joined = piped(term, f"join({literal(character + ' ' * spaced).expression})", "text")
         yield in_place(plan, term, joined, f"Join the {term.name}")
 
 
@@ -238,5 +230,5 @@ def join_list(plan: PartialPlan, character: str, subject: Term) -> Readings:
 )
 def replace_text(plan: PartialPlan, old: str, new: str, subject: Term | None = None) -> Readings:
     for term in _subjects(plan, subject, "text"):
-        expression = f"{bracketed(term)} | replace({literal(old).expression}, {literal(new).expression})"
-        yield in_place(plan, term, formula("", expression, "text", term), f"Replace {old}")
+        replaced = piped(term, f"replace({literal(old).expression}, {literal(new).expression})", "text")
+        yield in_place(plan, term, replaced, f"Replace {old}")

@@ -38,6 +38,7 @@ def give_text(plan: PartialPlan, document: Term) -> Readings:
         yield plan.computing("text", document)
 
 
+@operation("values", "{formula:worked} [to get {label}]")
 @operation(
     "values",
     "[@work_out] {label} (=|:|is|equals|as) {formula}",
@@ -79,11 +80,6 @@ def _result_so_far(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
 
 for _wording, _shape in VERBS.items():
     phrase("worked", _wording)(lambda a, b, shape=_shape: arithmetic(shape, a, b))
-
-
-@operation("values", "{worked} [to get {label}]")
-def work_in_words(plan: PartialPlan, worked: Term, label: str = "result") -> Readings:
-    yield from work_out(plan, worked, label)
 
 
 def of_type(terms: Iterable[Term], *types: Type) -> list[Term]:

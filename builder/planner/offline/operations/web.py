@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from builder.planner.offline.conditions import Cond, assumed, condition, settled, spoken, terms_of
 from builder.planner.offline.context import columns, fields, tables
 from builder.planner.offline.grammar import GoalReader, SlotMatch, choices, phrase, scanner
 from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.operations.rows import filtered
-from builder.planner.offline.operations.templates import BLANK, filled
+from builder.planner.offline.operations.templates import BLANK, FilledTemplate, filled
 from builder.planner.offline.partial_plan import INPUTS, InputUse, PartialPlan, TableRef, Term, type_of
 from builder.planner.offline.words import identifier, name_match, singular, tokenise
 from contract.shape import Json
@@ -21,21 +20,18 @@ from contract.workflow.steps import ForEachStep
 STATUS = "status code"
 
 
-@dataclass(frozen=True)
-class FilledTemplate:
-    """An address or a body, with the terms in it."""
-
-    value: Json
-    terms: tuple[Term, ...]
+class WriteRequest(NamedTuple):
+    method: Any
+    url: FilledTemplate
+    body: FilledTemplate = FilledTemplate("{{ row }}")
 
 
 @scanner("url")
 def _url(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     plain = [term for term in reader.terms if term.type in ("text", "number")]
-    if reader.tokens[at].kind == "url" and (
-        found := filled(reader.tokens[at].text, reader, plain[0] if len(plain) == 1 else None)
-    ):
-        yield at + 1, FilledTemplate(*found)
+    for end, address in _address(reader, at):
+        if found := filled(address, reader, plain[0] if len(plain) == 1 else None):
+            yield end, found
 
 
 @scanner("address")
@@ -103,11 +99,12 @@ def get_each(plan: PartialPlan, label: str, address: str, known: Term | None = N
     for items in (term for term in plan.values if term.type == "list" and term in (known or term,)):
         item = list(fields(Term(key, f"{id}.item", type_of(items.items), samples=tuple(items.items))))
         url = filled(address, GoalReader([], plan, (*item, *(term for term in plan.values if term != items))), item[0])
-        if url and any(term in item for term in url[1]):
-            call = HttpStep(id=plan.new_id(f"get {_noun(url[0])}"), title=f"Get {_noun(url[0])}", url=url[0])
+        if url and any(term in item for term in url.terms):
+            noun = _noun(url.value)
+            call = HttpStep(id=plan.new_id(f"get {noun}"), title=f"Get {noun}", url=str(url.value))
             collect: Json = {key: item[0].value, "reply": f"{{{{ {call.id}.json }}}}"}
             each = ForEachStep(id=id, title=f"For each {label}", items=items.value, steps=[call], collect=collect)
-            looped = plan.then(each, *url[1])
+            looped = plan.then(each, *url.terms)
             rows = [row for seen in _seen(looped, f"{id}.results") if isinstance(seen, list) for row in seen]
             named = {term.name: term for term in reversed(columns(rows)) if term.type != "object"}
             yield looped.but(table=TableRef(label, f"{id}.results", tuple(reversed(named.values()))), earlier=None)
@@ -117,10 +114,9 @@ def _part(text: str, reader: GoalReader) -> FilledTemplate | None:
     """Parses one value of a body: a quoted text that may have blanks, a name or a formula."""
     tokens = tokenise(re.sub(r"^<(.*)>$", r"\1", text.strip()))
     if len(tokens) == 1 and tokens[0].kind == "quoted":
-        found = filled(tokens[0].text[1:-1], reader)
-        return FilledTemplate(*found) if found else None
+        return filled(tokens[0].text[1:-1], reader)
     inner = GoalReader(tokens, reader.plan, reader.terms, reader.invent)
-    truths = [FilledTemplate(value, ()) for end, value in inner.read("truth", 0) if end == len(tokens)]
+    truths = [FilledTemplate(value) for end, value in inner.read("truth", 0) if end == len(tokens)]
     fits = truths or [
         FilledTemplate(term.value, (term,)) for end, term in inner.read("formula", 0) if end == len(tokens)
     ]
@@ -149,9 +145,7 @@ phrase("entry", "{label} (LP {formula} [, unchanged] RP|(=|:) {formula})")(
         None if formula.literal and BLANK.search(formula.name) else (label, FilledTemplate(formula.value, (formula,)))
     )
 )
-phrase("entry", "{label} (LP {template} RP|(=|:) {template})")(
-    lambda label, template: (label, FilledTemplate(*template))
-)
+phrase("entry", "{label} (LP {template} RP|(=|:) {template})")(lambda label, template: (label, template))
 
 
 @phrase("body", "[json] [fields] {entries:entry+}")
@@ -161,16 +155,11 @@ def _fields(entries: tuple[tuple[str, FilledTemplate], ...]) -> FilledTemplate:
 
 
 choices("method", {"post|send|forward|submit|send post [request]": "POST", "put": "PUT", "patch": "PATCH"})
+phrase("request", "{method} {body} [as json] to {url}")(WriteRequest)
+phrase("request", "{method} [it] [to] {url} (with|as) [json|body|json body] {body}")(WriteRequest)
 
 
-@phrase(
-    "request", "{method} {body} [as json] to {url}", "{method} [it] [to] {url} (with|as) [json|body|json body] {body}"
-)
-def _request(method: str, url: FilledTemplate, body: FilledTemplate) -> tuple[Any, FilledTemplate, FilledTemplate]:
-    return method, url, body
-
-
-def _write(plan: PartialPlan, request: tuple[Any, FilledTemplate, FilledTemplate]) -> HttpStep:
+def _write(plan: PartialPlan, request: WriteRequest) -> HttpStep:
     method, url, body = request
     id, title = plan.new_id(f"{method} {_noun(url.value)}"), f"{method} to {_noun(url.value)}"
     return HttpStep(id=id, title=title, method=method, url=str(url.value), body=body.value)
@@ -183,8 +172,8 @@ def _write(plan: PartialPlan, request: tuple[Any, FilledTemplate, FilledTemplate
     "{request} [[,] but] [only] (if|when) {cond}",
     offer="POST the … to …",
 )
-def send(plan: PartialPlan, request: tuple[Any, FilledTemplate, FilledTemplate], cond: Cond | None = None) -> Readings:
-    step, terms = _write(plan, request), (*request[1].terms, *request[2].terms)
+def send(plan: PartialPlan, request: WriteRequest, cond: Cond | None = None) -> Readings:
+    step, terms = _write(plan, request), (*request.url.terms, *request.body.terms)
     if not cond:
         yield next(iter(_with_reply(plan.then(step, *terms), step)))
         return
@@ -193,9 +182,8 @@ def send(plan: PartialPlan, request: tuple[Any, FilledTemplate, FilledTemplate],
         branch = BranchStep(id=plan.new_id("should send"), title=f"Send only if {spoken(bound)}", cases=cases)
         sent = plan.then(branch, *terms_of(bound)).but(tail=(f"{branch.id}.send",)).then(step, *terms)
         flag = Term("sent", f"{branch.id}.case == 'send'", "boolean")
-        yield sent.but(tail=(step.id, f"{branch.id}.else"), values=(*sent.values, flag), reply=flag).assuming(
-            *assumed(bound)
-        )
+        sent = sent.assuming(*assumed(bound))
+        yield sent.but(tail=(step.id, f"{branch.id}.else"), values=(*sent.values, flag), reply=flag)
 
 
 @operation(
@@ -224,13 +212,13 @@ def give_from_reply(plan: PartialPlan, known: Term) -> Readings:
 
 @operation(
     "rows",
-    "{method} (each|every) [one|{rows}|{which}] to {url} [(with|as) {body}]",
-    "for (each|every) (one|{rows}|{which}) [,] {request}",
+    "{method} (each|every) [one|{_rows}|{which}] to {url} [(with|as) {body}]",
+    "for (each|every) (one|{_rows}|{which}) [,] {request}",
     offer="POST each row to …",
 )
 def send_each(plan: PartialPlan, which: Cond | None = None, **said: Any) -> Readings:
-    request = said.get("request") or (said["method"], said["url"], said.get("body") or FilledTemplate("{{ row }}", ()))
+    request = said.get("request") or WriteRequest(**said)
     for kept in filtered(plan.opened(), which):
-        looped = kept.for_each_row(kept.inside().then(_write(kept, request), *request[1].terms, *request[2].terms))
+        looped = kept.for_each_row(kept.inside().then(_write(kept, request), *request.url.terms, *request.body.terms))
         sent = Term("sent", f"{looped.tail[0]}.results | length", "number")
         yield looped.but(values=(*kept.values, sent), reply=sent)

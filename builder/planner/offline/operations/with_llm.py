@@ -157,10 +157,8 @@ AMONG = f"[as|into|to|between|:|-|LP] [one of|either] [[these] [{{count}}] {CLAS
 
 
 @model_task(f"(route|triage|assign) {{source:unkeyed}} {ASPECT} {AMONG}", offer="Route the text to … or …")
-def route(
-    plan: PartialPlan, source: TextSource, classes: tuple[str, ...], aspect: str = "", count: int = 0
-) -> Readings:
-    yield from classify(plan, source, classes, aspect, count, branches=True)
+def route(plan: PartialPlan, **slots: Any) -> Readings:
+    yield from classify(plan, **slots, branches=True)
 
 
 @model_task(

@@ -1,18 +1,18 @@
 """Writes a step's prompt from the user's hint."""
 
+from collections.abc import Iterator
+
 from builder.llm.interface import ModelRequest, user
 from builder.llm.registry import ModelRegistry
 from builder.llm.structured import ask
 from contract.api import WrittenPrompt
 from contract.errors import BadInput
-from contract.shape import JsonObject
 from contract.workflow.apply import apply
 from contract.workflow.definition import Workflow
 from contract.workflow.model_steps import WritingStep
 from contract.workflow.ops import Update
-from contract.workflow.problems import Fault
-from contract.workflow.steps import BodyStep, walk
-from contract.workflow.validate import validate
+from contract.workflow.steps import Step, walk
+from contract.workflow.validate import readable, validate
 
 SYSTEM = """\
 Write the prompt that one step of a workflow will send to a language model. Say plainly what to do and what form the \
@@ -29,13 +29,15 @@ def write_prompt(models: ModelRegistry, workflow: Workflow, step_id: str, hint: 
         raise BadInput("Write a hint first: a few words on what the step should do.")
 
     def check(written: WrittenPrompt) -> list[str]:
-        faults = _faults_with(workflow, step_id, {"prompt": written.prompt})
-        return [fault.message for fault in faults] if written.prompt.strip() else ["The prompt is empty."]
+        if not written.prompt.strip():
+            return ["The prompt is empty."]
+        faults = validate(apply(workflow, [Update(step=step_id, fields={"prompt": written.prompt})]))
+        return [fault.message for fault in faults if (fault.step, fault.field) == (step_id, "prompt")]
 
     facts = {
         "The workflow's goal": workflow.goal,
         "The step": step.title,
-        "Values": ", ".join(_readable(workflow, step_id)) or "none",
+        "Values": ", ".join(_values(workflow, step)) or "none",
         "Hint": hint,
     }
     request = ModelRequest(
@@ -44,21 +46,12 @@ def write_prompt(models: ModelRegistry, workflow: Workflow, step_id: str, hint: 
     return ask(models.get(step.model or None), request, WrittenPrompt, check=check)
 
 
-def _readable(workflow: Workflow, step_id: str) -> list[str]:
-    """Lists the workflow's values, except those that the validator refuses at this step."""
-    values = [f"inputs.{name}" if name.isidentifier() else f"inputs[{name!r}]" for name in workflow.inputs]
-    values += [f"vars.{name}" for name in workflow.variables]
-    values += ["chat.turn", "chat.user"] if workflow.chat else []
-    for step in walk(workflow.steps):
-        names = step.readable_names() + (step.gives_body if isinstance(step, BodyStep) else ())
-        values += [f"{step.id}.{name}" for name in names if name != "history"]
-    templates = {f"attachments.{place}": f"{{{{ {value} }}}}" for place, value in enumerate(values)}
-    attachments: JsonObject = {field.partition(".")[2]: template for field, template in templates.items()}
-    refused = {fault.field for fault in _faults_with(workflow, step_id, {"attachments": attachments})}
-    return [template for field, template in templates.items() if field not in refused]
-
-
-def _faults_with(workflow: Workflow, step_id: str, fields: JsonObject) -> list[Fault]:
-    """Returns the faults that the step would have in these fields."""
-    faults = validate(apply(workflow, [Update(step=step_id, fields=fields)]))
-    return [fault for fault in faults if fault.step == step_id and (fault.field or "").partition(".")[0] in fields]
+def _values(workflow: Workflow, step: Step) -> Iterator[str]:
+    """Yields a template for each value that the step's prompt can read, inputs first."""
+    names = readable(workflow, step, "prompt")
+    for source in dict.fromkeys(("inputs", "vars", "chat", *names)):
+        for name in names.get(source) or ():
+            if source == "inputs" and not name.isidentifier():
+                yield f"{{{{ inputs[{name!r}] }}}}"
+            elif source in ("inputs", "vars") or (name != "history" and (source, name) != ("chat", "id")):
+                yield f"{{{{ {source}.{name} }}}}"

@@ -10,7 +10,7 @@ from contract.shape import Json, JsonObject, Shape, without_defaults
 from contract.workflow.conditions import Comparison
 from contract.workflow.data_steps import CodeStep
 from contract.workflow.definition import Workflow
-from contract.workflow.references import TAG, parts, templated_parts
+from contract.workflow.references import TAG, scalars, templated_parts
 from contract.workflow.steps import BodyStep, Step, walk
 from contract.workflow.templates import is_template
 
@@ -32,8 +32,8 @@ def compared_texts(workflow: Workflow) -> Iterator[str]:
         sources = [step.code] if isinstance(step, CodeStep) else []
         for _, part in templated_parts(step):
             if isinstance(part, Comparison):
-                sides = parts([part.left, part.right], "")
-                yield from (side for _, side in sides if isinstance(side, str) and not is_template(side))
+                sides = scalars([part.left, part.right])
+                yield from (side for side in sides if isinstance(side, str) and not is_template(side))
             elif isinstance(part, str):
                 sources += TAG.findall(part)
         tokens = (token for source in sources for token in _TOKEN.finditer(source))
@@ -146,9 +146,8 @@ class Rewriting:
         return parameter
 
     def _fixed(self, value: object) -> None:
-        for _, leaf in parts(value, ""):
-            if isinstance(leaf, int | float | str) and not isinstance(leaf, bool):
-                self.stuck |= {parameter.name for parameter in self._parameters if _mentions(str(leaf), parameter)}
+        for leaf in scalars(value):
+            self.stuck |= {parameter.name for parameter in self._parameters if _mentions(str(leaf), parameter)}
 
 
 def _mentions(text: str, parameter: Parameter) -> bool:

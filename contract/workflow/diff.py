@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from contract.shape import Json, JsonObject, Shape, replace, without_defaults
 from contract.wording import listing
@@ -22,6 +22,8 @@ SMALL_FIELDS = 4
 SMALL_CHARACTERS = 200
 NEVER_SMALL = ("kind", "on_error", "skill", "version")  # a few letters here hide a failure, or swap all a step does
 
+_Key: TypeAlias = tuple[str, int]  # an id, and which use of it this is
+
 
 def _differ(a: object, b: object) -> bool:
     """Stricter than `!=`, as the hash is: 1, 1.0 and true differ, and so does the order of keys."""
@@ -38,22 +40,15 @@ def _in_order(before: Sequence[object], after: Sequence[object]) -> set[int]:
     return {place for _, start, size in blocks for place in range(start, start + size)}
 
 
-_Key: TypeAlias = tuple[str, int]  # an id, and which use of it this is
-
-
-class _Placed(NamedTuple):
-    step: Step
-    parent: _Key | None
-
-
-def _placed(workflow: Workflow) -> dict[_Key, _Placed]:
-    placed: dict[_Key, _Placed] = {}
+def _placed(workflow: Workflow) -> dict[_Key, tuple[Step, _Key | None]]:
+    """Each step, with the key of the step whose body holds it."""
+    placed = {}
     uses: Counter[str] = Counter()
 
     def add(steps: Sequence[Step], parent: _Key | None) -> None:
         for step in steps:
             uses[step.id] += 1
-            placed[key := (step.id, uses[step.id])] = _Placed(step, parent)
+            placed[key := (step.id, uses[step.id])] = step, parent
             if isinstance(step, BodyStep):
                 add(step.steps, key)
 
@@ -67,7 +62,7 @@ def changes(a: Workflow, b: Workflow) -> list[Change]:
     if fields := _own_changes(a, b):
         found.append(Change(kind="changed", step=None, title=b.title or b.name, fields=fields))
     old, new = _placed(a), _placed(b)
-    stayed = [key for key in new if key in old and old[key].parent == new[key].parent]
+    stayed = [key for key, (_, parent) in new.items() if key in old and old[key][1] == parent]
     old_places, new_places = ({key: place for place, key in enumerate(keys, 1)} for keys in (old, new))
     in_order = {stayed[place] for place in _in_order(sorted(stayed, key=old_places.__getitem__), stayed)}
     for key, (step, parent) in new.items():
@@ -174,11 +169,8 @@ def risk(a: Workflow, b: Workflow) -> Risk:
     fields = [field for change in found for field in change.fields]
     small = len(found) <= SMALL_STEPS and len(fields) <= SMALL_FIELDS and sum(map(_size, fields)) <= SMALL_CHARACTERS
     settings_only = all(change.kind == "changed" and change.step for change in found)
-    return (
-        "low"
-        if small and settings_only and not any(field.path.startswith(NEVER_SMALL) for field in fields)
-        else "medium"
-    )
+    is_harmless = not any(field.path.startswith(NEVER_SMALL) for field in fields)
+    return "low" if small and settings_only and is_harmless else "medium"
 
 
 def _without_wording(change: Change) -> Change:

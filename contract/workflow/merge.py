@@ -71,7 +71,7 @@ class _Merger:
                     edge for edge in mine if edge not in base and edge not in theirs
                 ]
             if field in ("steps", "notes", "examples"):
-                old, new, other = (_examples(base, side) if field == "examples" else _by_id(side) for side in sides)
+                old, new, other = (_keyed(field, base, side) for side in sides)
                 known = {**new, **other, **old}
                 return list(self._items(old, new, other, lambda key: _name(field, key, known[key])).values())
         self.clashes.append(what)
@@ -99,21 +99,18 @@ def _same(a: object, b: object) -> bool:
     return a is b or (a == b and json.dumps(jsonable(a)) == json.dumps(jsonable(b)))
 
 
-def _by_id(items: Sequence[Any]) -> dict[Any, Any]:
-    return dict(zip(_numbered([item.id for item in items]), items, strict=True))
-
-
-def _numbered(keys: Sequence[Hashable]) -> list[tuple[Hashable, int]]:
-    """Each with which use of it this is, since a broken file may use an id twice."""
+def _keyed(field: str, base: Sequence[Any], side: Sequence[Any]) -> dict[tuple[Hashable, int], Any]:
+    """The items by their key and which use of it this is, since a broken file may use an id twice."""
     uses: Counter[Hashable] = Counter()
-    numbered = []
-    for key in keys:
+    keyed = {}
+    keys = _example_keys(base, side) if field == "examples" else [item.id for item in side]
+    for key, item in zip(keys, side, strict=True):
         uses[key] += 1
-        numbered.append((key, uses[key]))
-    return numbered
+        keyed[key, uses[key]] = item
+    return keyed
 
 
-def _examples(base: Sequence[Example], side: Sequence[Example]) -> dict[Any, Any]:
+def _example_keys(base: Sequence[Example], side: Sequence[Example]) -> list[Hashable]:
     """An example has no id. One that `base` has is keyed by its place there, and a new one by its content."""
     alike: list[Callable[[Example, Example], bool]] = [
         Example.__eq__,
@@ -125,14 +122,11 @@ def _examples(base: Sequence[Example], side: Sequence[Example]) -> dict[Any, Any
     free = list(range(len(base)))
     for is_alike in alike:
         for place, example in enumerate(side):
-            if (
-                place not in places
-                and (found := next((n for n in free if is_alike(base[n], example)), None)) is not None
-            ):
+            matching = (n for n in free if is_alike(base[n], example))
+            if place not in places and (found := next(matching, None)) is not None:
                 places[place] = found
                 free.remove(found)
-    keys = [places[place] if place in places else json.dumps(jsonable(example)) for place, example in enumerate(side)]
-    return dict(zip(_numbered(keys), side, strict=True))
+    return [places[place] if place in places else json.dumps(jsonable(example)) for place, example in enumerate(side)]
 
 
 def _name(field: str, key: tuple[Hashable, int], item: Any) -> str:

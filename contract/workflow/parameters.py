@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from contract.goal_values import Constant, GoalValue, Parameter, hundredth, phrase, values_in
 from contract.shape import Json, JsonObject, replace, without_defaults
+from contract.wording import unused_name
 from contract.workflow.constants import Rewriting, compared_texts
 from contract.workflow.definition import Workflow
 
@@ -21,9 +22,10 @@ def parameters_of(workflow: Workflow) -> list[Parameter]:
     written = json.dumps([list(workflow.inputs), without_defaults(workflow).get("steps")])
     for said in _named_once(workflow)[:MOST_CANDIDATES]:
         name = _name(workflow, said, written, [parameter.name for parameter in found])
-        held = [one for one in _forms(workflow.goal, said, name) if _is_held(workflow, one)]
-        if len(held) == 1 and _is_free(workflow, held[0]) and held[0].value not in [one.value for one in found]:
-            found.append(held[0])
+        tried = ((one, Rewriting(workflow, [one])) for one in _forms(workflow.goal, said, name))
+        match [(one, rewriting) for one, rewriting in tried if rewriting.places or rewriting.stuck]:
+            case [(held, rewriting)] if _is_free(held, rewriting) and held.value not in [one.value for one in found]:
+                found.append(held)
     return found
 
 
@@ -81,14 +83,8 @@ def _forms(goal: str, said: GoalValue, name: str) -> Iterator[Parameter]:
             yield replace(plain, value=round(derived, 12), name="")
 
 
-def _is_held(workflow: Workflow, parameter: Parameter) -> bool:
-    found = Rewriting(workflow, [parameter])
-    return bool(found.places or found.stuck)
-
-
-def _is_free(workflow: Workflow, parameter: Parameter) -> bool:
+def _is_free(parameter: Parameter, found: Rewriting) -> bool:
     """A form with no name is only derived from what the goal says, as 1.15 is from 15%."""
-    found = Rewriting(workflow, [parameter])
     places = found.places[parameter.name]
     one_meaning = len(places) == 1 or all(places) or parameter.value not in EVERYDAY
     return bool(parameter.name) and not found.stuck and one_meaning
@@ -98,9 +94,6 @@ def _name(workflow: Workflow, said: GoalValue, written: str, taken: list[str]) -
     """From the words before it, as `amount_over`. Code reads it in capitals."""
     clause = re.split(r"[,;\n]|\.\s|\d", workflow.goal[: said.start].lower())[-1]
     words = [word for word in re.findall(r"\w+", clause) if word.isascii() and word.isalpha() and word not in _SLIGHT]
-    name = stem = "_".join(words[-2:] if len(words) > 1 else [*words, said.kind])[:40]
-    number = 1
-    while name in taken or name in workflow.inputs or re.search(rf"\b{name.upper()}\b", written.replace("\\n", " ")):
-        number += 1
-        name = f"{stem}_{number}"
-    return name
+    stem = "_".join(words[-2:] if len(words) > 1 else [*words, said.kind])[:40]
+    in_capitals = (word.lower() for word in re.findall(r"\w+", written.replace("\\n", " ")) if word.isupper())
+    return unused_name(stem, {*taken, *workflow.inputs, *in_capitals})

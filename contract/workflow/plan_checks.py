@@ -17,7 +17,7 @@ from contract.workflow.definition import CHAT_NAMES, Workflow
 from contract.workflow.examples import Example
 from contract.workflow.hosts import host
 from contract.workflow.matching import is_matcher
-from contract.workflow.references import parts, references
+from contract.workflow.references import references, scalars
 from contract.workflow.settings import parse_python
 from contract.workflow.sql_text import tables
 from contract.workflow.steps import BodyStep, Step, walk
@@ -105,13 +105,11 @@ class _Flow:
     def sources(self, nodes: Iterable[_Node]) -> set[_Node]:
         return reachable(nodes, lambda node: self.needs.get(node, ()))
 
-    def literals(self, nodes: set[_Node]) -> list[object]:
+    def literals(self, nodes: set[_Node]) -> list[str | float]:
         """The texts and numbers written in the steps behind these values."""
         steps = (self.steps[name] for name in sorted({node[0] for node in nodes} & self.steps.keys()))
-        fields = (
-            value for step in steps for name, value in vars(step).items() if name not in ("title", "steps", "retry")
-        )
-        return [leaf for value in fields for leaf in _leaves(value)]
+        unread = ("title", "steps", "retry")
+        return scalars([value for step in steps for name, value in vars(step).items() if name not in unread])
 
 
 def _unread_fields(step: Step) -> set[str]:
@@ -126,29 +124,21 @@ def _unread_fields(step: Step) -> set[str]:
     return {f"inputs.{name}" for name in unread - {node.id for node in nodes if isinstance(node, ast.Name)}}
 
 
-def _leaves(value: object) -> list[str | float]:
-    return [part for _, part in parts(value, "") if isinstance(part, str | int | float) and not isinstance(part, bool)]
-
-
 def _constant_outputs(workflow: Workflow, flow: _Flow) -> Iterator[str]:
     written: dict[str, list[Json]] = defaultdict(list)
     for step in flow.steps.values():
         for name, value in step.values.items() if isinstance(step, OutputStep) else ():
             written[name].append(value)
     sources = {name: flow.sources([(_OUTPUT, name)]) for name in written}
-    fixed = [
-        name
-        for name, nodes in sources.items()
-        if _WORLD not in nodes and not any(node[0] == "inputs" for node in nodes)
-    ]
+    fixed = [name for name, nodes in sources.items() if not any(n == _WORLD or n[0] == "inputs" for n in nodes)]
     for name, nodes in sources.items():
         examples = [example for example in workflow.examples if name in (example.expect or {})]
         if name in fixed:
-            asked_for = all(str(leaf).casefold() in workflow.goal.casefold() for leaf in _leaves(written[name]))
-            if len(fixed) == len(sources) or (examples and not (asked_for and _leaves(written[name]))):
+            asked_for = all(str(leaf).casefold() in workflow.goal.casefold() for leaf in scalars(written[name]))
+            if len(fixed) == len(sources) or (examples and not (asked_for and scalars(written[name]))):
                 yield f"The output '{name}' is the same whatever the inputs are."
         elif examples:
-            literals = [*flow.literals(nodes), *_leaves(written[name])]
+            literals = [*flow.literals(nodes), *scalars(written[name])]
             if any(_is_copied(example, name, literals, workflow.goal) for example in examples):
                 yield f"The output '{name}' has an example's answer written into it, instead of working it out."
 
@@ -163,18 +153,17 @@ def _is_copied(example: Example, name: str, literals: Sequence[object], goal: st
         return False
     text = "\n".join(map(str, literals))
     numbers, goal_numbers = ({float(n) for n in _NUMBER.findall(s)} for s in (text, f"{goal} {goal.replace(',', '')}"))
-    leaves = _leaves(answer)
+    leaves = scalars(answer)
     for leaf in leaves:
         if not (leaf in text or json.dumps(leaf)[1:-1] in text if isinstance(leaf, str) else abs(leaf) in numbers):
             return False
-    given = set(_WORD.findall(" ".join(map(str, _leaves(example.inputs))))) if leaves else set()
+    given = set(_WORD.findall(" ".join(map(str, scalars(example.inputs))))) if leaves else set()
 
     def is_telling(leaf: str | float) -> bool:
         if isinstance(leaf, str):
             words = _WORD.findall(leaf)
-            return len(words) + len(leaves) > 2 and any(
-                w in given and w.casefold() not in goal.casefold() for w in words
-            )
+            from_inputs = any(word in given and word.casefold() not in goal.casefold() for word in words)
+            return len(words) + len(leaves) > 2 and from_inputs
         named = any(abs(leaf) in (number, number / 100) for number in goal_numbers)
         return not named and len(str(abs(leaf)).replace(".", "").strip("0")) > 1
 
@@ -186,7 +175,7 @@ def _invented(workflow: Workflow, flow: _Flow, said: str, checked: Collection[st
         who = f"Step '{step.id}'"
         if isinstance(step, EmailStep):
             given = {address.casefold() for address in _MAIL.findall(said.replace("\\n", " "))}
-            texts = [*_leaves([step.to, step.cc, step.bcc]), *_behind(step, ("to", "cc", "bcc"), workflow, flow)]
+            texts = [*scalars([step.to, step.cc, step.bcc]), *_behind(step, ("to", "cc", "bcc"), workflow, flow)]
             for address in _MAIL.findall(" ".join(map(str, texts))):
                 if address.casefold() not in given:
                     yield f"{who} writes to {address}, an address that you did not give."
@@ -197,10 +186,8 @@ def _invented(workflow: Workflow, flow: _Flow, said: str, checked: Collection[st
         if not isinstance(step, HttpStep | WaitStep):
             continue
         if isinstance(step, HttpStep) and step.connection:
-            for blank in _BLANK.findall(step.url) + [
-                b for t in _leaves([step.query, step.body]) for b in _BLANK.findall(str(t))
-            ]:
-                yield f"{who} has a blank, {blank}."
+            for text in scalars([step.url, step.query, step.body]):
+                yield from (f"{who} has a blank, {blank}." for blank in _BLANK.findall(str(text)))
         for address in _addresses(step, workflow, flow):
             name = re.sub(r"^.*@|:\d+$", "", address.strip())
             if name and not re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", said, re.IGNORECASE):
@@ -226,4 +213,4 @@ def _behind(step: Step, fields: Collection[str], workflow: Workflow, flow: _Flow
     nodes = flow.sources(ref.path[:2] for ref in references(step) if ref.field.partition(".")[0] in fields)
     first_values = [value for name, value in workflow.variables.items() if ("vars", name) in nodes]
     defaults = [spec.default for name, spec in workflow.inputs.items() if ("inputs", name) in nodes]
-    return [*flow.literals(nodes), *_leaves([first_values, defaults])]
+    return [*flow.literals(nodes), *scalars([first_values, defaults])]

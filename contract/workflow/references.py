@@ -41,6 +41,11 @@ def parts(value: object, field: str) -> Iterator[tuple[str, object]]:
             yield from parts(item, f"{field}.{index}")
 
 
+def scalars(value: object) -> list[str | float]:
+    """The texts and numbers inside a value."""
+    return [part for _, part in parts(value, "") if isinstance(part, str | int | float) and not isinstance(part, bool)]
+
+
 def templated_parts(step: Step) -> Iterator[tuple[str, object]]:
     for name in step.template_fields():
         yield from parts(getattr(step, name), name)

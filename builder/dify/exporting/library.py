@@ -15,6 +15,8 @@ from inspect import getsource, ismodule
 from types import ModuleType
 from typing import NamedTuple
 
+from contract.wording import unused_name
+
 SOURCES = {  # of two definitions of a name, the later is used
     "contract": "files",
     "builder.engine": "prompting.prompt steps.table",
@@ -35,10 +37,7 @@ class UniqueNames:
 
     def fresh(self, preferred: str) -> str:
         word = re.sub(r"^(?=\d|$)", "v", re.sub(r"\W+", "_", preferred, flags=re.ASCII))[: self._longest]
-        name, number = word, 1
-        while name in self._taken:
-            number += 1
-            name = f"{word}_{number}"
+        name = unused_name(word, self._taken)
         self._taken.add(name)
         return name
 

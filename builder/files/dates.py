@@ -9,8 +9,8 @@ Order: TypeAlias = Literal["day", "month"]
 ORDERS: tuple[Order, ...] = ("day", "month")
 
 # A two-digit year is in this century if it is at most NEAR_YEARS ahead, and in the last century if it is more
-NEAR_YEARS = 5
 # than FAR_YEARS ahead. Anything between is ambiguous.
+NEAR_YEARS = 5
 FAR_YEARS = 20
 
 _MONTHS = "january february march april may june july august september october november december"

@@ -63,9 +63,7 @@ class WorkflowDataFlow:
     def add_execution(self, prefix: str) -> None:
         """Analyses one execution of the workflow, whose step names have this prefix."""
         known = -1
-        while known < (
-            known := sum(len(dependencies) for keys in self._by_name.values() for dependencies in keys.values())
-        ):
+        while known < (known := sum(len(links) for keys in self._by_name.values() for links in keys.values())):
             self._analyse(self._program.nodes, prefix, (), set())  # repeated, as variables carry rows backwards
 
         steps = {name: info for name, info in self.steps.items() if name.startswith(prefix)}

@@ -112,9 +112,8 @@ def probe(
                 return ValueOrigin(found), NONE
         if len(order) > MOST_ROWS or (passed := passing(name)) is None:
             return uncertain(origin), NONE
-        return _search(passed, quoted & set(passed), _extremes(rows, set(passed)), partial(is_unused, name)), _origin(
-            passed
-        )
+        by_cells = _search(passed, quoted & set(passed), _extremes(rows, set(passed)), partial(is_unused, name))
+        return by_cells, _origin(passed)
 
     with_zeros = {part.items for row, part in rows if _moved_zeros(row, 1) != row}
     used = {name: used_by(name) for name in outputs}

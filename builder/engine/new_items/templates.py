@@ -120,10 +120,10 @@ class TemplateTracer:
         if len(matches) > 1:
             parts = self.by_element(matches, origin).elements(len(matches))
             return self.kept(parts, parts[:1])[0]
-        is_all = self.is_judged or self.matcher(origin.items).items_in(text) <= self.matcher(origin.items).items_in(
-            matches
-        )
-        return origin if is_all else self._excerpt(text, matches[0], origin)
+        if self.is_judged:
+            return origin
+        quoted = self.matcher(origin.items).items_in
+        return origin if quoted(text) <= quoted(matches) else self._excerpt(text, matches[0], origin)
 
     def given(self, values: dict[str, Json], origins: dict[str, ValueOrigin]) -> "TemplateTracer":
         return replace(self, scope=within(self.scope, values), local=self.local | origins)
@@ -133,9 +133,7 @@ class TemplateTracer:
         if not (isinstance(value, list) and self._is_whole(origin)):
             return origin
         found = self.matcher(origin.items).by_element(value, origin)
-        if self.is_judged and isinstance(
-            found.parts, list
-        ):  # the rows that were left out are done with the first element
+        if self.is_judged and isinstance(found.parts, list):  # the rows left out are done with the first element
             return of_list([ValueOrigin(found.parts[0].items | (origin.items - found.items)), *found.parts[1:]])
         return found
 
@@ -222,10 +220,8 @@ class TemplateTracer:
             case nodes.Assign(node=nodes.Call(node=nodes.Name(name="namespace"))):
                 return None
             case nodes.Assign(target=nodes.Name(name=name)):
-                self.local, self.scope = (
-                    self.local | {name: self._origin(node.node)},
-                    within(self.scope, {name: self._value(node.node)}),
-                )
+                origin, value = self._origin(node.node), self._value(node.node)
+                self.local, self.scope = self.local | {name: origin}, within(self.scope, {name: value})
                 return NONE
         return None
 

@@ -109,9 +109,7 @@ class ItemTracker:
         half_sent, prefix = self._store.half_sent(source, set(keys)), source.removesuffix(unprefixed(source))
         if not prefix:
             prefixes = list(dict.fromkeys(half_sent[key] for key in keys if key in half_sent))
-            if (
-                len(half_sent) == len(keys) and len(self._flow.sources) == 1 and not path
-            ):  # there are no new items to mix with
+            if len(half_sent) == len(keys) and len(self._flow.sources) == 1 and not path:  # no new items to mix with
                 prefix = prefixes.pop(0)
             self._catch_ups[source, path] = prefixes
         return [key for key in keys if half_sent.get(key, "") == prefix]

@@ -60,13 +60,9 @@ class _Change:
     def differs(self, name: str, ignoring: frozenset[str] = frozenset()) -> bool:
         if name not in self.old or name not in self.new:
             return True
-        old, new = (
-            digest(
-                {key: value for key, value in without_defaults(step).items() if key not in IGNORED_SETTINGS | ignoring}
-            )
-            for step in (self.old[name], self.new[name])
-        )
-        return old != new
+        old, new = without_defaults(self.old[name]), without_defaults(self.new[name])
+        compared = (old.keys() | new.keys()) - IGNORED_SETTINGS - ignoring
+        return any(key not in old or key not in new or digest(old[key]) != digest(new[key]) for key in compared)
 
     @cached_property
     def invalid_before(self) -> set[str]:
@@ -138,11 +134,8 @@ class _PinChecker:
             return old != new or any(self._output_changed(name) or self._executions_changed(name) for name in setters)
         if root == "chat":
             answers = (s.id for side in (change.old, change.new) for s in side.values() if isinstance(s, AnswerStep))
-            return (
-                bool(self._example.earlier)
-                and keys[:1] in ([], ["history"])
-                and any(map(self._output_changed, answers))
-            )
+            reads_history = bool(self._example.earlier) and keys[:1] in ([], ["history"])
+            return reads_history and any(map(self._output_changed, answers))
         if root == reader or root not in change.affected:
             return False
         source = change.new.get(root)

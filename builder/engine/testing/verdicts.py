@@ -12,6 +12,7 @@ from builder.store.run_steps import StepRow
 from builder.store.runs import RunResult
 from contract.runs import ExampleResult, Report, Verdict
 from contract.shape import Json, JsonObject
+from contract.wording import count
 from contract.workflow.control_steps import FailStep, delivered
 from contract.workflow.examples import Call, Example
 from contract.workflow.matching import compare
@@ -109,18 +110,12 @@ class _MismatchFinder:
 
     def doubt(self) -> str:
         """Returns why the result is unknown, or "" if it is known."""
-        example = self._example
+        example, taint = self._example, self._taint
         if self._unanswered:  # a real run needs that model or person, even if no output reads the reply
             return str(self._unanswered[0])
-        if not (
-            self._is_status_tainted
-            or (
-                any(map(self._taint.affects_output, example.expect))
-                if example.expect
-                else self._taint.affects_any_output()
-            )
-            or (example.calls is not None and self._are_calls_tainted)
-        ):
+        in_outputs = any(map(taint.affects_output, example.expect)) if example.expect else taint.affects_any_output()
+        in_calls = example.calls is not None and self._are_calls_tainted
+        if not (self._is_status_tainted or in_outputs or in_calls):
             return ""
         asked = [row.exchange.whole()["key"] if row.exchange else row.step for row in self._simulated_rows]
         return (
@@ -161,7 +156,8 @@ class _MismatchFinder:
         for index, (wanted, (step, call)) in enumerate(zip(expected, made, strict=False)):
             found += [(step, mismatch) for mismatch in _compare_call(wanted, call, f"calls[{index}]")]
         if len(made) > len(expected) or (len(made) < len(expected) and not self._are_calls_tainted):
-            message = f"Expected {_calls(len(expected))}, but the workflow made {len(self.calls) or 'none'}."
+            wanted_calls = count(len(expected), "call") if expected else "no calls"
+            message = f"Expected {wanted_calls}, but the workflow made {len(self.calls) or 'none'}."
             actual = [call for _, call in self.calls]
             mismatch = Mismatch(path="calls", expected=cast(Json, expected), actual=cast(Json, actual), message=message)
             step_id = made[len(expected)][0] if made[len(expected) :] else next(iter(self._writers), None)
@@ -178,13 +174,13 @@ class _MismatchFinder:
             if any(inner.writes() and self._taint.affects_reaching(inner.id) for inner in walk([step]))
             or (step.writes() and self._taint.affects_step(step.id))
         }
-        count = 0
+        certain = 0
         for row in self._rows:
             step = _own_step(row)
             if step in tainted_steps or (step != row.step and step in self._simulated):
                 break
-            count += _call_in(row) is not None
-        return self.calls[:count]
+            certain += _call_in(row) is not None
+        return self.calls[:certain]
 
     def _may_be_simulation_fault(self, fault: Fault) -> bool:
         if fault.step is None:
@@ -222,7 +218,3 @@ def _compare_call(wanted: Call, made: Call, path: str) -> list[Mismatch]:
     if "path" in wanted and normalize_url(wanted["path"]) == normalize_url(made["path"]):
         actual["path"] = wanted["path"]
     return compare(cast(JsonObject, wanted), cast(JsonObject, actual), path)
-
-
-def _calls(count: int) -> str:
-    return f"{count or 'no'} call{'' if count == 1 else 's'}"

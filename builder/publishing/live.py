@@ -1,6 +1,8 @@
 """Chooses the live version of a workflow, and starts runs of it."""
 
+from collections.abc import Callable
 from hashlib import sha256
+from typing import TypeAlias
 
 from sqlalchemy import Connection
 
@@ -18,6 +20,7 @@ from contract.workflow.definition import Workflow
 from contract.workflow.steps import walk
 from contract.workspace import Policy, Version
 
+RunInputs: TypeAlias = JsonObject | Callable[[Workflow], JsonObject]  # A function gets the version that will run.
 RERUNNABLE: tuple[RunStatus, ...] = ("failed", "cancelled", "partial_succeeded")
 
 
@@ -62,7 +65,7 @@ class LiveVersions:
     def start_run(
         self,
         workflow_id: str,
-        inputs: JsonObject,
+        inputs: RunInputs,
         dedup_key: tuple[str, ...] | None = None,
         trigger: Trigger | None = None,
         *,
@@ -76,6 +79,7 @@ class LiveVersions:
         version, workflow = (run_id and self._version_of(workflow_id, run_id)) or self.current(workflow_id)
         if trigger == "api_key" and workflow.chat:
             raise OnlyChat("This is a chat workflow. Send it a message at /v1/chat-messages.")
+        inputs = inputs(workflow) if callable(inputs) else inputs
         stored = self._engine.start(
             workflow,
             inputs,

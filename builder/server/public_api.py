@@ -10,6 +10,7 @@ from flask import Response, request
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
 
+from builder.publishing.live import RunInputs
 from builder.resources.secrets import Secrets
 from builder.server.helpers import app, web
 from builder.store.packing import dumps
@@ -42,7 +43,7 @@ def limit_rate(caller: str) -> None:
     web().call_limiter.hit({caller: limit}, f"The limit is {limit} calls a minute. Try again in {{wait}} s.")
 
 
-def start_run(workflow_id: str, inputs: JsonObject, source: str, idempotency_key: str | None = None) -> StoredRun:
+def start_run(workflow_id: str, inputs: RunInputs, source: str, idempotency_key: str | None = None) -> StoredRun:
     """Stores a run, or returns the one that an earlier request with the same Idempotency-Key stored."""
     key = request.headers.get("Idempotency-Key") or idempotency_key
     return app().publishing.live.start_run(workflow_id, inputs, (source, key) if key else None, TRIGGERS[source])

@@ -28,9 +28,9 @@ routes = Blueprint("workflow_api", __name__, url_prefix=PREFIX)
 def run() -> Response:
     workflow_id = authenticate_key(rate_limited=True)
     params = body(ServiceRequest)
-    workflow = app().publishing.live.current(workflow_id)[1]
-    inputs = params.inputs_for(workflow) if params.files else params.declared_inputs(workflow)
-    started_run = start_run(workflow_id, app().publishing.keys.resolve_uploads(workflow_id, inputs), "key")
+    inputs_for = params.inputs_for if params.files else params.declared_inputs
+    resolve_uploads = app().publishing.keys.resolve_uploads
+    started_run = start_run(workflow_id, lambda workflow: resolve_uploads(workflow_id, inputs_for(workflow)), "key")
     run = app().dispatcher.dispatch(started_run, wait=params.response_mode == "blocking")
     if params.response_mode == "streaming":
         return event_stream(_events(app(), started_run.run))

@@ -11,6 +11,7 @@ import filetype
 
 from builder.files.formats import media_type
 from builder.llm.interface import ProviderError
+from builder.llm.presets import is_openai
 from builder.llm.registry import ModelRegistry
 from builder.progress import ProgressMonitor
 from contract.errors import Unavailable
@@ -18,6 +19,7 @@ from contract.workflow.media_steps import REMEDY, MediaStep
 
 T = TypeVar("T")
 SPEECH_BYTES = 4000  # of text in one request: under OpenAI's 4,096 characters and 2,000 tokens, in any script
+REALTIME_BYTES = 1000  # about a minute, so that a part which is misread costs little to read again
 TOO_LONG = re.compile(r"too.long|too.large|HTTP 413|maximum|at most|exceed", re.IGNORECASE)
 BREAKS = (r"\n", r"[.!?]\s|[。！？]", r"\s|[，、；]", r".")  # where to split a text, best first
 
@@ -30,7 +32,7 @@ class JobModels(NamedTuple):
 
 MODELS = {
     "transcribe": JobModels("gpt-transcribe", "whisper-1", "whisper|transcri|voxtral|parakeet|asr|stt"),
-    "speech": JobModels("gpt-4o-mini-tts", "tts-1", "tts|speech|kokoro|orpheus|piper|voice"),
+    "speech": JobModels("gpt-realtime-2.1-mini", "tts-1", "realtime|tts|speech|kokoro|orpheus|piper|voice"),
     "picture": JobModels("gpt-image-2.6-flare", "gpt-image-2.6-flare", "imag|dall-e|flux|diffusion|sdxl|seedream"),
 }
 
@@ -42,8 +44,12 @@ class MediaModel:
         endpoint, usual = registry.find(step.model), MODELS[job]
         if problem := step.problem_at(endpoint):
             raise Unavailable(problem)
-        default = usual.at_openai if endpoint.base_url.startswith("https://api.openai.com/") else usual.elsewhere
+        at_openai = is_openai(endpoint.base_url)
+        default = usual.at_openai if at_openai else usual.elsewhere
         self.name = step.model_id or (endpoint.model if re.search(usual.pattern, endpoint.model.lower()) else default)
+        if at_openai and job == "speech" and "tts" in self.name:  # OpenAI ends these on 6 January 2027.
+            self.name = default
+        self._is_realtime = "realtime" in self.name.lower()
         self._registry, self._step, self._monitor = registry, step, monitor
 
     def transcribe(self, data: bytes, language: str) -> str:
@@ -58,7 +64,7 @@ class MediaModel:
         return self._call(ask)
 
     def speak(self, text: str, voice: str) -> bytes:
-        parts = list(self._spoken(text, voice or "alloy", SPEECH_BYTES))
+        parts = list(self._spoken(text, voice or "alloy", REALTIME_BYTES if self._is_realtime else SPEECH_BYTES))
         kinds = set(map(media_type, parts))
         if len(parts) == 1:
             return parts[0]
@@ -93,6 +99,10 @@ class MediaModel:
 
     def _speak_part(self, text: str, voice: str) -> bytes:
         async def ask(client: Any) -> bytes:
+            if self._is_realtime:
+                from builder.llm.realtime import read_aloud
+
+                return await read_aloud(client, self.name, text, voice)
             data: bytes = (await client.audio.speech.create(model=self.name, input=text, voice=voice)).content
             if not media_type(data).startswith("audio/"):
                 raise ProviderError("sent something that is not audio.")

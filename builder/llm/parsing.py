@@ -13,7 +13,7 @@ from contract.shape import Json, JsonObject, nests_deeper
 if TYPE_CHECKING:
     from jsonschema.protocols import Validator
 
-THINK = "(?:think|thinking|reasoning)"
+THINK = "(?:think|thinking|thought|reasoning)"
 OPENS_THINKING = re.compile(rf"\s*<{THINK}>", re.IGNORECASE)
 CLOSES_THINKING = re.compile(rf"</{THINK}>", re.IGNORECASE)
 STARTS = re.compile(rf"""\{{\s*["'}}]|\{{\s*\w+\s*:|\[\s*(?:[\[\]{{"\d-]|true|false|null)|</{THINK}>""", re.IGNORECASE)

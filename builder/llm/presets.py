@@ -73,6 +73,11 @@ def environment_address(protocol: str) -> str:
     return os.environ.get(f"{protocol.upper()}_BASE_URL") or next(p.base_url for p in PRESETS if p.name == protocol)
 
 
+def is_openai(address: str) -> bool:
+    """OpenAI also has regional addresses, such as eu.api.openai.com."""
+    return f".{urlsplit(address).hostname}".endswith(".api.openai.com")
+
+
 def context_advice(base_url: str) -> str:
     """Says how to enlarge the context window of the server at this address, or else of each local kind of server."""
     address = urlsplit(base_url)

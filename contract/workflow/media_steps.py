@@ -58,7 +58,7 @@ class SpeechStep(MediaStep):
 
     kind: Literal["speech"] = "speech"
     text: str
-    voice: str = Field(default="", description="Such as `nova` or `onyx`.")
+    voice: str = Field(default="", description="Such as `shimmer` or `echo`.")
     file_name: str = Field(default="", description="Empty: the step's id.", json_schema_extra=ADVANCED)
 
 

@@ -1884,7 +1884,7 @@ export interface SpeechStepSent {
   kind: "speech";
   text: string;
   /**
-   * Such as `nova` or `onyx`.
+   * Such as `shimmer` or `echo`.
    */
   voice?: string;
   /**
@@ -3804,7 +3804,7 @@ export interface SpeechStep {
   kind: "speech";
   text: string;
   /**
-   * Such as `nova` or `onyx`.
+   * Such as `shimmer` or `echo`.
    */
   voice: string;
   /**

@@ -5,16 +5,18 @@ from typing import Any
 
 from openai import omit
 from openai.types.chat.chat_completion_chunk import ChoiceDelta
+from pydantic_ai import ModelResponse
 from pydantic_ai.models import Model
 from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel, OpenAIStreamedResponse
 from pydantic_ai.models.openrouter import OpenRouterModel
 from pydantic_ai.providers.openai import OpenAIProvider
 from pydantic_ai.providers.openrouter import OpenRouterProvider
 
+from builder.llm.presets import is_openai
 from builder.llm.providers.refusals import NO_LIMIT, USUAL_API
 from contract.models import Endpoint
 
-OPENAI_HOST, OPENROUTER_HOST = "api.openai.com", "openrouter.ai"
+OPENROUTER_HOST = "openrouter.ai"
 # The endpoint decides what it takes, since a model's name says little about a server of the user's own.
 PROFILE = {
     "json_schema_transformer": None,
@@ -36,7 +38,7 @@ def model_at(endpoint: Endpoint, client: Any, without: set[str]) -> tuple[Model,
         "openai_chat_supports_max_completion_tokens": "max_tokens" in without,
         "openai_supports_encrypted_reasoning_content": "include" not in without,
     }
-    if host.endswith(OPENAI_HOST) != (USUAL_API in without):
+    if is_openai(endpoint.base_url) != (USUAL_API in without):
         stateless = {"openai_store": False, "openai_send_reasoning_ids": "include" not in without}
         return OpenAIResponsesModel(name, provider=provider, profile=profile), settings | stateless
     if host == OPENROUTER_HOST and "/" in name:  # It has its own fields for reasoning and caching.
@@ -51,14 +53,39 @@ class _ChatStream(OpenAIStreamedResponse):
         async for chunk in super().validate_chunks():
             for choice in chunk.choices or ():
                 choice.delta = choice.delta or ChoiceDelta()
+                self._keep_reasoning(choice.delta.model_extra or {})
                 for call in choice.delta.tool_calls or ():
-                    if call.index not in places or (call.id and (call.index, call.id) not in places):
+                    is_new = (
+                        (call.index, call.id) not in places
+                        if call.id
+                        else call.index is None and getattr(call.function, "name", "")
+                    )
+                    if call.index not in places or is_new:
                         places[call.index] = places[call.index, call.id] = len(places)
                     elif call.id and call.function:
                         call.function.name = None  # Some repeat it in each piece.
                     call.index = places[call.index]
             yield chunk
 
+    def _keep_reasoning(self, delta: dict[str, Any]) -> None:
+        """Keeps what pydantic-ai would not send back: empty reasoning, and the signed blocks of gateways."""
+        echo = (self.provider_details or {}).get("echo", {})
+        if delta.get("reasoning_content") == "":
+            echo["reasoning_content"] = ""
+        for piece in delta.get("reasoning_details") or ():
+            blocks = echo.setdefault("reasoning_details", [])
+            last = blocks[-1] if blocks else {}
+            if "data" in piece or any(last.get(name) != piece.get(name) for name in ("type", "index")) or not last:
+                blocks.append(dict(piece))
+            else:
+                last |= {n: (last.get(n) or "") + v if n in ("text", "summary") else v for n, v in piece.items() if v}
+        if echo:
+            self.provider_details = {**(self.provider_details or {}), "echo": echo}
+
 
 class _ChatModel(OpenAIChatModel):
     streamed_response_cls = _ChatStream
+
+    def _map_model_response(self, message: ModelResponse) -> Any:
+        mapped = super()._map_model_response(message)
+        return mapped and {**(message.provider_details or {}).get("echo", {}), **mapped}

@@ -14,6 +14,11 @@ FIELDS = {
     "cache_control": "cache_control",
     "include": "encrypted content is not supported",
 }
+# These cost more to go without, so the refusal must name them.
+FEATURES = {
+    "stream": r"verified to stream|streaming is not (supported|available)|'stream' does not support",
+    "system": r"system (role|messages?) (is |are )?not supported|developer instruction is not|not support 'system'",
+}
 LOWEST_LIMIT = 1000
 TOO_LONG = r"context[ _](length|size|window|limit)|prompt is too long|(reduce the|model|prompt) length|token count"
 NO_TOOLS = (
@@ -61,7 +66,7 @@ def concession(error: ProviderError, request: ModelRequest, without: set[str], p
         raise ContextTooSmall("has too small a context window for this request.", said=error.said)
     if error.status not in (400, 422, 500, 501):
         raise error
-    if named := {name for name, pattern in FIELDS.items() if says(pattern)} - without:
+    if named := {name for name, pattern in (FIELDS | FEATURES).items() if says(pattern)} - without:
         return named, True
     if says("signature|reasoning|thinking|encrypted|tool.(use|call).id") and PAST_CALLS not in without:
         return {PAST_CALLS}, False

@@ -4,14 +4,14 @@ import os
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from importlib import import_module
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from builder.llm.interface import ModelRequest, StreamListener
+from builder.llm.interface import ModelRequest, ProviderError, StreamListener
 from builder.llm.presets import environment_address
-from builder.llm.providers.failures import plain_error
+from builder.llm.providers.failures import ErrorBody, plain_error
 from builder.resources.redaction import Redactor
 from builder.tls import tls_context
 from contract.models import Endpoint
@@ -38,7 +38,7 @@ class SdkProvider:
     async def stream(self, request: ModelRequest, emit: StreamListener) -> None:
         from builder.llm.providers.replies import stream_reply
 
-        await stream_reply(self.endpoint, self.refused, partial(self.with_client, streams=True), request, emit)
+        await stream_reply(self.endpoint, self.refused, self.with_client, request, emit)
 
     async def models(self) -> list[str]:
         async def names(client: Any) -> list[str]:
@@ -57,7 +57,8 @@ class SdkProvider:
         sdk = import_module(endpoint.protocol)  # Both SDKs come from one generator and have the same names.
 
         async def sign(request: httpx2.Request) -> None:
-            for header in [*self._environment_headers(), *(() if key else ("Authorization", "X-Api-Key"))]:
+            foreign = _foreign_headers(endpoint.protocol, endpoint.base_url)
+            for header in [*foreign, *(() if key else ("Authorization", "X-Api-Key"))]:
                 request.headers.pop(header, None)
             if key:  # A removed header may have replaced the key.
                 name, prefix = KEY_HEADERS[endpoint.protocol]
@@ -65,9 +66,14 @@ class SdkProvider:
 
         async def check_type(response: httpx2.Response) -> None:
             """An SDK would take a web page for audio, and an unstreamed reply for an empty stream."""
-            wrong = ("text/html", "application/json") if streams else "text/html"
-            if response.is_success and response.headers.get("content-type", "").startswith(wrong):
-                raise ValueError("wrong content type")
+            kind = response.headers.get("content-type", "") if response.is_success else ""
+            if kind.startswith("text/html"):
+                raise ValueError("it sent a web page")
+            if streams and kind.startswith("application/json"):
+                await response.aread()
+                if isinstance(body := response.json(), dict) and body.get("error"):
+                    raise ErrorBody(body)
+                raise ProviderError("sent its reply whole.", status=400, said="Streaming is not supported.")
 
         try:
             async with httpx2.AsyncClient(
@@ -82,10 +88,26 @@ class SdkProvider:
         except Exception as error:
             raise plain_error(error, endpoint, bool(key), self.timeout, self.redactor()) from None
 
-    def _environment_headers(self) -> list[str]:
-        """Lists the headers that the SDK takes from the environment, which may hold another endpoint's key."""
-        protocol = self.endpoint.protocol
-        if environment_address(protocol).rstrip("/") == self.endpoint.base_url.rstrip("/"):
-            return []
-        lines = os.environ.get(f"{protocol.upper()}_CUSTOM_HEADERS", "").splitlines()
-        return ["openai-organization", "openai-project", *(line.partition(":")[0].strip().lower() for line in lines)]
+
+def socket_settings(client: Any) -> dict[str, Any]:
+    """Gives a WebSocket of OpenAI's client the same headers, trust and proxy as its other requests."""
+    from openai import omit
+
+    address, keyed = client.base_url, client.api_key != NO_KEY
+    headers: dict[str, object] = dict.fromkeys(_foreign_headers("openai", str(address)), omit)
+    options = {
+        "ssl": trusted(os.environ.get("SSL_CERT_FILE")) if address.scheme == "https" else None,
+        "proxy": None if LOOPBACK.fullmatch(address.host) else True,
+        "open_timeout": client.timeout.read,
+        "use_sdk_errors": True,
+    }
+    headers["authorization"] = f"Bearer {client.api_key}" if keyed else omit
+    return {"extra_headers": headers, "websocket_connection_options": options}
+
+
+def _foreign_headers(protocol: str, address: str) -> list[str]:
+    """Lists the headers that the SDK takes from the environment, which may hold another endpoint's key."""
+    if environment_address(protocol).rstrip("/") == address.rstrip("/"):
+        return []
+    lines = os.environ.get(f"{protocol.upper()}_CUSTOM_HEADERS", "").splitlines()
+    return ["openai-organization", "openai-project", *(line.partition(":")[0].strip().lower() for line in lines)]

@@ -22,6 +22,7 @@ from builder.llm.interface import (
     user,
 )
 from builder.llm.loop import ReplyTruncated, converse
+from builder.llm.model import Model
 from builder.llm.scripted import HANG, calls, says
 from builder.llm.structured import ask
 from builder.progress import ProgressMonitor
@@ -44,6 +45,7 @@ SIGNED = {
         [call_piece("c1", "list_files", "{}", extra_content={"google": {"thought_signature": "SEAL"}})],
     ),
     "deepseek": ("openai", [chunk({"reasoning_content": "SEAL"}), LIST]),
+    "gateway": ("openai", [chunk({"reasoning_details": [{"type": "reasoning.encrypted", "data": "SEAL"}]}), LIST]),
     "claude": (
         "anthropic",
         [
@@ -66,7 +68,7 @@ def connect(app, server, protocol="openai", model="tiny"):
 
 @pytest.fixture
 def at_openai(monkeypatch):
-    monkeypatch.setattr("builder.llm.providers.openai.OPENAI_HOST", "127.0.0.1")
+    monkeypatch.setattr("builder.llm.providers.openai.is_openai", lambda address: True)
 
 
 def paths(server):
@@ -242,6 +244,73 @@ def test_a_tag_in_an_answer_stays_in_it(app, server):
 def test_tokens_are_counted_as_gateways_report_them(app, server, usages, used):
     server.turns = [[StreamStart(), chunk({"content": "Hi"}, "eos"), *(chunk(usage=usage) for usage in usages)]]
     assert connect(app, server).reply(HELLO).usage == used
+
+
+@pytest.mark.parametrize(
+    ("reason", "cause"),
+    [
+        ("model_length", "cut off"),
+        ("MAX_TOKENS", "cut off"),
+        ("RECITATION", "declined"),
+        ("content_filter: PROHIBITED_CONTENT", "declined"),
+        ("insufficient_system_resource", "part of the way through"),
+        ("function_call_filter: MALFORMED_FUNCTION_CALL", "part of the way through"),
+    ],
+)
+def test_half_a_reply_is_no_answer_in_any_services_words(app, server, reason, cause):
+    server.then = [StreamStart(), chunk({"content": "Half"}, reason)]
+    connect(app, server)
+    with pytest.raises(Unavailable, match=cause):
+        converse(Model(app.models.get().provider, tries=1), HELLO)
+
+
+def test_reasoning_goes_back_joined_and_even_if_empty(app, server):
+    pieces = [{"text": "H"}, {"text": "m"}, {"text": "", "signature": "SEAL"}]
+    thoughts = [chunk({"reasoning_details": [{"type": "reasoning.text", "index": 0, **piece}]}) for piece in pieces]
+    server.turns = [[StreamStart(), chunk({"reasoning_content": ""}), *thoughts, LIST, StreamEnd("tools")], "Done"]
+    connect(app, server)
+    ran(app, AGENT)
+    turn = server.bodies[1]["messages"][-2]
+    assert turn["reasoning_details"] == [{"type": "reasoning.text", "index": 0, "text": "Hm", "signature": "SEAL"}]
+    assert turn["reasoning_content"] == ""
+
+
+def test_calls_with_neither_index_nor_id_are_told_apart_by_their_names(app, server):
+    pieces = [call_piece("", name, "{}", None) for name in ("one", "two")]
+    server.turns = [[StreamStart(), *pieces, StreamEnd("tools")]]
+    assert [call.name for call in connect(app, server).reply(HELLO).message.calls] == ["one", "two"]
+
+
+def test_a_model_with_no_system_role_is_told_in_the_first_message(app, server):
+    server.turns = [error(400, "Developer instruction is not enabled for models/tiny"), "Hi"]
+    assert converse(connect(app, server), HELLO).text == "Hi"
+    assert server.bodies[1]["messages"] == [{"role": "user", "content": "Be brief.\n\nHello"}]
+
+
+@pytest.mark.parametrize("refusals", [[], [error(400, "Your organization must be verified to stream this model.")]])
+def test_an_endpoint_that_does_not_stream_is_asked_for_a_whole_reply(app, server, refusals):
+    choice = {"index": 0, "message": {"role": "assistant", "content": "Hi"}, "finish_reason": "stop"}
+    server.turns = list(refusals)
+    server.then = Http(json={"id": "c", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice]})
+    assert converse(connect(app, server), HELLO).text == "Hi"
+    assert [body["stream"] for body in server.bodies] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("turn", "cause"),
+    [
+        (error(400, "API key not valid. Please pass a valid API key."), "needs a key"),
+        (error(400, "Model Not Exist"), "was not found"),
+        (error(403, "Country, region, or territory not supported"), "refused the request"),
+        (error(200, "Top up first", code=402), "out of credit.*Top up"),
+        ([StreamStart(), b'data: {"error": {"code": 404, "message": "Gone"}}\n\n'], "was not found"),
+    ],
+)
+def test_a_failure_is_named_by_what_it_says_and_not_only_by_its_status(app, server, turn, cause):
+    server.then = turn
+    with pytest.raises(Unavailable, match=cause):
+        converse(connect(app, server), HELLO)
+    assert len(server.bodies) == 1
 
 
 def test_a_reply_that_fills_claudes_window_is_cut(app, server):

@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from builder.resources.knowledge.bases import rebuild_index
 from builder.resources.secret_key import SecretKey
 from builder.settings import Settings
-from builder.store import archive, interrupted_runs, secrets, sessions
+from builder.store import archive, interrupted_runs, secrets, seen_items, sessions
 from builder.store.base import now
 from builder.store.database import FILE_NAME, Database
 from builder.store.tables import schedules
@@ -89,6 +89,7 @@ def restore(settings: Settings, path: Path, *, without_key: bool = False, carry_
 def _pause_work(connection: Connection) -> int:
     """Skip missed schedules, withdraw consent to real writes, and pause runs. Return the number of paused runs."""
     connection.execute(schedules.update().values(since=now(), last=SCHEDULE_NOTE))
+    seen_items.mark_restored(connection)
     for session_id in sessions.unfinished(connection):
         stored = sessions.load(connection, session_id)
         if stored.ctx.consent:

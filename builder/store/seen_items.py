@@ -6,12 +6,14 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from sqlalchemy import Connection, or_, select
 
-from builder.store.tables import runs
+from builder.store.tables import runs, workflows
 from builder.store.tables import seen_items as items
 from builder.store.tables import seen_writes as writes
 from contract.runs import LIVE
 
 BATCH = 500
+RESTORED = "restored"  # the key that marks a workflow as restored from a backup
+CHECKED = "checked"  # the key that marks a step whose rows a person has checked since
 
 State: TypeAlias = Literal[
     "claimed",  # The claim lasts until its run ends.
@@ -65,6 +67,14 @@ def mark(connection: Connection, place: str, keys: Collection[str], run_id: str,
 
 def release(connection: Connection, run_id: str) -> None:
     items.remove(connection, run_id=run_id, state="claimed")
+
+
+def mark_restored(connection: Connection) -> None:
+    """Note for each workflow that its items may be out of date. A workflow file's are stored by its name."""
+    connection.execute(items.delete().where(items.c.key.in_((RESTORED, CHECKED))))
+    names = {place.rpartition(" ")[0] for place in connection.scalars(select(items.c.place).distinct())}
+    for name in names.union(connection.scalars(select(workflows.c.id))):
+        items.put(connection, place=f"{name} ", key=RESTORED, state="done", run_id="")
 
 
 def add_write(connection: Connection, place: str, keys: Collection[str], label: str, made: ItemWrite) -> None:

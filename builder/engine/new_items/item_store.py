@@ -62,6 +62,20 @@ class ItemStore:
             )
         return found.keys()
 
+    def needs_check(self, source: str) -> bool:
+        """Returns whether a backup was restored, and no person has checked this step's rows in another run since."""
+        is_restored = not self.run.simulates_writes and self.taken("", [seen_items.RESTORED])
+        return bool(is_restored) and source == unprefixed(source) and not self.taken(source, [seen_items.CHECKED])
+
+    def save_check(self, source: str, sent: Collection[str]) -> None:
+        """Marks as done the keys that a person says were sent. They belong to no run, so this one skips them too."""
+        place = self._place(source)
+        with self.db.write(only=place) as connection:
+            for keys, run_id in ((set(sent), ""), ({seen_items.CHECKED}, self.run.run_id)):
+                keys -= seen_items.claimed_by_others(connection, place, keys, run_id).keys()
+                seen_items.claim(connection, place, keys, run_id)
+                seen_items.mark(connection, place, keys, run_id, "done")
+
     def half_sent(self, source: str, keys: Collection[str]) -> dict[str, str]:
         """Returns the catch-up prefix of each half-sent key. Keys that had the same writes get the same prefix."""
         found = self.db.query(seen_items.earlier_writers, self._place(source), self.run.run_id)

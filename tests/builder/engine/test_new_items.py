@@ -13,7 +13,9 @@ from sqlalchemy import func, select
 from builder.app import App
 from builder.engine.new_items.item_store import ItemStore
 from builder.llm.scripted import calls
+from builder.maintenance.backup import back_up, restore
 from builder.progress import ProgressMonitor
+from builder.settings import Settings
 from builder.store import tables
 from builder.store.base import now
 from builder.store.tables import runs
@@ -938,3 +940,22 @@ def test_pruning_forgets_neither_an_item_nor_the_writes_made_for_one(app, feed):
     assert (feed.run(), prune()) == ("2 told2", 1)
     feed.refuse()
     assert (feed.run(), prune(), feed.run()) == ("3 told3 told2", 2, "")
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize(
+    ("decision", "edit", "sent"),
+    [("approved", {}, "2 3"), ("approved", {"value": ROWS[2:]}, "3"), ("rejected", {}, "")],
+)
+def test_after_a_restore_a_person_says_which_rows_were_sent_since_the_backup(app, feed, tmp_path, decision, edit, sent):
+    feed.use(fresh(), each())
+    assert feed.run(ROWS[:1]) == "1"
+    back_up(app.settings, tmp_path / "all.backup")
+    restore(settings := Settings(data=tmp_path / "new", allow_hosts=app.settings.allow_hosts), tmp_path / "all.backup")
+    with App(settings) as restored:
+        feed.engine = restored.engine
+        assert (feed.run(ROWS[:1]), feed.last.status) == ("", "succeeded")
+        assert (feed.run(), feed.last.status) == ("", "waiting")
+        assert [item.value for item in feed.engine.controls.inbox()] == [ROWS[1:]]
+        assert (decide(feed.engine, feed.last, decision, **edit).status, feed.sent()) == ("succeeded", sent)
+        assert feed.run([*ROWS, {"id": 4}]) == "4"

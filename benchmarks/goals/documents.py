@@ -1,7 +1,7 @@
 """Build each goal that reads or makes files, change it twice, and run every round on real files.
 
 It needs SAYFLOW_MODEL: a model that sees, at an endpoint that also hears, speaks and draws.
-The builder is given no example, and sees neither the files nor the checks.
+The builder never sees the checks. It is given the files only if it asks a question, and a right round is then `shown`.
 """
 
 import json
@@ -19,32 +19,44 @@ import click
 from benchmarks.goals.score import Crashed, Goal, read_goals, sayflow
 from builder.files.contents import file_text
 from builder.files.formats import media_type, suffix
-from contract.files import NAME, file_bytes, is_file
+from builder.files.saving import save_files
+from contract.files import NAME, file_bytes, file_value, is_file
 
 FILES = Path(__file__).with_name("files")
 
 
 def play(goal: Goal, folder: Path, timeout: float) -> list[tuple[str, str]]:
     """Returns each round's outcome, and why."""
-    flow, outcomes = folder / goal["id"] / "flow.yaml", []
-    flow.parent.mkdir(parents=True, exist_ok=True)
-    command = partial(sayflow, flow.with_name("data"), timeout=timeout)
+    outcomes = []
     for number, turn in enumerate(goal["rounds"], 1):
-        given = [f"--input-file={name}={FILES / path}" for name, paths in turn["files"].items() for path in paths]
-        given += ["--inputs", json.dumps(turn["inputs"]), "--out-dir", str(flow.with_name(str(number)))]
         try:
-            start = ("edit", str(flow)) if number > 1 else ("build",)
-            build = command(*start, turn["say"], "--yes", "--out", str(flow))
-            if build["status"] != "built":
-                outcomes.append(("asked", build.get("message") or build["error"]))
-            elif (run := command("run", str(flow), *given))["status"] != "succeeded":
-                outcomes.append(("failed", str(run["error"])))
-            else:
-                faults = [f"{n} {why}" for n, c in turn["expect"].items() for why in _faults(run["outputs"].get(n), c)]
-                outcomes.append(("wrong" if faults else "solved", "; ".join(faults)))
+            outcomes.append(_play_round(turn, folder / goal["id"], number, timeout))
         except Crashed as crash:
             outcomes.append(("crashed", str(crash)))
     return outcomes
+
+
+def _play_round(turn: dict[str, Any], folder: Path, number: int, timeout: float) -> tuple[str, str]:
+    flow, example, solved = folder / "flow.yaml", folder / "example.json", "solved"
+    folder.mkdir(parents=True, exist_ok=True)
+    command = partial(sayflow, folder / "data", timeout=timeout)
+    say = [*(["edit", str(flow)] if number > 1 else ["build"]), turn["say"], "--yes", "--out", str(flow)]
+    if (build := command(*say))["status"] == "needs_input":
+        files = {
+            name: [file_value(p, (FILES / p).read_bytes()) for p in paths] for name, paths in turn["files"].items()
+        }
+        inputs = turn["inputs"] | {name: each if each[1:] else each[0] for name, each in files.items()}
+        example.write_text(json.dumps([{"inputs": inputs}]), encoding="utf-8")
+        build, solved = command(*say, "--examples", str(example)), "shown"
+    if build["status"] != "built":
+        return "asked", build.get("message") or build["error"]
+    given = [f"--input-file={name}={FILES / path}" for name, paths in turn["files"].items() for path in paths]
+    run = command("run", str(flow), "--inputs", json.dumps(turn["inputs"]), *given)
+    if run["status"] != "succeeded":
+        return "failed", str(run["error"])
+    save_files(outputs := run["outputs"], folder / str(number))
+    faults = [f"{name} {why}" for name, check in turn["expect"].items() for why in _faults(outputs.get(name), check)]
+    return "wrong" if faults else solved, "; ".join(faults)
 
 
 def _faults(value: Any, check: dict[str, Any]) -> Iterator[str]:

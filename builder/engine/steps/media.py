@@ -16,7 +16,7 @@ from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.values import wrong_type
 from builder.engine.prompting.prompt import TEXT
-from builder.engine.prompting.queries import ModelQuery, answer, fault_of
+from builder.engine.prompting.queries import ModelQuery, answer, fault_of, simulated_value
 from builder.engine.result import Result
 from builder.files.formats import media_type
 from builder.llm.media import MediaModel
@@ -36,6 +36,11 @@ def transcribe(step: TranscribeStep, context: StepContext) -> Result:
         if not is_file(file):
             raise wrong_type("a file", file)
     language = re.split("[-_]", _text(step, "language", context).lower())[0]  # endpoints take `pt`, and not `pt-BR`
+
+    if context.example and context.example.generated and file == file_value(file[NAME], SILENCE):
+        doubt = f"The recording is made up, so {context.name} was simulated. Add an example with a real one."
+        text = context.pinned_reply() or simulated_value(TEXT, step.id)
+        return Result({"text": text}, source="simulated", exchange=Exchange(key=context.name, doubt=doubt))
 
     def ask(_: object) -> Result:
         try:

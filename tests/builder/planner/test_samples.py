@@ -6,6 +6,7 @@ from builder.planner.starters import STARTERS
 from contract.files import file_bytes
 from contract.planning import Brief
 from tests.support.flows import flow, for_each, output, step
+from tests.support.planning import with_model
 
 
 @pytest.mark.parametrize("starter", STARTERS, ids=lambda starter: starter.title)
@@ -31,7 +32,8 @@ def test_samples_keep_to_an_inputs_choices_and_length(engine):
     assert engine.test(workflow.model_copy(update={"examples": samples}), key="samples").verdict == "ran"
 
 
-def test_sample_files_are_what_the_steps_take(planner, engine):
+def test_sample_files_are_what_the_steps_take(planner, app):
+    with_model(app)  # which is not asked to hear a silent recording
     steps = [
         for_each(
             "each", "{{ inputs.calls }}", step("transcribe", "hear", file="{{ each.item }}"), collect="{{ hear.text }}"
@@ -42,7 +44,7 @@ def test_sample_files_are_what_the_steps_take(planner, engine):
     ]
     workflow = flow(*steps, inputs={"calls": {"type": "files"}, "papers": {"type": "files"}, "logo": {"type": "file"}})
     samples = planner.sample_inputs(workflow)[:1]
-    [result] = engine.test(workflow.model_copy(update={"examples": samples}), key="samples").results
+    [result] = app.engine.test(workflow.model_copy(update={"examples": samples}), key="samples").results
     assert (result.fault, len(result.actual["heard"])) == (None, 2)
     kinds = [media_type(file_bytes(file)) for file in (samples[0].inputs["calls"][0], samples[0].inputs["logo"])]
     assert kinds == ["audio/mpeg", "image/png"]

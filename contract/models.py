@@ -1,5 +1,6 @@
 """Model settings and secrets. No shape that is sent back has a place for a key or a secret's value."""
 
+import re
 from datetime import datetime
 from typing import Annotated, Literal, TypeAlias
 from urllib.parse import urlsplit
@@ -11,6 +12,11 @@ from contract.shape import Shape
 Wire: TypeAlias = Literal["openai", "anthropic"]
 ENVIRONMENT = "SAYFLOW_MODEL"  # the name of the model that this variable sets
 LARGER_MODEL = "Choose a model with a larger context window."
+PASTED_KEY = re.compile(
+    r"""((export |set |\$env:)?[\w-]*(api.key|auth.token|authorization) *[=:] *)?"""
+    r"""['"`“\u2018]?(bearer +)?(?P<key>[^\s'"`”\u2019]+)['"`”\u2019]?""",
+    re.IGNORECASE,
+)
 
 
 def checked_address(address: str, example: str) -> str:
@@ -40,8 +46,15 @@ def clean_key(text: str) -> str:
     return key
 
 
+def pasted_key(text: str) -> str:
+    """Takes a model's key out of what is often copied with it: a variable's name, `Bearer`, quotes, invisible marks."""
+    text = re.sub("[\u200b-\u200f\u2060\ufeff]", "", text).strip()
+    found = PASTED_KEY.fullmatch(text)
+    return clean_key(found["key"] if found else text)
+
+
 Address = Annotated[str, StringConstraints(max_length=2000), AfterValidator(clean_address)]
-Key = Annotated[str, AfterValidator(clean_key)]
+Key = Annotated[str, AfterValidator(pasted_key)]
 ModelId = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
 
 

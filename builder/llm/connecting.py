@@ -35,7 +35,8 @@ def offers() -> list[ProviderOffer]:
 
 
 def provider_of(key: str) -> ProviderOffer | None:
-    return next((offer for offer in offers() if key.strip().startswith(tuple(offer.key_prefixes))), None)
+    words = re.findall(r"[\w-]+", key)  # It may still have a name or quotes around it.
+    return next((offer for offer in offers() for word in words if word.startswith(tuple(offer.key_prefixes))), None)
 
 
 def connect(registry: ModelRegistry, request: ConnectRequest) -> ConnectResult:

@@ -33,7 +33,7 @@ from contract.models import (
     ModelTest,
     ModelTrial,
     StoredModels,
-    clean_key,
+    pasted_key,
 )
 from contract.shape import replace
 
@@ -231,7 +231,7 @@ def _with_failure(stored: StoredModels, endpoint: Endpoint, failure: str | None)
 
 def _checked_key(key: str, source: str) -> str:
     try:
-        return clean_key(key)
+        return pasted_key(key)
     except ValueError as error:
         raise Unavailable(f"{source} cannot be used: {error}.") from None
 

@@ -24,7 +24,7 @@ def read_document(data: bytes, name: str) -> list[Section]:
     if all(section.unread for section in sections):
         raise BadInput(
             f"{name} is a scan or a picture. Give it as a file to `document_text`, or to a model step. "
-            "To show it in a document, put it in the `format` step's `data` or `pictures`."
+            "To show it, put it in a `format` step's `data` or `pictures`, or in a mail with `format: markdown`."
         )
     return sections
 

@@ -48,6 +48,12 @@ def test_a_pasted_key_is_recognised_tested_and_saved(server, key, name):
     assert {sent.removeprefix("Bearer ") for sent in keys_sent(server)} == {key}
 
 
+@pytest.mark.parametrize("form", ['"{}"', "export OPENAI_API_KEY='{}'", "Authorization: Bearer {}", "\ufeff{}\u200b"])
+def test_what_was_copied_with_a_key_is_left_out(server, form):
+    assert piped(form.format("sk-proj-0123456789==")).code == 0
+    assert keys_sent(server) == {"Bearer sk-proj-0123456789=="}
+
+
 def test_a_key_goes_to_no_provider_that_is_only_guessed(server, monkeypatch):
     assert "Name the provider" in piped(KEY).err
     assert "is a key for Anthropic" in piped("sk-ant-a", "openai").err

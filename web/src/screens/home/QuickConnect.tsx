@@ -21,7 +21,8 @@ export function QuickConnect() {
   const mutation = useAction();
   if (!settings || !providers || (settings.in_use && !result)) return null;
 
-  const maker = providers.find(({ key_prefixes }) => key_prefixes.some((prefix) => key.trim().startsWith(prefix)));
+  const words = key.split(/[^\w-]+/); // It may be pasted with a name or quotes around it.
+  const maker = providers.find(({ key_prefixes }) => key_prefixes.some((one) => words.some((w) => w.startsWith(one))));
   const isAsking = key.trim() !== "" && !maker;
 
   function connect(next: ConnectRequest) {

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from heapq import heappop, heappush
 from itertools import groupby
 from threading import Lock
@@ -20,6 +20,7 @@ from contract.key_detection import moved_secrets
 from contract.workflow.base import split_edge
 from contract.workflow.connector_steps import EmailStep, HttpStep
 from contract.workflow.control_steps import ApprovalStep, FailStep, VariablesStep, WaitStep
+from contract.workflow.data_steps import FormatStep
 from contract.workflow.definition import Workflow
 from contract.workflow.references import TAG, Reference, references, templates
 from contract.workflow.steps import BodyStep, Step, walk
@@ -99,6 +100,28 @@ class Program:
                 for reference in nodes[name].references:
                     waiting += setters if reference.path[0] == "vars" else reference.path[:1]
         return found
+
+    @cached_property
+    def document_parts(self) -> set[str]:
+        """The steps whose text goes into a document, perhaps through others, and otherwise only into the outputs."""
+        readers = defaultdict(list)
+        for node in walk_nodes(self.nodes):
+            for read in node.references:
+                if not (
+                    read.path[0] == node.step.id or read.path[1:2] in (("item",), ("index",)) or node.step.delivers
+                ):
+                    readers[read.path[0]].append((node.step, read.field))
+
+        @cache
+        def is_part(name: str) -> bool:
+            return bool(readers[name]) and all(
+                is_part(step.id)
+                if step.kind in ("template", "merge") or field == "collect"
+                else _is_markdown(step, field)
+                for step, field in readers[name]
+            )
+
+        return set(filter(is_part, self.steps))
 
     def reads(self, *path: str) -> bool:
         """Returns whether a template reads this path, a part of it, or a value that contains it."""
@@ -182,6 +205,12 @@ def compile_step(step: Step) -> StepNode:
 
 def _may_be_external(node: StepNode) -> bool:
     return node.is_external or bool(node.step.skills() or (isinstance(node.step, WaitStep) and node.step.url))
+
+
+def _is_markdown(step: Step, field: str) -> bool:
+    if isinstance(step, EmailStep):
+        return step.format == "markdown" and field == "text"
+    return isinstance(step, FormatStep) and step.is_document() and field.startswith("data")
 
 
 def _is_notification(step: Step) -> bool:

@@ -1,6 +1,7 @@
 """Runs in the worker process that reads files. Each reader is imported on first use."""
 
 import gc
+import os
 import pickle
 from collections.abc import Callable
 
@@ -9,6 +10,7 @@ from builder.files.notes import collect_notes
 
 def reader(_: None) -> Callable[[bytes], bytes]:
     gc.set_threshold(1_000_000)  # Readers make many objects and few cycles.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each thread's buffer counts against the limit of memory.
 
     def answer(request: bytes) -> bytes:
         read, args, kwargs = pickle.loads(request)

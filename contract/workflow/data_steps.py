@@ -112,6 +112,9 @@ class FormatStep(BaseStep):
     file_name: str = ""
     pictures: Value = Field(default=None, description="Files by name, for `![](name)`. Others go at the end.")
 
+    def is_document(self) -> bool:
+        return self.format not in ("csv", "json", "xlsx")
+
     def output_names(self) -> tuple[str, ...]:
         return ("text",) if self.format in ("csv", "json") and not self.file_name else ("file",)
 
@@ -121,7 +124,7 @@ class ChartStep(BaseStep):
 
     family = "data"
     gives = ("file",)
-    templated = ("rows", "heading", "source", "file_name")
+    templated = ("rows", "x", "y", "series", "heading", "source", "file_name")
 
     kind: Literal["chart"] = "chart"
     rows: Value = None

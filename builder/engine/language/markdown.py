@@ -1,16 +1,29 @@
 """Evaluates a setting that holds Markdown, with the pictures that it may show."""
 
+import base64
 import re
+from collections import deque
+from operator import add
+from typing import cast
 
-from builder.engine.language.expressions import Scope, evaluate, render
+from builder.engine.language.expressions import Scope, evaluate, lone_expression, render
 from builder.engine.language.values import check_text_size, text_of, wrong_type
 from builder.files.formats import media_type, suffix
-from builder.files.writers.markdown_text import markdown_table, protect, unfenced
+from builder.files.writers.markdown_text import (
+    CODE,
+    VALUE,
+    escape_match,
+    is_markdown,
+    markdown_table,
+    protect,
+    unfenced,
+)
 from contract.files import NAME, file_bytes, is_file
 from contract.shape import Json
 from contract.workflow.base import Value
 
 _SLOT = "\udfff"  # No template holds this, since it is not valid text.
+_TAG_LINE = re.compile(r"^[ \t]*((?:\{%(?:(?!%\}).)*%\}[ \t]*)+)\r?\n", re.MULTILINE)
 
 
 def named_pictures(given: Json, name: str = "") -> dict[str, bytes]:
@@ -30,7 +43,7 @@ def named_pictures(given: Json, name: str = "") -> dict[str, bytes]:
 def evaluate_markdown(data: Value, scope: Scope, pictures: dict[str, bytes], columns: list[str]) -> str:
     """Returns text for `writers.markdown.parse`, and adds the pictures that it inserts to `pictures`.
 
-    A value that has a line to itself is Markdown, or a table if it is rows. Within a line it is plain text.
+    A value that has a line to itself may be Markdown, or a table if it is rows. Within a line it is plain text.
     """
 
     def hold(value: Json) -> str:
@@ -38,13 +51,17 @@ def evaluate_markdown(data: Value, scope: Scope, pictures: dict[str, bytes], col
         return _SLOT
 
     def block(value: Json) -> str:
-        if is_picture(value) or not isinstance(value, list | dict) or is_file(value):
-            return inline(value) if is_picture(value) else unfenced(text_of(value))
+        if is_picture(value):
+            return inline(value)
+        if not isinstance(value, list | dict) or is_file(value):
+            text = text_of(cast(Json, value))
+            return unfenced(text) if is_markdown(text) else protect(text.strip())
         items = [value] if isinstance(value, dict) else value
         rows = [item for item in items if isinstance(item, dict) and not is_file(item)]
         if len(rows) == len(items):
             return f"\n{markdown_table(rows, columns)}\n"
-        if all(isinstance(item, str | int | float) and "\n" not in str(item) for item in items):
+        is_short = all(isinstance(item, str | int | float) and "\n" not in str(item) for item in items)
+        if is_short and not all(map(_holds_markdown, items)):
             return "".join(f"- {inline(item)}\n" for item in items)
         return "\n\n".join(map(block, items))
 
@@ -56,16 +73,37 @@ def evaluate_markdown(data: Value, scope: Scope, pictures: dict[str, bytes], col
             return ", ".join(map(inline, value))
         return protect(text_of(value))
 
-    if not isinstance(data, str):
-        return block(evaluate(data, scope))
-    values: list[Json] = []
-    literals = f"\n{render(data, scope, escape=hold)}\n".split(_SLOT)
-    parts, size = [literals[0]], 0
-    for value, before, after in zip(values, literals[:-1], literals[1:], strict=True):
-        alone = before.rstrip(" \t").endswith("\n") and re.match(r"[ \t\r]*\n", after)
-        parts += [block(value) if alone else inline(value, before.rstrip(" <").endswith("](")), after]
-        check_text_size(size := size + len(parts[-2]))
-    return "".join(parts).strip("\n")
+    def filled(line: str) -> str:
+        first, *rest = line.split(_SLOT)
+        held = [values.popleft() for _ in rest]
+        if held and not line.replace(_SLOT, "").strip() and (len(held) == 1 or all(map(_holds_markdown, held))):
+            return "" if held in ([None], [""]) else first + "\n\n".join(map(block, held)) + "\n"
+        addresses = (before.rstrip(" <").endswith("](") for before in (first, *rest))
+        return first + "".join(map(add, map(inline, held, addresses), rest)) + "\n"
+
+    if not isinstance(data, str) or lone_expression(data.strip()):
+        whole = evaluate(data.strip() if isinstance(data, str) else data, scope)
+        return whole if isinstance(whole, str) else block(whole)
+    values, lines, size = deque[Json](), [], 0
+    for line in render(_TAG_LINE.sub(r"\1", data), scope, escape=hold).split("\n"):  # A tag's own line is no gap.
+        lines.append(filled(line))
+        check_text_size(size := size + len(lines[-1]))
+    return "".join(lines).removesuffix("\n")
+
+
+def render_markdown(template: str, scope: Scope) -> str:
+    """Returns a part of a document as standard Markdown, with its values escaped and its pictures inside it."""
+    pictures: dict[str, bytes] = {}
+    text = evaluate_markdown(template, scope, pictures, [])
+    for name, data in pictures.items():
+        kind = "image/svg+xml" if suffix(name) == ".svg" else media_type(data)
+        address = f"](data:{kind};base64,{base64.b64encode(data).decode()}"
+        text = re.sub(rf"\]\( *(<)?{re.escape(protect(name))}(?(1)>|(?=[ )]))", address, text)
+    return re.sub(f"{CODE}|{VALUE}", escape_match, text, flags=re.MULTILINE)
+
+
+def _holds_markdown(value: Json) -> bool:
+    return isinstance(value, str) and is_markdown(value)
 
 
 def is_picture(value: object) -> bool:

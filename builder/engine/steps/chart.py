@@ -1,5 +1,6 @@
 """Draws rows as a chart, or SVG or Mermaid text as a picture."""
 
+from builder.engine.context import render_field
 from builder.engine.errors import in_field
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import find, known, need_list, need_object, need_text
@@ -18,9 +19,13 @@ def run(step: ChartStep, scope: Scope) -> JsonObject:
         heading = need_text(evaluate(step.heading, scope))
     with in_field("rows"):
         rows = list(map(need_object, need_list(evaluate(step.rows, scope))))
-    columns = {}
-    for field, column in (("x", step.x), ("series", step.series), *(("y", column) for column in step.y_columns())):
-        if column:
+    with in_field("y"):
+        given = evaluate(step.y if isinstance(step.y, str) else [*step.y], scope)
+        ys = list(map(need_text, given if isinstance(given, list) else [given]))
+    x, series = (render_field(getattr(step, field), field, scope) for field in ("x", "series"))
+    step, columns = step.model_copy(update={"x": x, "y": ys, "series": series}), {}
+    for field, column in (("x", x), ("series", series), *(("y", y) for y in ys)):
+        if column or field != "series":
             with in_field(field):
                 if rows and not any(column in row for row in rows):
                     known(find(rows[0], column))

@@ -23,7 +23,7 @@ from contract.workflow.data_steps import ChartStep, FormatStep
 def run(step: FormatStep, scope: Scope) -> JsonObject:
     name = file_name(step, scope, step.format)
     try:
-        return (_data if step.format in ("csv", "json", "xlsx") else _document)(step, scope, name)
+        return (_document if step.is_document() else _data)(step, scope, name)
     except MissingColumn as error:
         raise unknown_column(error) from None
     except BadInput as error:

@@ -1,18 +1,23 @@
 """Draws rows as a chart. Matplotlib lays it out as SVG, which is then drawn with the fonts of documents."""
 
 import io
-import os
+import logging
 import re
 import textwrap
 import warnings
 from datetime import datetime, timedelta
 from itertools import pairwise
 from math import isnan, nan
+from pathlib import Path
 from typing import Any, TypeAlias
+
+import matplotlib.style
+from matplotlib import font_manager
+from matplotlib.figure import Figure
 
 from builder.files.dates import possible_dates
 from builder.files.notes import note
-from builder.files.numbers import plain_number
+from builder.files.numbers import MARKS, Number, is_identifier, parse_number, plain_number
 from builder.files.values import as_text, quoted
 from builder.files.writers import svg
 from builder.files.writers.layout import text_width
@@ -22,20 +27,19 @@ from contract.limits import CHART_BARS, CHART_COLOURS
 from contract.shape import Json
 from contract.workflow.data_steps import ChartStep
 
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each thread's buffer counts against the worker's memory.
-
-import matplotlib.style
-from matplotlib import font_manager
-from matplotlib.figure import Figure
-
 Series: TypeAlias = dict[str, list[tuple[Any, float]]]  # the points of each; NaN is a gap
 Places: TypeAlias = dict[str, Any]  # the date or number of each label
 
 _BLANK = "(blank)"
+_NO_VALUE = ("", "-", "–", "—", "n/a", "na", "null", "none", "nan")
 _OWN_FONTS = matplotlib.get_data_path()  # Those of the machine would change the layout.
 font_manager.fontManager.ttflist = [f for f in font_manager.fontManager.ttflist if f.fname.startswith(_OWN_FONTS)]
-for font in (f"{FOLDERS[0]}/NotoSans[wght].ttf", f"{FOLDERS[1]}/NotoSansCJK-VF.otf.ttc"):
+logging.getLogger("matplotlib").setLevel(logging.ERROR)  # It reports each weight that it lacks.
+_OTHERS = len(font_manager.fontManager.ttflist)
+for font in (*sorted(Path(FOLDERS[0]).glob("Noto*.ttf")), Path(FOLDERS[1], "NotoSansCJK-VF.otf.ttc")):
     font_manager.fontManager.addfont(font)
+_FAMILIES = sorted({font.name for font in font_manager.fontManager.ttflist[_OTHERS:]})
+_JOINED = re.compile("[\u0600-\u109f\u1780-\u17ff]")  # Arabic, and the scripts of India and Southeast Asia
 _COLOURS = matplotlib.colormaps["tab20"]([*range(0, 20, 2), *range(1, 20, 2)])
 _STYLE = {
     "font.family": ["Noto Sans", "Noto Sans CJK SC"],
@@ -46,6 +50,7 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
+    "axes.ymargin": 0.08,
     "grid.color": "#e3e7ed",
     "legend.frameon": False,
     "date.converter": "concise",
@@ -55,12 +60,15 @@ _STYLE = {
 def draw(step: ChartStep, columns: dict[str, list[Json]], heading: str) -> bytes:
     labels = [as_text(cell).strip() for cell in columns[step.x]]
     places = _places(labels, step.type)
-    series, summed = _series(step, columns, labels, places)
-    measure = ("Sum of " if summed else "") + (
-        ", ".join(step.y_columns()) if summed or len(step.y_columns()) == 1 else ""
-    )
-    # Matplotlib warns of glyphs that it lacks, but it only measures them.
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings(action="ignore"):
+    numbers = {column: _numbers(column, columns[column]) for column in step.y_columns()}
+    series, summed = _series(step, columns, numbers, labels, places)
+    names = [name + " (%)" * any(as_text(cell).endswith("%") for cell in columns[name]) for name in numbers]
+    measure = "Sum of " * summed + (", ".join(names) if summed or len(names) == 1 else "")
+    # Matplotlib joins letters better than SVG text does, but has each font in one weight only.
+    is_joined = _JOINED.search(f"{heading}{step.x}{measure}{list(series)}{set(labels)}")
+    outlines = {"svg.fonttype": "path", "font.family": ["Noto Sans", *_FAMILIES]} if is_joined else {}
+    # It warns of glyphs that it lacks, also when it only measures them.
+    with matplotlib.style.context(["default", _STYLE, outlines]), warnings.catch_warnings(action="ignore"):
         figure = Figure((8, 4.5), layout="constrained")
         axes = figure.add_subplot()
         if step.type == "pie":
@@ -77,7 +85,11 @@ def _places(labels: list[str], type: str) -> Places:
     given = [label for label in dict.fromkeys(labels) if label]
     numbers = {label: plain_number(label) for label in given}
     if type == "pie" or None not in numbers.values():
-        return numbers if type in ("line", "scatter") else {}
+        return (
+            numbers
+            if type in ("line", "scatter") and not any(is_identifier(each) for each in given if each[2:])
+            else {}
+        )
     readings = [possible_dates(f"{label}-01" if re.fullmatch(r"\d{4}-\d\d", label) else label) for label in given]
     orders = {tuple(each[order].at for each in readings) for order in readings[0] if all(order in r for r in readings)}
     if len(orders) != 1:
@@ -97,20 +109,31 @@ def _slots(places: Any) -> float:
     return (max(places) - min(places)) / _least_gap(places) + 1 if len(set(places)) > 1 else 1
 
 
-def _series(step: ChartStep, columns: dict[str, list[Json]], labels: list[str], places: Places) -> tuple[Series, bool]:
+def _numbers(column: str, cells: list[Json]) -> list[Number]:
+    """Reads a column as people write it, such as `$1,200` or `12%`, with one decimal mark and one unit."""
+    texts = [as_text(cell).strip() for cell in cells]
+    parsed = {text: parse_number(text.removesuffix("%")) for text in texts if text.lower() not in _NO_VALUE}
+    marks = list(MARKS)
+    for text, (readings, _) in parsed.items():
+        if not (marks := [mark for mark in marks if mark in readings]):
+            row = texts.index(text) + 1
+            raise BadInput(f"Row {row} has {quoted(text)} in the column {quoted(column)}, which is not a number.")
+    if len(units := {"%" if text.endswith("%") else each.currency for text, each in parsed.items()} - {None}) > 1:
+        raise BadInput(f"The column {quoted(column)} mixes {' and '.join(sorted(map(str, units)))}.")
+    return [parsed[text].readings[marks[0]] if text in parsed else nan for text in texts]
+
+
+def _series(
+    step: ChartStep, columns: dict[str, list[Json]], numbers: dict[str, list[Number]], labels: list[str], places: Places
+) -> tuple[Series, bool]:
     """Returns the points of each series, and whether some with the same x were added up."""
     series: Series = {}
-    for column in step.y_columns():
-        for row, (label, cell) in enumerate(zip(labels, columns[column], strict=True)):
-            text = as_text(cell).strip()
-            if (number := plain_number(text) if text else nan) is None:
-                raise BadInput(
-                    f"Row {row + 1} has {quoted(cell)} in the column {quoted(column)}, which is not a number."
-                )
+    for column in numbers:
+        for row, (label, number) in enumerate(zip(labels, numbers[column], strict=True)):
             group = [as_text(columns[step.series][row]) or _BLANK] if step.series else []
-            name = ": ".join(group if group and len(step.y_columns()) == 1 else [*group, column])
-            if not text or (places and not label):
-                note(f"Rows with nothing in {quoted(step.x if text else column)} are not drawn.")
+            name = ": ".join(group if group and len(numbers) == 1 else [*group, column])
+            if isnan(number) or (places and not label):
+                note(f"Rows with nothing in {quoted(column if isnan(number) else step.x)} are not drawn.")
             if label or not places:
                 series.setdefault(name, []).append((places.get(label, label or _BLANK), float(number)))
     if all(isnan(y) for points in series.values() for _, y in points):
@@ -177,6 +200,8 @@ def _plot(axes: Any, step: ChartStep, series: Series, places: Places, labels: li
         across.set_ticks(list(places.values()), list(places))
     elif not isinstance(names[0], datetime):
         across.set_major_formatter(lambda x, _: _number(x).replace(",", "" if x < 10_000 else ","))  # a year, perhaps
+    if step.type == "bar" and not (places or sideways):
+        axes.set_xlim(-0.6, len(names) - 0.4)
     if sideways:
         axes.set_ylim(len(names) - 0.4, -0.6)
         rows = max(len(series) * 0.7, *(_label(name, 20).count("\n") + 1 for name in names))

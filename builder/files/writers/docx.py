@@ -1,6 +1,7 @@
 """Writes a Word file, with Word's own styles, lists and tables."""
 
 import io
+import re
 from typing import Any
 
 import docx
@@ -20,9 +21,10 @@ from builder.files.writers.layout import (
     spans_of,
     table_layout,
 )
-from builder.files.writers.markdown import title_of
+from builder.files.writers.markdown import has_header, title_of
 
 _INDENT = 18
+_LATIN = re.compile(r"([A-Za-z](?:[ -~]*[A-Za-z0-9])?)")
 
 
 def write(tokens: list[Token]) -> bytes:
@@ -51,9 +53,11 @@ def write(tokens: list[Token]) -> bytes:
             _add(_add(paragraph._p.pPr, "pBdr"), "bottom", val="single", sz="4", color="D5DBE3")
         if block.tag == "code":
             _add(paragraph._p.pPr, "shd", val="clear", fill="F1F4F8")
+        if block.rtl:
+            _add(paragraph._p.pPr, "bidi")
         if indent := _INDENT * (block.depth + block.quoted):
             paragraph.paragraph_format.left_indent = Pt(indent)
-        _fill(paragraph, block.spans, width - 114 - indent, height * 0.7)
+        _fill(paragraph, block.spans, width - 114 - indent, 280 if width > height else 580, rtl=block.rtl)
     return office_file(document, title_of(tokens))
 
 
@@ -86,31 +90,41 @@ def _new_list(document: Any, start: int) -> int:
 
 def _table(document: Any, rows: list[list[Token]], room: int) -> None:
     size, parts = table_layout(rows, room, 10, 7)
+    rtl = rows[0][0].meta["rtl"]
     for part in parts:
         table = document.add_table(0, len(part), "Table Grid")
-        table.autofit = False
+        table.autofit, table.table_direction = False, rtl or None
         for column, (_, width) in zip(table.columns, part, strict=True):
             column.width = Pt(width)
-        for cells in rows:
+        for cells in rows if has_header(rows) else rows[1:]:
             row, is_header = table.add_row(), cells is rows[0]
             _add(row._tr.get_or_add_trPr(), "tblHeader" if is_header else "cantSplit")
             for cell, (at, width) in zip(row.cells, part, strict=True):
                 paragraph = cell.paragraphs[0]
                 paragraph._p.style = "TableText"
-                _add(paragraph._p.pPr, "jc", val=cells[at].meta["align"])
+                align = cells[at].meta["align"]
+                if rtl:  # In such a paragraph Word's `left` is the right.
+                    _add(paragraph._p.pPr, "bidi")
+                    align = {"left": "right", "right": "left"}.get(align, align)
+                _add(paragraph._p.pPr, "jc", val=align)
                 if is_header:
                     _add(cell._tc.tcPr, "shd", val="clear", fill="E8EDF4")
-                _fill(paragraph, spans_of(cells[at], "strong" if is_header else ""), width - 12, 200, size)
+                _fill(paragraph, spans_of(cells[at], "strong" if is_header else ""), width - 12, 200, size, rtl)
         document.add_paragraph().paragraph_format.space_after = 0  # Word would join two tables that touch.
 
 
-def _fill(paragraph: Any, spans: list[Span], width: float, height: float, size: float = 0) -> None:
+def _fill(paragraph: Any, spans: list[Span], width: float, height: float, size: float = 0, rtl: bool = False) -> None:
+    if rtl:  # Word takes the direction of punctuation from its run, so Latin words need runs of their own.
+        spans = [s._replace(text=text) for s in spans for text in ([""] if s.picture else _LATIN.split(s.text))]
     for span in spans:
         run = paragraph.add_run("" if span.picture else span.text)
+        if rtl and not _LATIN.match(span.text):
+            run.font.rtl = True
         if span.picture:
             run.add_picture(io.BytesIO(span.picture.data), Pt(span.picture.size_within(width, height)[0]))
         for tag, name, value in (
             ("strong", "bold", True),
+            ("strong", "cs_bold", True),  # for Arabic, Hindi and other complex scripts
             ("em", "italic", True),
             ("s", "strike", True),
             ("code", "name", "Consolas"),

@@ -5,7 +5,7 @@ from html import escape
 
 from markdown_it.token import Token
 
-from builder.files.writers.markdown import title_of
+from builder.files.writers.markdown import has_header, table_rows, title_of
 from builder.files.writers.pictures import Picture
 
 _HEADING = "color:#1f3a5f;line-height:1.25;margin:1.2em 0 .5em"
@@ -59,7 +59,9 @@ def _html(tokens: list[Token], source: Callable[[Picture], str]) -> str:
                 parts.append(f"</{token.tag}>" + "\n" * token.block)
             case _:
                 align = f";text-align:{tokens[at + 1].meta['align']}" if token.tag in ("th", "td") else ""
-                attributes = token.attrs | {"style": _STYLES.get(token.tag, "") + align}
+                is_blank = token.tag == "thead" and not has_header(table_rows(tokens, at - 1))
+                style = "display:none" if is_blank else _STYLES.get(token.tag, "") + align
+                attributes = token.attrs | {"style": style, "dir": "rtl" if token.meta.get("rtl") else ""}
                 shown = "".join(f' {name}="{escape(str(value))}"' for name, value in attributes.items() if value != "")
                 parts.append(f"<{token.tag}{shown}>")
     return "".join(parts)

@@ -29,6 +29,7 @@ class Block:
     depth: int = 0  # of lists
     marker: int | str = ""  # the number or bullet of the list item that it begins
     quoted: bool = False
+    rtl: bool = False
     rows: list[list[Token]] = field(default_factory=list)
 
 
@@ -49,7 +50,7 @@ def blocks_of(tokens: list[Token]) -> list[Block]:
             code = [Span(token.content.rstrip().expandtabs(4), frozenset({"code"}))] if token.type == "fence" else []
             rows = table_rows(tokens, at) if token.tag == "table" else []
             spans = spans_of(tokens[at + 1]) if token.nesting and not rows else code
-            blocks.append(Block(token.tag, spans, len(numbers), marker, quotes > 0, rows))
+            blocks.append(Block(token.tag, spans, len(numbers), marker, quotes > 0, token.meta["rtl"], rows))
             marker = ""
     return blocks
 

@@ -4,6 +4,7 @@ import base64
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
@@ -15,25 +16,30 @@ from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 
 from builder.files.notes import note
-from builder.files.writers.markdown_text import PROTECTED, escape, protect, restore, unfenced
+from builder.files.writers.formulas import FORMULA, readable
+from builder.files.writers.markdown_text import CODE, VALUE, escape, escape_match, protect, restore, unfenced
 from builder.files.writers.pictures import load_picture
 from contract.errors import BadInput
 
 _DEEPEST = 90  # The parser drops what lies below 100 levels.
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_BOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 _SAFE_LINK = re.compile(r"https?://|mailto:|tel:", re.IGNORECASE)
 _PORTABLE = re.compile(
-    r"(?P<code>(?s:^ *(?P<fence>`{3,}|~{3,}).*?(?:^ *(?P=fence)|\Z))|\\[!-~]|(?P<ticks>`+).+?(?P=ticks))"
+    rf"{CODE}"
     r'|(?P<image>!?)\[(?P<label>[^][]*)\]\( *<?(?P<address>(?:[^\s()<>]|\(\S*?\))*)>?(?P<title> "[^"]*")? *\)'
-    rf"|(?P<value>(?<!\w)\w*{PROTECTED}(?:\w|{PROTECTED})*)|(?P<tag><(?!br ?/?>|https?:)(?=[a-z/!?]))",
+    rf"|{VALUE}|<(?!br ?/?>|https?:)(?=[a-z/!?])",
     re.MULTILINE | re.IGNORECASE,
 )
+# Blank lines between rows, as a loop leaves them, but not those before the header of another table.
+_ROW_GAP = re.compile(rf"{CODE}|(?<=\|)[ \t]*\n\s*\n(?= *\|.*$(?!\n *\|[ :]*-[ |:-]*$))", re.MULTILINE)
+_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _NUMBER = re.compile(r"[-+−(]?(?:[A-Z]{0,3} ?[$€£¥￥₹₩]? ?)[-−]?\d[\d,. ]*(?:[%kKMB€万亿元]|[A-Z]{3})?\)?|[-–—]?")
 
 
 def parse(text: str, pictures: Mapping[str, bytes]) -> list[Token]:
-    """Returns the tokens, in which an image has its `Picture` as `meta["picture"]`.
+    """Returns the tokens. An image has its `Picture` as `meta["picture"]`, and a block its direction as `meta["rtl"]`.
 
     Pictures that the text never names are added at the end. HTML stays text, and nothing is fetched.
     """
@@ -47,10 +53,8 @@ def portable(text: str, pictures: Mapping[str, bytes]) -> str:
     """Returns the Markdown as it was written, but with its pictures in it, and its values and HTML escaped."""
 
     def rewrite(found: re.Match[str]) -> str:
-        if found["code"]:
-            return restore(found["code"])
-        if found["value"] or found["tag"]:
-            return escape(restore(found[0]), starts_line=found.string[found.start() - 1 : found.start()] in "\n")
+        if found["address"] is None:
+            return escape_match(found)
         label, address = _PORTABLE.sub(rewrite, found["label"]), restore(found["address"])
         if found["image"] and (data := find_picture(address, pictures)):
             used.add(data)
@@ -69,7 +73,8 @@ def portable(text: str, pictures: Mapping[str, bytes]) -> str:
 def _tidied(text: str, pictures: Mapping[str, bytes]) -> str:
     for name in pictures:  # Markdown allows no space in an address.
         text = text.replace(f"]({name})", f"]({protect(name)})")
-    return unfenced(_CONTROL.sub(" ", text).strip())
+    text = unfenced(_CONTROL.sub(" ", text.replace("\r\n", "\n")).strip())
+    return _ROW_GAP.sub(lambda found: found["code"] or "\n", text)
 
 
 def _unnamed(pictures: Mapping[str, bytes], used: set[bytes]) -> str:
@@ -97,18 +102,39 @@ def table_rows(tokens: list[Token], start: int) -> list[list[Token]]:
     return rows
 
 
+def has_header(rows: list[list[Token]]) -> bool:
+    """Markdown needs a header, so a table of totals or of details is written with an empty one."""
+    return len(rows) == 1 or any(cell.children for cell in rows[0])
+
+
 def _finish(tokens: list[Token], pictures: Mapping[str, bytes], used: set[bytes]) -> None:
-    for token in tokens:
+    for at, token in enumerate(tokens):
         if token.level > _DEEPEST:
             raise BadInput("The text has lists or quotes nested too deeply to show.")
+        if token.children and token.level > 2 and tokens[at - 2].tag == "li":
+            first = token.children[0]
+            first.content = _BOXES.get(first.content[:4], first.content[:4]) + first.content[4:]
         token.content = restore(token.content)
         if token.type == "inline":
             token.children = _finished_inline(token.children or [], pictures, used)
+    _set_directions(tokens)
     for at, token in enumerate(tokens):
         for column in zip(*table_rows(tokens, at), strict=True) if token.type == "table_open" else ():
             numeric = all(_NUMBER.fullmatch(plain_text(cell)) for cell in column[1:])
             for cell in column:
-                cell.meta["align"] = cell.meta["align"] or ("right" if numeric and column[1:] else "left")
+                is_right = (numeric and column[1:]) or token.meta["rtl"]
+                cell.meta["align"] = cell.meta["align"] or ("right" if is_right else "left")
+
+
+def _set_directions(tokens: list[Token]) -> None:
+    """A paragraph or list runs as most of its letters do, a table as its header, and one with none as the last."""
+    starts, rtl = [at for at, token in enumerate(tokens) if not token.level and token.nesting >= 0], False
+    for start, end in pairwise([*starts, len(tokens)]):
+        read = table_rows(tokens, start)[0] if tokens[start].tag == "table" else tokens[start:end]
+        if letters := "".join(filter(str.isalpha, "".join(map(plain_text, read)))):
+            rtl = len(_RIGHT_TO_LEFT.findall(letters)) > len(letters) / 3
+        for token in tokens[start:end]:
+            token.meta["rtl"] = rtl and tokens[start].type != "fence"
 
 
 def _finished_inline(children: list[Token], pictures: Mapping[str, bytes], used: set[bytes]) -> list[Token]:
@@ -188,13 +214,13 @@ def _underlined_heading(state: StateBlock, start: int, end: int, silent: bool) -
 
 
 def _emphasis(state: StateInline, silent: bool) -> bool:
-    """`**` works beside any punctuation, as Chinese needs, and the stars in 2*3*4 stay."""
+    """`**` works beside any punctuation, as Chinese needs, and the stars in 2*3*4 and a*b*c stay."""
     start = state.pos
     if not emphasis.tokenize(state, silent):
         return False
     before, after = state.src[start - 1 : start].strip(), state.src[state.pos : state.pos + 1].strip()
     for delimiter in state.delimiters[start - state.pos :] if state.src[start] == "*" and before and after else ():
-        if before.isdigit() and after.isdigit():
+        if re.fullmatch(r"\d\d" if delimiter.length > 1 else r"[a-zA-Z\d)][a-zA-Z\d(]", before + after):
             delimiter.open = delimiter.close = False
         elif (delimiter.length > 1 or not (before + after).isascii()) and (before.isalnum() or after.isalnum()):
             delimiter.open = delimiter.close = True
@@ -209,7 +235,18 @@ def _line_break(state: StateInline, silent: bool) -> bool:
     return bool(found)
 
 
+def _formula(state: StateInline, silent: bool) -> bool:
+    if found := FORMULA.match(state.src, state.pos, state.posMax):
+        if not silent:
+            state.pending += readable(found[found.lastindex or 0]) or found[0]
+        state.pos = found.end()
+    return bool(found)
+
+
 class _Parser(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        return True  # See `_SAFE_LINK`.
+
     def normalizeLink(self, url: str) -> str:
         return url  # It may hold protected text, so it is checked and encoded later.
 
@@ -219,4 +256,5 @@ _PARSER = _Parser("js-default").disable(["code", "reference"])
 _PARSER.block.ruler.at("table", _table, {"alt": ["paragraph"]})
 _PARSER.block.ruler.at("lheading", _underlined_heading)
 _PARSER.inline.ruler.at("emphasis", _emphasis)
+_PARSER.inline.ruler.before("escape", "formula", _formula)
 _PARSER.inline.ruler.before("autolink", "line_break", _line_break)

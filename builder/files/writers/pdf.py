@@ -6,7 +6,7 @@ import typst
 from markdown_it.token import Token
 
 from builder.files.writers.layout import is_wide, table_layout
-from builder.files.writers.markdown import table_rows, title_of
+from builder.files.writers.markdown import has_header, table_rows, title_of
 from builder.files.writers.typesetting import font_rule, quote, stand_ins, typeset
 from contract.errors import BadInput
 
@@ -20,8 +20,8 @@ _STYLE = """#set text(size: 10.5pt, fill: luma(30), ligatures: false, overhang: 
 #set list(indent: 0.6em, spacing: 0.9em, marker: ([•], [–]))
 #set enum(indent: 0.6em, spacing: 0.9em)
 #set line(length: 100%, stroke: 0.5pt + rgb("d5dbe3"))
-#set table(inset: 0.55em, stroke: (x: none, y: 0.5pt + rgb("d5dbe3")), fill: (_, y) => if y == 0 { rgb("e8edf4") })
-#show table.cell.where(y: 0): set text(weight: "bold")
+#set table(inset: 0.55em, stroke: (x: none, y: 0.5pt + rgb("d5dbe3")))
+#let head(body) = table.cell(fill: rgb("e8edf4"), strong(body))
 #let quoted = block.with(stroke: (left: 2pt + rgb("d5dbe3")), inset: (left: 1em, y: 0.4em))
 """
 _TAGS = {  # what opens and closes each
@@ -41,11 +41,13 @@ _TAGS = {  # what opens and closes each
 def write(tokens: list[Token]) -> bytes:
     files: dict[str, str] = {}
     wide = is_wide(tokens)
-    width, height = (728, 440) if wide else (481, 680)  # of A4 within its margins, in points
+    width, height = (728, 280) if wide else (481, 580)  # of A4 within its margins and of a picture, in points
 
     def markup(tokens: list[Token], room: float) -> str:
-        parts, skip_to = [], ""
+        parts, skip_to, rtl = [], "", False
         for at, token in enumerate(tokens):
+            if not token.level and token.meta.get("rtl", rtl) != rtl:
+                parts.append(f"#set text(dir: {'rtl' if (rtl := not rtl) else 'ltr'})\n")
             if skip_to:
                 skip_to = "" if token.type == skip_to else skip_to
             elif token.type == "table_open":
@@ -62,7 +64,7 @@ def write(tokens: list[Token]) -> bytes:
             elif picture := token.meta.get("picture"):
                 size = f'width="{picture.width}" height="{picture.height}"'  # In memory, Typst takes only text files.
                 files[name := f"{len(files)}.svg"] = f'<svg {size}><image {size} href="{picture.data_url()}"/></svg>'
-                parts.append(f'#box(image("{name}", width: {picture.size_within(room, height * 0.85)[0]}pt));')
+                parts.append(f'#box(image("{name}", width: {picture.size_within(room, height)[0]}pt));')
             else:
                 href, start = quote(str(token.attrs.get("href"))), token.attrs.get("start", 1)
                 parts.append(_TAGS[token.tag][token.nesting < 0].format(href=href, start=start))
@@ -72,12 +74,10 @@ def write(tokens: list[Token]) -> bytes:
         size, parts = table_layout(rows, room, 9.5, 7)
         source = ""
         for part in parts:
-            header, *body = (
-                "".join(f"[{markup(row[at].children or [], w - size)}]," for at, w in part) for row in rows
-            )
+            header, *body = ([f"[{markup(row[at].children or [], w - size)}]," for at, w in part] for row in rows)
             columns = "".join(f"{w}pt," for _, w in part)
             align = "".join(f"{rows[0][at].meta['align']}," for at, _ in part)
-            cells = f"table.header({header}),{''.join(body)}"
+            cells = f"table.header(head{'head'.join(header)})," * has_header(rows) + "".join(map("".join, body))
             source += f"#text({size}pt, table(columns: ({columns}), align: ({align}), {cells}))\n\n"
         return source
 

@@ -1,8 +1,9 @@
 """Writes 16:9 slides: a title slide, then one for each heading or rule, and more for whatever does not fit."""
 
 import io
+import re
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import Any
 
 import pptx
@@ -28,30 +29,49 @@ from builder.files.writers.markdown import title_of
 LEFT, WIDTH, TOP, BOTTOM = 48, 864, 116, 496  # of a slide's content, in points
 SIZE, LEADING, GAP, INDENT = 20, 1.3, 8, 28
 COVER, TITLE_AND_BODY, TITLE_ONLY = 0, 1, 5  # layouts of the library's template
+_NOTES = re.compile(r"(?:speaker|presenter)(?:'s)? notes?(?::|$)", re.IGNORECASE)
 
 
 def write(tokens: list[Token]) -> bytes:
-    deck, sections = _Deck(), [list[Block]()]
-    for block in blocks_of(tokens):
-        if block.tag[0] == "h":
-            sections.append([])
-        if block.tag != "hr":
-            sections[-1].append(block)
-    for index, blocks in enumerate(filter(None, sections)):
+    deck = _Deck()
+    for index, blocks in enumerate(_sections(blocks_of(tokens))):
+        deck.rtl = blocks[0].rtl
         deck.title = blocks.pop(0).spans if blocks[0].tag[0] == "h" else []
+        start = next((at for at, block in enumerate(blocks) if _NOTES.match(_text(block))), len(blocks))
+        end = next((at for at in range(start, len(blocks)) if not _text(blocks[at])), len(blocks))
+        notes, blocks[start:end], first = "\n".join(map(_text, blocks[start:end])), [], len(deck.file.slides)
         below = [span for block in blocks for span in (Span("\n"), *block.spans)][1:]
         is_plain = all(block.tag == "p" and not block.depth for block in blocks) and not any(s.picture for s in below)
         is_subtitle = is_plain and len(_wrap(below, 30)) <= 4
-        if deck.title and (not index or not blocks):
-            slide = deck.new_slide(COVER)
-            if is_subtitle and below:
-                _fill(slide.placeholders[1].text_frame.paragraphs[0], below, SIZE)
-                continue
-        deck.add_section(blocks)
+        if deck.title and (not blocks or (is_subtitle and not index)):
+            _fill(deck.new_slide(COVER).placeholders[1].text_frame.paragraphs[0], below, SIZE, rtl=deck.rtl)
+        else:
+            deck.add_section(blocks)
+        if notes and deck.file.slides:
+            slide = deck.file.slides[min(first, len(deck.file.slides) - 1)]
+            slide.notes_slide.notes_text_frame.text = _NOTES.sub("", notes).strip()
     for slide in deck.file.slides:
         for unused in [shape for shape in slide.placeholders if not shape.text_frame.text]:
             unused.element.getparent().remove(unused.element)
     return office_file(deck.file, title_of(tokens))
+
+
+def _sections(blocks: list[Block]) -> list[list[Block]]:
+    """Where rules part the slides, a subheading or a subtitle stays on its slide."""
+    sections, ruled = [list[Block]()], sum(block.tag == "hr" for block in blocks) > 1
+    for block, following in zip_longest(blocks, [block.tag for block in blocks[1:]]):
+        title = sections[-1][0].tag if sections[-1] else ""
+        if ruled and title[:1] == "h" and title < block.tag < "hr" and (block.tag > "h2" or following == "hr"):
+            block = replace(block, tag="p", spans=[s._replace(styles=s.styles | {"strong"}) for s in block.spans])
+        if block.tag[0] == "h":
+            sections.append([])
+        if block.tag != "hr":
+            sections[-1].append(block)
+    return list(filter(None, sections))
+
+
+def _text(block: Block) -> str:
+    return "".join(span.text for span in block.spans if not span.picture)
 
 
 class _Deck:
@@ -59,6 +79,7 @@ class _Deck:
         self.file: Any = pptx.Presentation()
         self.file.slide_width, self.file.slide_height = Pt(960), Pt(540)
         self.title: list[Span] = []
+        self.rtl = False
         self.top: float = BOTTOM  # of the room that is left on the slide
         self.box: Any = None  # where text is going
         master = self.file.slide_master
@@ -75,10 +96,11 @@ class _Deck:
         title = self.slide.shapes.title
         sizes = range(44 if layout == COVER else 32, 9, -2)
         fits = (s for s in sizes if len(_wrap(self.title, title.width.pt / s - 1)) * s * LEADING <= title.height.pt)
-        _fill(title.text_frame.paragraphs[0], self.title, next(fits, 10))
+        _fill(title.text_frame.paragraphs[0], self.title, next(fits, 10), rtl=self.rtl)
         if layout == COVER:
             title.text_frame.paragraphs[0].alignment = PP_ALIGN.CENTER
         else:
+            title.text_frame.paragraphs[0].alignment = PP_ALIGN.RIGHT if self.rtl else None
             self.slide.shapes.clone_placeholder(self.slide.slide_layout.placeholders[-1])
             number = list(self.slide.placeholders)[-1].text_frame.paragraphs[0]._p
             field = etree.SubElement(number, qn("a:fld"), id="{B6F15528-21DE-4FAA-801E-634DDDAF4B2B}", type="slidenum")
@@ -128,21 +150,21 @@ class _Deck:
             frame = self.box.text_frame
             paragraph = frame.add_paragraph() if frame.text else frame.paragraphs[0]
             paragraph.level, paragraph.space_before = min(max(block.depth - 1, 0), 8), Pt(GAP)
-            style = paragraph._p.pPr
+            style, paragraph.alignment = paragraph._p.pPr, PP_ALIGN.RIGHT if block.rtl else None
             style.attrib.update({"marL": str(Pt(indent)), "indent": str(Pt(-INDENT if marker != "" else 0))})
             if isinstance(marker, int):
                 etree.SubElement(style, qn("a:buAutoNum"), type="arabicPeriod", startAt=str(marker))
             else:
                 etree.SubElement(style, qn("a:buChar" if marker else "a:buNone"), {"char": marker} if marker else {})
-            _fill(paragraph, [span for line in lines[:count] for span in line], size, block.quoted)
+            _fill(paragraph, [span for line in lines[:count] for span in line], size, block.quoted, block.rtl)
             self.top += len(lines[:count]) * size * LEADING + GAP
             self.box.height = Pt(self.top) - self.box.top
             lines, marker = lines[count:], ""
 
     def add_table(self, rows: list[list[Token]]) -> None:
         size, parts = table_layout(rows, WIDTH, 16, 11)
-        line = size * LEADING
-        for part in parts:
+        line, rtl = size * LEADING, rows[0][0].meta["rtl"]
+        for part in (part[::-1] if rtl else part for part in parts):
             header, *body = ([_wrap(spans_of(row[at]), width / size - PADDING) for at, width in part] for row in rows)
             if max(map(len, header)) > 5:  # It would leave the rows no room.
                 header, body = [cell[:1] for cell in header], [[cell[1:] for cell in header], *body]
@@ -162,7 +184,7 @@ class _Deck:
                         paragraph = cell.text_frame.paragraphs[0]
                         paragraph.alignment = getattr(PP_ALIGN, rows[0][at].meta["align"].upper())
                         paragraph.font.size = Pt(size)
-                        _fill(paragraph, [span for spans in lines for span in spans], size)
+                        _fill(paragraph, [span for spans in lines for span in spans], size, rtl=rtl)
                 self.top, self.box, body = self.top + sum(heights[: count + 1]) + 2 * GAP, None, body[count:]
                 if not body:
                     break
@@ -184,7 +206,9 @@ def _wrap(spans: list[Span], ems: float) -> list[list[Span]]:
     return lines
 
 
-def _fill(paragraph: Any, spans: list[Span], size: float, italic: bool = False) -> None:
+def _fill(paragraph: Any, spans: list[Span], size: float, italic: bool = False, rtl: bool = False) -> None:
+    if rtl:
+        paragraph._p.get_or_add_pPr().set("rtl", "1")
     for (styles, link), alike in groupby(spans, lambda span: (span.styles, span.link)):
         for index, text in enumerate("".join(span.text for span in alike).split("\n")):
             if index:

@@ -12,6 +12,7 @@ from contract.errors import BadInput
 
 _SVG = re.compile(r"<svg[\s>].*</svg>", re.DOTALL)
 _FENCED = re.compile(r"```[^\n]*\n(.*?)```", re.DOTALL)
+_INDIC, _ARABIC = re.compile("[\u0900-\u0dff]+"), re.compile("[\u0600-\u06ff]")
 _MERMAID = '{"svg": {"pipeline": "resvg-safe"}, "site_config": {"htmlLabels": false, "theme": "default"}}'
 _PAGE = """#set page(width: auto, height: auto, margin: 0pt)
 #context {
@@ -36,6 +37,13 @@ def draw(text: str) -> bytes:
             root.set("xmlns", "http://www.w3.org/2000/svg")
         root.set("font-weight", root.get("font-weight", "400"))
         words = "".join(root.itertext())
+        if found := _INDIC.search(" ".join(word for text in root.iter("{*}text") for word in text.itertext())):
+            raise BadInput(
+                f"The letters of {found[0][:40]} would overlap in SVG or Mermaid. Use a chart or a document."
+            )
+        for part in root.iter("{*}text", "{*}tspan"):
+            if _ARABIC.search(own := part.text or "") and re.search("[!-/:-~]", own):  # It needs one font for both.
+                part.set("style", f"{part.get('style', '')};font-family:'DejaVu Sans Mono'".lstrip(";"))
         picture = etree.tostring(root, encoding="unicode").translate(stand_ins(words))
         # At exactly 400 a variable font is left at its default weight, which for Chinese is hairline.
         picture = re.sub(r'(font-weight(?:="|: *))(?:normal|400)', r"\g<1>500", picture)

@@ -131,6 +131,20 @@ def test_next_to_nothing_still_makes_a_file(kind, data):
     [
         ("```markdown\n# A\n```py\nx\n```\n```", "h1, pre", ["A", "x\n"]),
         ("Here it is:\n\n```markdown\n# The whole report\n\nMore.\n```", "h1", ["The whole report"]),
+        ("```markdown\n# A long title\n```\n\n```py\nx\n```", "h1, pre", ["A long title", "x\n"]),
+        ("```markdown\n# A\n```\n\n## Why it is so\n\n```py\nx\n```", "h2, pre", ["# A\n", "Why it is so", "x\n"]),
+        ("| a |\n|-|\n\n| 1 |\n\n| 2 |\n\n| b |\n|-|\n| 3 |", "th", ["a", "b"]),
+        ("| a |\n|-|\n\n| 1 |\n\n| 2 |\n\n```\n|x|\n\n|y|\n```", "td, pre", ["1", "2", "|x|\n\n|y|\n"]),
+        ("| | |\n|-|-|\n| Total | 5 |", "thead[style*=none] th", ["", ""]),
+        ("- [ ] a\n- [x] b", "li", ["☐ a", "☑ b"]),
+        (r"$6CO_2 \rightarrow C_{12}$, \( x^{n+1} \le 5\% \)", "p", ["6CO₂ → C₁₂, xⁿ⁺¹ ≤ 5%"]),
+        ("\\[\nx = \\frac{-b \\pm \\sqrt{b^2-4ac}}{2a}\n\\]", "p", ["x = (-b ± √(b²-4ac))/(2a)"]),
+        (r"$$\frac{1}{2}mv^{q}$$ $\vec{a}_1*b*c$", "p", [r"(1/2)mv^(q) $\vec{a}_1*b*c$"]),
+        (
+            r"US$5 or 6$, $5-$9, ($) and ($), $A/$B, \[a\] a*b*c",
+            "p",
+            ["US$5 or 6$, $5-$9, ($) and ($), $A/$B, [a] a*b*c"],
+        ),
         ("Before\n| a |\n|---|\n| 1 |\nAfter", "p", ["Before", "After"]),
         ("- Before\n| a |\n|---|\n| 1 |", "li, td", ["Before", "1"]),
         ("| a | b |\n|-|-|\n| 1 | x | y |", "td", ["1", "x | y"]),
@@ -153,6 +167,57 @@ def test_a_value_is_markdown_only_on_a_line_of_its_own():
     )
     assert (texts(body, "h1"), texts(body, "em"), texts(body, "code")) == (["*b*"], ["b"], ["*b*"])
     assert body.css_first("a").attributes["href"] == "https://example.com/a%20b_(c"
+
+
+@pytest.mark.parametrize("value", ["*Star* Ltd <a@b.example>", "15. März", "# 12, MG Road\n1. Floor", "__init__ \\_"])
+def test_a_name_or_an_address_on_its_own_line_stays_text(value):
+    body = page("To:\n{{ value }}\n{{ none }}\n{% if true %}\nBerlin\n{% endif %}\nDE", value=value)
+    assert texts(body, "div > *") == ["To:" + value.replace("\n", "") + "BerlinDE"]
+
+
+@pytest.mark.parametrize("data", ["{{ parts }}", "{% for part in parts %}{{ part }}{% endfor %}"])
+def test_the_parts_that_a_loop_made_are_joined(data):
+    assert texts(page("| a |\n|-|\n" + data, parts=["| 1 |", "| 2 |"]), "td") == ["1", "2"]
+
+
+def test_a_template_that_goes_into_a_document_is_filled_in_as_the_document_is(run):
+    item = {"id": "item", "kind": "template", "text": "- {{ each.item }}"}
+    text = "# A\n{{ each.results }}\n\n{{ inputs.rows }}\n\n![b]({{ inputs.logo }})"
+    steps = [
+        {"id": "each", "kind": "for_each", "items": AWKWARD, "steps": [item], "collect": "{{ item.text }}"},
+        {"id": "body", "kind": "template", "after": ["each"], "text": text},
+        {"id": "other", "kind": "template", "text": "- {{ inputs.rows }}"},
+        {"id": "doc", "kind": "format", "after": ["body"], "format": "html", "data": "{{ body.text }}"},
+        {
+            "id": "out",
+            "kind": "output",
+            "after": ["doc", "other"],
+            "values": {"a": "{{ doc.file }}", "b": "{{ other.text }}"},
+        },
+    ]
+    workflow = Workflow.model_validate({"inputs": {"rows": {"type": "list"}, "logo": {"type": "file"}}, "steps": steps})
+    outputs = run(workflow, rows=[{"v": "*"}], logo=picture()).outputs
+    body = LexborHTMLParser(outputs["a"]["$text"]).body
+    assert ([text.strip() for text in texts(body, "li")], texts(body, "td")) == (AWKWARD, ["*"])
+    assert count_pictures(outputs["a"]) == 1 and outputs["b"] == '- [{"v": "*"}]'
+
+
+def test_arabic_runs_from_right_to_left():
+    data = "مرحبا بكم في Acme\n\nHello"
+    text = pypdfium2.PdfDocument(opened(make("pdf", data)))[0].get_textpage()
+    left = {text.get_text_range(at, 1): text.get_charbox(at)[0] for at in range(text.count_chars())}
+    assert left["H"] < 100 and 300 < left["A"] < left["ك"]
+    assert texts(page(data), "[dir=rtl]") == ["مرحبا بكم في Acme"]
+    assert ["w:bidi" in p._p.xml for p in docx.Document(opened(make("docx", data))).paragraphs] == [True, False]
+    body = pptx.Presentation(opened(make("pptx", data))).slides[0].placeholders[1]
+    assert [p._p.pPr.get("rtl") for p in body.text_frame.paragraphs] == ["1", None]
+
+
+def test_slides_between_rules_keep_their_subheadings_and_speaker_notes_are_not_shown():
+    data = "# Deck\n### By us\n---\n## One\n### More\n- a\n\n**Speaker notes:** Smile.\n\n---\n## Two\nb"
+    slides = pptx.Presentation(opened(make("pptx", data))).slides
+    assert [slide.placeholders[1].text for slide in slides] == ["By us", "More\na", "b"]
+    assert slides[1].notes_slide.notes_text_frame.text == "Smile."
 
 
 def test_a_filter_makes_a_table_for_a_template_or_a_prompt():
@@ -294,6 +359,14 @@ def test_bars_keep_their_order_and_say_when_they_are_sums(labels):
     assert notes == ["Rows with nothing in 'n' are not drawn."]
 
 
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [(["12%", "N/A", "9.5%"], ["y (%)", "12", "9.5"]), (["1.234,5 €", "2.000", "-"], ["y", "1,234.5", "2,000"])],
+)
+def test_numbers_are_read_as_people_write_them(labels, cells, expected):
+    assert labels([{"x": x, "y": y} for x, y in zip("abc", cells, strict=True)], y="{{ 'y' }}")[-3:] == expected
+
+
 def test_categories_keep_their_order_when_a_series_lacks_some(labels):
     rows = [{"x": x, "y": 1, "s": s} for x, s in ("ca", "bz", "aa")]
     assert labels(rows, series="s")[:3] == ["c", "b", "a"]
@@ -314,13 +387,15 @@ def test_dates_are_a_time_axis(labels, spelling):
     [
         ([], {}, "no rows"),
         ([{"x": "a", "y": None}], {}, "no rows with numbers"),
-        ([{"x": "a", "y": 1}, {"x": "b", "y": "n/a"}], {}, "Row 2 has 'n/a' in the column 'y'"),
+        ([{"x": "a", "y": 1}, {"x": "b", "y": "lots"}], {}, "Row 2 has 'lots' in the column 'y'"),
+        ([{"x": "a", "y": "$1"}, {"x": "b", "y": "2 €"}], {}, "mixes"),
         ([{"x": "a", "total": 1}], {"y": "totl"}, "Did you mean 'total'"),
         ([{"x": "a", "y": -1}, {"x": "b", "y": 3}], {"type": "pie"}, "negative"),
         ([{"x": f"c{n}", "y": n} for n in range(500)], {}, "500 bars"),
         ([{"x": f"c{n}", "y": n} for n in range(500)], {"type": "pie"}, "500 slices"),
         ('<svg><image href="/tmp/a.png"/></svg>', {"source": "{{ given }}"}, "fetches nothing"),
         ("<svg><foreignObject>a</foreignObject></svg>", {"source": "{{ given }}"}, "needs a browser"),
+        ("<svg><text>दिल्ली</text></svg>", {"source": "{{ given }}"}, "would overlap"),
         ("<svg><g>", {"source": "{{ given }}"}, "cannot be drawn"),
         ("Sorry, I cannot.", {"source": "{{ given }}"}, "not SVG"),
     ],
@@ -353,6 +428,13 @@ def test_chinese_in_a_picture_is_not_hairline(style):
         return sum(Image.open(io.BytesIO(png)).convert("L").histogram()[:128])
 
     assert 0.6 < ink(style) / ink("font-weight: bold") < 1
+
+
+def test_a_chart_joins_hindi_and_arabic_letters_in_their_own_fonts(monkeypatch):
+    monkeypatch.setattr(format, "isolated_writer", lambda write, *arguments: write(*arguments))
+    monkeypatch.setattr("builder.files.writers.svg.draw", str.encode)
+    picture = drawn([{"x": "दिल्ली", "y": 1}], heading="مبيعات Acme")["$text"]
+    assert "<text" not in picture and "NotoSansArabic" in picture and "LastResort" not in picture
 
 
 @pytest.mark.skipif(not DIAGRAMS.is_installed(), reason="needs the extra `diagrams`")

@@ -146,13 +146,13 @@ export function ChatView({ storageKey, chat, inputs, conversation, page, renderF
   );
 }
 
-/** What stands for an attached file in an answer, also where it was written as a picture or a link. */
-const FILE_LABEL = /!?\[[^\]\n]*\]\(\[file [^\n]*?(?:KB|bytes?)\]\)|\[file [^\n]*?, [\d,]+ (?:KB|bytes?)\]/g;
+/** What stands for an attached file in an answer, also where it was written as a picture or a link, whose words stay. */
+const FILE_LABEL = /(?:!\[[^\]\n]*|\[([^\]\n]*))\]\(\[file [^\n]*?(?:KB|bytes?)\]\)|\[file [^\n]*?, [\d,]+ (?:KB|bytes?)\]/g;
 
 function Exchange({ turn, page, children }: { turn: ChatTurn; page?: string; children: ReactNode }) {
   const { message, files, status, error, conversation_id, run_id } = turn;
   const hasFiles = isSummary(files) || (Array.isArray(files) && files.length > 0);
-  const answer = hasFiles ? turn.answer.replace(FILE_LABEL, "") : turn.answer;
+  const answer = hasFiles ? turn.answer.replace(FILE_LABEL, "$1") : turn.answer;
   const remark = REMARKS[status] ?? (turn.answer.trim() ? "" : "It had nothing to say.");
   const own = useContext(ValueSourceContext);
   const source = useMemo(

@@ -17,6 +17,7 @@ DOCUMENT_SUFFIXES = (
 DOCUMENT_PAGES = 2_000
 OCR_PAGES = 300  # of one file
 MODEL_PICTURES = 50  # and scanned pages, in one step
+MODEL_FIGURES = 20  # more pictures in one step, from beside a text or from earlier turns of a chat
 PICTURE_PIXELS = 210_000_000
 PICTURE_SECONDS = 90  # of processor time, to draw or recognise one page
 SHEET_CELLS = 20_000_000  # of a table

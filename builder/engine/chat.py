@@ -1,15 +1,17 @@
 """Gives a run of a chat workflow the earlier turns of its conversation, and saves its answer for the next turn."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import cast
 
 from sqlalchemy import Connection
 
 from builder.files.values import as_text
-from builder.store import conversations
+from builder.store import conversations, runs
 from builder.store.runs import RunResult
+from builder.store.values import Values
 from contract import limits
+from contract.files import file_size, files_in
 from contract.runs import RunStatus
 from contract.shape import Json, JsonObject
 from contract.workflow.control_steps import ANSWER, VariablesStep
@@ -28,6 +30,8 @@ class ChatHistory:
     turn: int = 1
     exchanges: Sequence[tuple[str, str]] = ()
     variables: JsonObject = field(default_factory=dict)
+    files: Sequence[JsonObject] = ()
+    """For each of the latest exchanges, its inputs that hold files."""
 
     def names(self, workflow: Workflow) -> JsonObject:
         """Returns the template names `vars` and `chat`. A newer version may declare other variables."""
@@ -38,8 +42,15 @@ class ChatHistory:
             "chat": {"history": self._messages(), "turn": self.turn, "id": self.id, "user": self.user},
         }
 
-    def with_turn(self, message: str, answer: str, variables: JsonObject) -> "ChatHistory":
-        return replace(self, turn=self.turn + 1, exchanges=[*self.exchanges, (message, answer)], variables=variables)
+    def with_turn(self, message: str, answer: str, variables: JsonObject, inputs: JsonObject) -> "ChatHistory":
+        exchanges, files = [*self.exchanges, (message, answer)], [*self.files, _with_files(inputs)]
+        return replace(self, turn=self.turn + 1, exchanges=exchanges, variables=variables, files=files)
+
+    def new_files(self, inputs: Collection[str]) -> Iterator[tuple[str, list[dict[str, str]]]]:
+        """Yields each message, the latest first, with the files in these inputs that the message before lacked."""
+        held = [list(files_in([one[name] for name in one if name in inputs])) for one in reversed(self.files)]
+        for (message, _), now, before in zip(reversed(self.exchanges), held, [*held[1:], []], strict=False):
+            yield message, [file for file in now if file not in before]
 
     def _messages(self) -> list[Json]:
         history: list[Json] = []
@@ -71,17 +82,33 @@ def turn_saver(
     return lambda connection: conversations.answer(connection, run_id, answer, kept)
 
 
-def load_history(connection: Connection, run_id: str) -> ChatHistory:
+def load_history(connection: Connection, run_id: str, workflow: Workflow) -> ChatHistory:
     """Returns the same history each time that the run is resumed."""
     if (position := conversations.position_of(connection, run_id)) is None:
         return ChatHistory()
     before = position.conversation_id, position.number
+    answered = conversations.answered(connection, *before, limits.HISTORY_TURNS)
+    takes_files = any(one.type in ("file", "files") for one in workflow.inputs.values())
     return ChatHistory(
         id=position.conversation_id,
         user=position.end_user,
         turn=conversations.count_answered(connection, *before) + 1,
-        exchanges=[
-            (one.message, one.answer) for one in conversations.answered(connection, *before, limits.HISTORY_TURNS)
-        ],
+        exchanges=[(one.message, one.answer) for one in answered],
         variables=conversations.variables(connection, *before),
+        files=list(_latest_files(connection, [one.run_id for one in answered]))[::-1] if takes_files else (),
     )
+
+
+def _latest_files(connection: Connection, run_ids: list[str]) -> Iterator[JsonObject]:
+    """Yields the files of each run, the latest first, until they would take too much memory."""
+    values, sizes = Values(connection), dict[tuple[str, ...], int]()
+    for run_id in reversed(run_ids):
+        stored = runs.find(connection, run_id, values=values)
+        yield (files := _with_files(stored.run.inputs if stored else {}))
+        sizes |= {tuple(file.values()): file_size(file) for file in files_in(files)}
+        if sum(sizes.values()) > limits.UPLOAD_BYTES:
+            return
+
+
+def _with_files(inputs: JsonObject) -> JsonObject:
+    return {name: value for name, value in inputs.items() if any(files_in(value))}

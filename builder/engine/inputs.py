@@ -2,17 +2,19 @@
 
 import json
 import re
+from contextlib import suppress
 
 from builder.engine.errors import StepError
 from builder.engine.language.values import describe
 from builder.engine.modes import mode_of
 from builder.engine.stored_values import check
-from builder.files.contents import content_of, file_text, is_table, read_table
+from builder.files.contents import content_of, file_text, is_table, read_table, unnamed_file
+from builder.files.formats import media_type
 from builder.files.numbers import plain_number
 from builder.files.text import check_size
 from builder.files.values import check_json_size
 from contract.errors import BadInput
-from contract.files import NAME, TEXT, file_bytes, is_file
+from contract.files import BYTES, NAME, TEXT, file_bytes, is_file
 from contract.shape import Json, JsonObject
 from contract.wording import hint
 from contract.workflow.data_steps import ParseStep
@@ -27,7 +29,8 @@ TYPES: dict[InputType, tuple[str, tuple[type, ...]]] = {
     "list": ("a list", (list,)),
     "object": ("an object", (dict,)),
 }
-_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+_BASE64 = re.compile(r"(data:[^,]*;base64,)?([A-Za-z0-9+/\r\n]++=?=?)\s*")
 _FILE_NAME = re.compile(
     r"(?i)[^\n]{1,260}\.([ct]sv|xls[xmb]?|od[st]|docx?|pptx|rtf|pdf|txt|md|html?|xml|json"
     r"|png|jpe?g|gif|webp|tiff?|bmp|heic|mp3|wav|m4a)"
@@ -109,11 +112,22 @@ def _as_file(name: str, given: Json) -> Json:
         raise BadInput(f"The input '{name}' needs the file itself, not its name. Choose it, or use --input-file.")
     if isinstance(given, list) and len(given) > 1 and all(map(is_file, given)):
         raise BadInput(f"The input '{name}' takes one file, but got {len(given)}. For several, make its type `files`.")
-    file: Json = {NAME: f"{name}.txt", TEXT: given} if isinstance(given, str) else given
+    file = _from_base64(name, given) or {NAME: f"{name}.txt", TEXT: given} if isinstance(given, str) else given
     if not is_file(file):
         raise BadInput(f"The input '{name}' must be a file, but it is {describe(given)}.")
     check_size(len(file_bytes(file)), file[NAME])
     return dict(file)
+
+
+def _from_base64(name: str, text: str) -> Json:
+    """Returns the file in a `data:` address, or in bare base64 of a known format. Otherwise it returns None."""
+    if not (found := _BASE64.fullmatch(text)):
+        return None
+    with suppress(BadInput):
+        data = file_bytes({NAME: name, BYTES: found[2]})
+        if found[1] or (b"\0" in data and media_type(data)) or data.startswith(b"%PDF-"):
+            return unnamed_file(name, data)
+    return None
 
 
 def _from_file(file: dict[str, str], expected: InputType) -> Json:
@@ -127,7 +141,7 @@ def _from_text(text: str, expected: InputType) -> Json:
     if expected == "number":
         return plain_number(text)
     if expected == "boolean":
-        return _BOOLEANS.get(text.lower())
+        return BOOLEANS.get(text.lower())
     try:
         check_json_size(text)
         value: Json = json.loads(text)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
+import filetype
+
 from builder.files.formats import format_of
 from builder.files.isolation import isolated
 from builder.files.numbers import plain_number
@@ -63,6 +65,11 @@ def read_table(
     if isinstance(content, str) and len(content) < SHORT_TEXT and "<" not in content.lstrip()[:2]:
         return read_columns(content, name, settings, trims).rows()
     return isolated(read_columns, content, name, settings, trims).rows()
+
+
+def unnamed_file(stem: str, data: bytes) -> JsonObject:
+    """Builds a file whose ending follows its content."""
+    return file_value(f"{stem}.{filetype.guess_extension(data) or 'txt'}", data)
 
 
 def csv_file(name: str, rows: Sequence[JsonObject], columns: Sequence[str] = ()) -> JsonObject:

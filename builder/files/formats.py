@@ -22,6 +22,7 @@ ZIP = b"PK\x03\x04"
 _FORMATS: dict[str, Format] = {"pdf": "pdf", "xlsx": "workbook", "ods": "workbook"}
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _MEDIA: dict[str, Format] = {"image": "picture", "audio": "recording", "video": "recording"}
+_PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".heic", ".tif", ".tiff", ".bmp")
 _PROMISED = {".pdf": "a PDF", ".docx": "a Word document", ".xlsx": "an Excel workbook"}
 
 # pypdf's warnings about skipped content mean nothing to users.
@@ -55,6 +56,8 @@ def format_of(data: bytes, name: str) -> Format:
         return media
     if promised := _PROMISED.get(suffix(name)):
         raise BadInput(f"{name} is not {promised}, though its name says so." if data else f"{name} is empty.")
+    if not data and suffix(name) in _PICTURE_ENDINGS:
+        raise BadInput(f"{name} is empty.")
     return "text"
 
 

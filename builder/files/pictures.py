@@ -3,7 +3,7 @@
 import io
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, cast
 
 from builder.files.formats import format_of, reading
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "AVIF", "HEIF")
 MODEL_SIDE = 2000  # pixels; providers refuse more, or scale it down
 MODEL_PNG_BYTES = 500_000  # A larger picture is a photo or a scan, which JPEG suits.
+ICON_PIXELS = 64 * 64
 FINEST_SCALE = 300 / 72  # pixels to a point of a PDF
 TALLEST = 2.5  # times its width
 
@@ -42,6 +43,12 @@ def page_count(data: bytes, name: str) -> int:
     """Only a TIFF's frames are pages. In other formats they are an animation, or previews."""
     with opened(data, name) as image:
         return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+
+
+def is_icon(data: bytes) -> bool:
+    with suppress(BadInput), opened(data, "") as image:
+        return image.width * image.height <= ICON_PIXELS
+    return False
 
 
 def page_images(data: bytes, name: str, pages: Sequence[int], pixels: int) -> Iterator["Image"]:
@@ -94,9 +101,11 @@ def _on_paper(image: "Image") -> "Image":
     return paper
 
 
-def for_model(data: bytes, name: str, pages: Sequence[int]) -> list[list[tuple[str, bytes]]]:
+def for_model(
+    data: bytes, name: str, pages: Sequence[int], pixels: int = 3 * MODEL_SIDE**2
+) -> list[list[tuple[str, bytes]]]:
     """Returns each page's pictures, with their media types. A long receipt is cut up, so that it stays legible."""
-    return [list(map(_encoded, _pieces(image))) for image in page_images(data, name, pages, 3 * MODEL_SIDE**2)]
+    return [list(map(_encoded, _pieces(image))) for image in page_images(data, name, pages, pixels)]
 
 
 def _pieces(image: "Image") -> Iterator["Image"]:

@@ -25,6 +25,8 @@ class Picture:
     name: str
     media_type: str
     data: bytes
+    is_optional: bool = False
+    """It only adds to a text, so a model that refuses it is asked without it."""
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from secrets import token_hex
 from threading import Lock, Thread
 from typing import TypeVar
 
+from builder.files.notes import note
 from builder.llm.interface import (
     ContextTooSmall,
     ModelMessage,
@@ -80,6 +81,18 @@ class Model:
         self, request: ModelRequest, monitor: ProgressMonitor = NO_MONITOR, listen: StreamListener = lambda event: None
     ) -> ModelReply:
         """Gets one reply, which may be truncated. Prefer `converse` and `ask`, which never return a truncated one."""
+        try:
+            return self._whole_reply(request, monitor, listen)
+        except ProviderError as error:
+            messages = list(map(_without_optional_pictures, request.messages))
+            if error.transient or messages == list(request.messages):
+                raise
+        reply = self._whole_reply(replace(request, messages=messages), monitor, listen)
+        left = [one.name for message in request.messages for one in message.pictures if one.is_optional]
+        note(f"The model {self.label} refused the pictures, so it answered without {'; '.join(dict.fromkeys(left))}.")
+        return reply
+
+    def _whole_reply(self, request: ModelRequest, monitor: ProgressMonitor, listen: StreamListener) -> ModelReply:
         reply = self._with_retries(partial(self._attempt, request, monitor, listen), monitor)
         read = reply.usage.input
         if self._context_advice and self._was_truncated(request, read, monitor):
@@ -121,7 +134,7 @@ class Model:
                 if not error.transient or tries >= self._tries or wait > MAX_WAIT_SECONDS:
                     advice = self._context_advice if isinstance(error, ContextTooSmall) else ""
                     tried = f"Tried {tries} times." if tries > 1 else ""
-                    raise type(error)(" ".join(filter(None, [message, advice, tried]))) from None
+                    raise type(error)(" ".join(filter(None, [message, advice, tried])), error.transient) from None
                 monitor.progress(f"{message} Trying again.")
                 monitor.stopped.wait(wait)
 
@@ -155,6 +168,13 @@ class Model:
         text = redact("".join(event.text for event in events if isinstance(event, TextDelta)))
         calls = tuple(replace(call, arguments=redact(call.arguments)) for call in events if isinstance(call, ToolCall))
         return ModelReply(ModelMessage("assistant", text, calls, original=redact(end.original)), end.stop, end.usage)
+
+
+def _without_optional_pictures(message: ModelMessage) -> ModelMessage:
+    if not (left := "; ".join(one.name for one in message.pictures if one.is_optional)):
+        return message
+    text = f"{message.text}\n\nThese pictures could not be attached. Say so if the answer needs them: {left}"
+    return replace(message, text=text, pictures=[one for one in message.pictures if not one.is_optional])
 
 
 def _in_thread(

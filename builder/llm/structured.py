@@ -39,15 +39,16 @@ def ask(
     shape: type[T] | JsonObject,
     *,
     check: Callable[[T], Iterable[str]] = lambda value: (),
+    tidy: Callable[[Json], Json] = lambda value: value,
     tries: int = 3,
     describe: bool = True,
     tools: Sequence[Tool] = (),
     monitor: ProgressMonitor = NO_MONITOR,
     listen: StreamListener = lambda event: None,
 ) -> T:
-    """Returns the first answer that fits `shape` and `check`. Raises `InvalidAnswer` after `tries` answers."""
+    """Returns the first answer that, after `tidy`, fits `shape` and `check`. Raises `InvalidAnswer` after `tries`."""
     form = cast(type[BaseModel] | JsonObject, shape)
-    read, answers = _parser(form), list[T]()
+    read, answers = _parser(form, tidy), list[T]()
 
     def review(state: LoopState) -> list[ModelMessage]:
         text, truncated = state.reply.message.text, state.reply.truncated
@@ -81,13 +82,15 @@ def _with_format_instructions(
     return replace(request, system=f"{request.system}\n\n{order}".lstrip(), json=wanted)
 
 
-def _parser(shape: type[BaseModel] | JsonObject) -> Callable[[str], tuple[object, list[str]]]:
+def _parser(
+    shape: type[BaseModel] | JsonObject, tidy: Callable[[Json], Json]
+) -> Callable[[str], tuple[object, list[str]]]:
     """Returns a function that parses a reply into its value and its problems."""
     checker = validator(shape) if isinstance(shape, dict) else None
 
     def read(text: str) -> tuple[object, list[str]]:
         try:
-            value = find_json(text)
+            value = tidy(find_json(text))
             if not isinstance(shape, dict):
                 return shape.model_validate(value), []
         except InvalidJson as error:

@@ -15,7 +15,7 @@ from contract.workflow.data_steps import DocumentTextStep, ExtractPatternStep, F
 from contract.workflow.definition import Input, Workflow
 from contract.workflow.examples import Example
 from contract.workflow.media_steps import TranscribeStep
-from contract.workflow.model_steps import ClassifyStep, ExtractFieldsStep
+from contract.workflow.model_steps import ClassifyStep, ExtractFieldsStep, WantedField
 from contract.workflow.references import references, templated_parts, templates
 from contract.workflow.steps import ForEachStep, walk
 from contract.workflow.table import Aggregate, Columns, Group, Join
@@ -125,16 +125,31 @@ class _Sampler:
         """Returns replies and decisions that together choose each class and each outcome of each approval."""
         replies: dict[str, list[Json]] = {s.id: list(s.classes) for s in self.steps if isinstance(s, ClassifyStep)}
         for step in (step for step in self.steps if isinstance(step, ExtractFieldsStep)):
-            turns = range(max(len(self.test_values.get((step.id, name), [])) for name in step.fields))
-            if turns:
-                types = {name: field.type for name, field in step.fields.items()}
-                replies[step.id] = [{n: self.value((step.id, n), t, turn) for n, t in types.items()} for turn in turns]
+            has_table = any(field.type == "table" for field in step.fields.values())
+            tests_rows = has_table and any(path[0] == "row" and values for path, values in self.test_values.items())
+            if turns := max(tests_rows, *(len(self.test_values.get((step.id, name), [])) for name in step.fields)):
+                replies[step.id] = [
+                    {name: self._field((step.id, name), field, turn) for name, field in step.fields.items()}
+                    for turn in range(turns)
+                ]
         approvals = [step for step in self.steps if isinstance(step, ApprovalStep)]
         count = max(map(len, replies.values()), default=int(bool(approvals)))
         chosen = [{id: options[turn % len(options)] for id, options in replies.items()} for turn in range(count)]
         # Approving stays simulated, since a pinned approval would let a real write through.
         decisions = [{}, *({step.id: {"decision": outcome}} for step in approvals for outcome in step.handles()[1:])]
         return [Example.model_validate({"replies": r, "approvals": d}) for d in decisions for r in chosen]
+
+    def _field(self, path: Path, field: WantedField, turn: int) -> Json:
+        if field.type not in ("table", "list"):
+            return self.value(path, field.type, turn)
+        if (guessed := self.value(path, "list", turn)) == "":  # for a test of whether it is empty
+            return []
+        if field.type == "table":
+            types = {name: column.type for name, column in field.columns.items()}
+            return [{name: row[name] for name in types} for row in self._rows(types, turn)]
+        if field.items and (field.items != "text" or isinstance(guessed, list)):
+            return [_default_sample(path[-1], field.items, turn + n, 0) for n in range(3)]
+        return guessed if isinstance(guessed, list) else [guessed]
 
     def input(self, name: str, spec: Input, turn: int) -> Json:
         """Returns a value that the input accepts."""

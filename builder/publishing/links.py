@@ -1,6 +1,7 @@
 """Manages the unguessable addresses that start runs without a key: the form, the chat page and the webhook."""
 
 import hmac
+from collections.abc import Sequence
 from secrets import token_hex, token_urlsafe
 
 from sqlalchemy import Connection
@@ -64,10 +65,20 @@ class PublicLinks:
         return hmac.compare_digest(f"sha256={expected}".encode(), signature.strip().lower().encode())
 
 
-def webhook_inputs(payload: Json, workflow: Workflow) -> JsonObject:
-    """Takes only the declared inputs, since senders add other fields. A single input may take the whole payload."""
+def webhook_inputs(payload: Json, workflow: Workflow, uploads: Sequence[tuple[str, Json]] = ()) -> JsonObject:
+    """Takes only the declared inputs, since senders add other fields. A single input may take the whole payload.
+
+    Likewise, a single input for files takes the uploads if none of them names an input.
+    """
     fields = payload if isinstance(payload, dict) else {}
     named = {name: fields[name] for name in workflow.inputs if name in fields}
+    takers = [name for name, one in workflow.inputs.items() if one.type in ("file", "files")]
+    takers = takers or ([] if fields else list(workflow.inputs))
+    if len(takers) == 1 and takers[0] not in named and not any(field in workflow.inputs for field, _ in uploads):
+        uploads = [(takers[0], file) for _, file in uploads]
+    for name in workflow.inputs:
+        if files := [file for field, file in uploads if field == name]:
+            named[name] = files if len(files) > 1 else files[0]
     if len(workflow.inputs) == 1 and not named:
         ((name, declared),) = workflow.inputs.items()
         if payload != {} and (not fields or declared.type in ("object", "any")):

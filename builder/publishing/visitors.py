@@ -8,6 +8,8 @@ from contract.shape import Json
 from contract.workflow.data_steps import DocumentTextStep, ParseStep, TableStep
 from contract.workflow.definition import Workflow
 from contract.workflow.media_steps import TranscribeStep
+from contract.workflow.model_steps import ModelStep
+from contract.workflow.problems import Fault
 from contract.workflow.references import references, templated_parts
 from contract.workflow.steps import ForEachStep, Step, walk
 from contract.workflow.table import Append, Join
@@ -20,19 +22,21 @@ def failure_message(run: Run, workflow: Workflow) -> str:
     """Returns the message of a `fail` step or the error in the visitor's own data, and otherwise nothing."""
     if run.status != "failed" or run.fault is None:
         return ""
-    if run.fault.code in DATA_FAULTS and _reads_only_inputs(run.fault.step or "", workflow):
+    if run.fault.code in DATA_FAULTS and _reads_only_inputs((run.fault.step or "",), workflow):
         if run.fault.code == "unknown_name" and run.fault.name:  # The owner may have misspelt it.
             return (
                 f"The workflow looked for {quoted(run.fault.name)} in what you sent, and did not find it. "
                 "Check your headings. If they are right, tell its owner."
             )
         return f"What you sent cannot be used. {_without_constants(run.fault.message, run.fault.step, workflow)}"
+    if run.fault.code == "bad_input" and _shows_only_inputs(run.fault, workflow):
+        return f"What you sent cannot be used. {run.fault.message}"
     return run.fault.own_words() or ""
 
 
 def reading_notes(run: Run, workflow: Workflow) -> list[str]:
     """Returns the notes on how the visitor's own files were read."""
-    notes = (note for note in run.notes if not note.step or _reads_only_inputs(note.step, workflow))
+    notes = (note for note in run.notes if not note.step or _reads_only_inputs((note.step,), workflow))
     # An install command names the server's folders.
     return [_without_constants(note.text.partition(" Run: ")[0], note.step, workflow) for note in notes]
 
@@ -66,11 +70,11 @@ def _without_constants(message: str, step_id: str | None, workflow: Workflow) ->
     return QUOTED_VALUE.sub(hide, message)
 
 
-def _reads_only_inputs(step_id: str, workflow: Workflow) -> bool:
-    """Returns whether the step reads a file or a table whose data all comes from the inputs."""
+def _reads_only_inputs(start: tuple[str, ...], workflow: Workflow) -> bool:
+    """Returns whether the step, or its output, is a file or a table whose data all comes from the inputs."""
     steps = {step.id: step for step in walk(workflow.steps)}
     seen: set[tuple[str, ...]] = set()
-    pending: list[tuple[str, ...]] = [(step_id,)]
+    pending = [start]
     while pending:
         if (source := pending.pop()) in seen:
             continue
@@ -83,6 +87,13 @@ def _reads_only_inputs(step_id: str, workflow: Workflow) -> bool:
             return False
         pending += [read.path[:2] for read in reads if read.path[0] not in ("inputs", "row", "now")]
     return True
+
+
+def _shows_only_inputs(fault: Fault, workflow: Workflow) -> bool:
+    """Returns whether the fault is in a model step's field that reads nothing but the visitor's files."""
+    steps = (step for step in walk(workflow.steps) if step.id == fault.step and isinstance(step, ModelStep))
+    paths = [read.path for step in steps for read in references(step) if read.field == fault.field]
+    return bool(paths) and all(path[0] == "inputs" or _reads_only_inputs(path[:2], workflow) for path in paths)
 
 
 def _data_fields(step: Step, output: str) -> set[str]:

@@ -37,7 +37,7 @@ class MediaStep(ModelStep):
 
 
 class TranscribeStep(MediaStep):
-    """Write down the speech in an audio or video file."""
+    """Write down the speech in an audio or video file, or a list of them."""
 
     gives = ("text",)
     templated = ("file", "language")

@@ -24,7 +24,7 @@ def _named(given: object) -> object:
 Attachments: TypeAlias = Annotated[
     dict[str, Value],
     BeforeValidator(_named),
-    Field(description="Texts, values, files or lists of files, by name. The model sees pictures and scans."),
+    Field(description="Texts, values, files or lists of files, by name. The model sees pictures, scans and figures."),
 ]
 
 
@@ -203,7 +203,7 @@ class WantedField(Shape):
 
 
 class ExtractFieldsStep(ReadingStep):
-    """Have a model read typed fields from a text. Each is given as `id.name`, and is null when absent."""
+    """Have a model read typed fields from a text. Each is `id.name`: null when absent, or `[]` for a table."""
 
     kind: Literal["extract_fields"] = "extract_fields"
     fields: dict[Word, WantedField] = Field(min_length=1)

@@ -1526,7 +1526,7 @@ export interface LlmStepSent {
    */
   follow?: SkillVersion | null;
   /**
-   * Texts, values, files or lists of files, by name. The model sees pictures and scans.
+   * Texts, values, files or lists of files, by name. The model sees pictures, scans and figures.
    */
   attachments?: {
     [k: string]: JsonValue;
@@ -1611,7 +1611,7 @@ export interface ClassifyStepSent {
   };
   text?: string | null;
   /**
-   * Texts, values, files or lists of files, by name. The model sees pictures and scans.
+   * Texts, values, files or lists of files, by name. The model sees pictures, scans and figures.
    */
   attachments?: {
     [k: string]: JsonValue;
@@ -1630,7 +1630,7 @@ export interface ClassifyStepSent {
   instructions?: string;
 }
 /**
- * Have a model read typed fields from a text. Each is given as `id.name`, and is null when absent.
+ * Have a model read typed fields from a text. Each is `id.name`: null when absent, or `[]` for a table.
  */
 export interface ExtractFieldsStepSent {
   id: string;
@@ -1664,7 +1664,7 @@ export interface ExtractFieldsStepSent {
   };
   text?: string | null;
   /**
-   * Texts, values, files or lists of files, by name. The model sees pictures and scans.
+   * Texts, values, files or lists of files, by name. The model sees pictures, scans and figures.
    */
   attachments?: {
     [k: string]: JsonValue;
@@ -1754,7 +1754,7 @@ export interface AgentStepSent {
    */
   follow?: SkillVersion | null;
   /**
-   * Texts, values, files or lists of files, by name. The model sees pictures and scans.
+   * Texts, values, files or lists of files, by name. The model sees pictures, scans and figures.
    */
   attachments?: {
     [k: string]: JsonValue;
@@ -1801,7 +1801,7 @@ export interface GrantedToolSent {
   only_reads?: boolean;
 }
 /**
- * Write down the speech in an audio or video file.
+ * Write down the speech in an audio or video file, or a list of them.
  */
 export interface TranscribeStepSent {
   id: string;
@@ -2230,7 +2230,7 @@ export interface AgentStep {
    */
   follow: SkillVersion | null;
   /**
-   * Texts, values, files or lists of files, by name. The model sees pictures and scans.
+   * Texts, values, files or lists of files, by name. The model sees pictures, scans and figures.
    */
   attachments: {
     [k: string]: JsonValue;
@@ -3563,7 +3563,7 @@ export interface LlmStep {
    */
   follow: SkillVersion | null;
   /**
-   * Texts, values, files or lists of files, by name. The model sees pictures and scans.
+   * Texts, values, files or lists of files, by name. The model sees pictures, scans and figures.
    */
   attachments: {
     [k: string]: JsonValue;
@@ -3627,7 +3627,7 @@ export interface ClassifyStep {
   };
   text: string | null;
   /**
-   * Texts, values, files or lists of files, by name. The model sees pictures and scans.
+   * Texts, values, files or lists of files, by name. The model sees pictures, scans and figures.
    */
   attachments: {
     [k: string]: JsonValue;
@@ -3646,7 +3646,7 @@ export interface ClassifyStep {
   instructions: string;
 }
 /**
- * Have a model read typed fields from a text. Each is given as `id.name`, and is null when absent.
+ * Have a model read typed fields from a text. Each is `id.name`: null when absent, or `[]` for a table.
  */
 export interface ExtractFieldsStep {
   id: string;
@@ -3680,7 +3680,7 @@ export interface ExtractFieldsStep {
   };
   text: string | null;
   /**
-   * Texts, values, files or lists of files, by name. The model sees pictures and scans.
+   * Texts, values, files or lists of files, by name. The model sees pictures, scans and figures.
    */
   attachments: {
     [k: string]: JsonValue;
@@ -3721,7 +3721,7 @@ export interface WantedColumn {
   description: string;
 }
 /**
- * Write down the speech in an audio or video file.
+ * Write down the speech in an audio or video file, or a list of them.
  */
 export interface TranscribeStep {
   id: string;

@@ -177,8 +177,9 @@ def _matches(given: str) -> list[Path]:
     if not (path.is_dir() or (glob.has_magic(given) and not path.exists())):
         return [path]
     pattern = f"{glob.escape(str(path))}/*" if path.is_dir() else str(path)
+    is_hidden = re.compile(r"(?i)thumbs\.db|desktop\.ini|~\$.*").fullmatch  # files that Windows and Office leave
     found = [Path(one) for one in glob.glob(pattern, recursive=True)]  # noqa: PTH207 (this leaves hidden files out)
-    if not (files := [one for one in found if one.is_file()]):
+    if not (files := [one for one in found if one.is_file() and not is_hidden(one.name)]):
         raise BadInput(f"There are no files in {given}.")
     return sorted(files, key=lambda one: re.sub(r"\d+", lambda number: number[0].zfill(20), str(one).casefold()))
 

@@ -37,6 +37,9 @@ class ServiceRequest(Caller):
         if takes_files(workflow):
             sent: list[Json] = [*(self.files or ())]
             return inputs | {FILES: sent} if sent or (workflow.chat and FILES not in inputs) else inputs
+        takers = [name for name, one in workflow.inputs.items() if one.type in ("file", "files")]
+        if self.files and len(takers) == 1 and not inputs.get(takers[0]):
+            return inputs | {takers[0]: [*self.files] if len(self.files) > 1 else self.files[0]}
         if self.files:
             raise BadInput("This workflow does not take `files`; send each file as the input that it is for.")
         return inputs

@@ -1,14 +1,17 @@
 """Puts the values that a model step inserts or attaches into words, and collects the pictures among them."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
 
 from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate, render
 from builder.engine.language.values import find_name, text_of
 from builder.engine.modes import mode_in
 from builder.files.contents import content_of
-from builder.files.formats import format_of
+from builder.files.formats import format_of, media_type
 from builder.files.isolation import isolated, isolated_pictures
+from builder.files.notes import note
 from builder.files.pictures import for_model
 from builder.llm.interface import Picture
 from contract import limits
@@ -17,6 +20,8 @@ from contract.files import NAME, file_label, files_in, is_file
 from contract.shape import Json, replace
 from contract.workflow.references import references
 from contract.workflow.steps import Step
+
+FIGURE_PIXELS = 1_200_000  # enough for a chart, since the text is sent as text
 
 
 class Material:
@@ -66,27 +71,58 @@ class Material:
                 raise StepError("bad_input", str(error)) from None
         return self._texts[key]
 
+    def recall(self, file: dict[str, str]) -> str:
+        """Returns what stands for the file of an earlier turn. A picture is shown again, while there is room."""
+        key, data = tuple(file.values()), content_of(file)
+        if isinstance(data, str) or not media_type(data).startswith("image/"):
+            return file_label(file)
+        if key not in self._texts:
+            self._texts[key] = self._figure(file[NAME], data, 1)
+        return self._texts[key]
+
     def _read(self, file: dict[str, str]) -> str:
-        from builder.files.documents import read_sections
+        from builder.files.documents.figures import read_with_figures
         from builder.files.plain_text import whole_text
 
         data, name = content_of(file), file[NAME]
-        if isinstance(data, str) or format_of(data, name) not in ("pdf", "picture"):
+        if isinstance(data, str) or format_of(data, name) not in ("pdf", "picture", "document"):
             return text_of({**file})
-        sections = isolated(read_sections, data, name)
-        if not (pages := [section.page or 1 for section in sections if section.unread]):
-            return whole_text(sections)
-        if len(self.pictures) + len(pages) > limits.MODEL_PICTURES:
+        sections, figures = isolated(read_with_figures, data, name)
+        if pages := [section.page or 1 for section in sections if section.unread]:
+            marks = dict(zip(pages, self._show(name, data, pages, is_paged=len(sections) > 1), strict=True))
+            sections = [replace(one, text=marks[one.page or 1]) if one.unread else one for one in sections]
+        text = whole_text(sections)
+        is_only_pictures = format_of(data, name) == "document" and not any(map(str.isalpha, text))
+        for mark, one in figures.items():
+            text = text.replace(
+                mark, self._show(one.name, one.data, [1])[0] if is_only_pictures else self._figure(*one)
+            )
+        return text
+
+    def _show(self, name: str, data: bytes, pages: list[int], is_paged: bool = False) -> list[str]:
+        """Adds pictures that the model must see, and returns the marks for each page."""
+        if sum(not one.is_optional for one in self.pictures) + len(pages) > limits.MODEL_PICTURES:
             raise BadInput(
                 f"With {name}, the model would get more than the limit of {limits.MODEL_PICTURES} pictures and scanned"
                 " pages. Give it the files one at a time with `for_each`, or their text from `document_text`."
             )
-        marks = {
-            page: " ".join(self._add(f"{name}, page {page}" if len(sections) > 1 else name, *each) for each in pieces)
-            for page, pieces in zip(pages, isolated_pictures(for_model, data, name, pages), strict=True)
-        }
-        return whole_text(replace(one, text=marks[one.page or 1]) if one.unread else one for one in sections)
+        drawn = zip(pages, isolated_pictures(for_model, data, name, pages), strict=True)
+        return [self._add(f"{name}, page {page}" if is_paged else name, pieces) for page, pieces in drawn]
 
-    def _add(self, name: str, media_type: str, data: bytes) -> str:
-        self.pictures.append(Picture(name, media_type, data))
-        return f"[attached picture {len(self.pictures)}: {name}]"
+    def _figure(self, name: str, data: bytes, page: int) -> str:
+        """Adds a picture that the step can do without. If it is left out, the model and the user are told."""
+        if sum(one.is_optional for one in self.pictures) >= limits.MODEL_FIGURES:
+            note(
+                f"The model saw only {limits.MODEL_FIGURES} of the pictures that are beside a text or in earlier turns."
+            )
+        else:
+            with suppress(BadInput):
+                (pieces,) = isolated_pictures(partial(for_model, pixels=FIGURE_PIXELS), data, name, [page])
+                return self._add(name, pieces, is_optional=True)
+            note(f"The model did not see {name}, which is damaged or of a kind that cannot be read.")
+        return f"[a picture that could not be attached: {name}]"
+
+    def _add(self, name: str, pieces: list[tuple[str, bytes]], is_optional: bool = False) -> str:
+        first = len(self.pictures) + 1
+        self.pictures += [Picture(name, *piece, is_optional) for piece in pieces]
+        return " ".join(f"[attached picture {number}: {name}]" for number in range(first, len(self.pictures) + 1))

@@ -9,9 +9,11 @@ from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import evaluate
 from builder.engine.prompting.attachments import Material
 from builder.llm.interface import ModelMessage, ModelRequest, Picture, assistant, user
+from contract.files import NAME
 from contract.shape import Json, JsonObject
 from contract.workflow.definition import Workflow
 from contract.workflow.model_steps import AgentStep, ClassifyStep, ExtractFieldsStep, LlmStep
+from contract.workflow.references import references
 from contract.workflow.steps import walk
 
 ONLY_DATA = (
@@ -58,10 +60,10 @@ def build_prompt(step: LlmStep | AgentStep, context: StepContext) -> Prompt:
         method = instructions_of(skill.workflow) if skill else ""
     return Prompt(
         system=paragraphs(material.render(step.system, "system"), method),
-        history=history,
         prompt=paragraphs(prompt, *attached),
         parts=[material.render(one.prompt, f"sub_agents.{place}.prompt") for place, one in enumerate(step.sub_agents)],
         criteria=material.render(step.self_check.criteria, "self_check.criteria") if step.self_check else None,
+        history=_with_earlier_files(history, step, context, material),  # last, so that no picture in use is optional
         temperature=step.temperature,
         pictures=material.pictures,
     )
@@ -102,6 +104,20 @@ def _messages(history: Json) -> list[ModelMessage]:
                 message = "A history is a list of messages, each with a `role` (user or assistant) and its `content`."
                 raise StepError("wrong_type", message)
     return [message for message in messages if message.text]  # providers refuse an empty one
+
+
+def _with_earlier_files(
+    history: list[ModelMessage], step: LlmStep | AgentStep, context: StepContext, material: Material
+) -> list[ModelMessage]:
+    """Adds to a chat's earlier messages the files that came with them, from the inputs that this step reads."""
+    paths = (read.path for read in references(step))
+    inputs = {path[1] for path in paths if path[0] == "inputs" and path[1:] and path[2:][-1:] != (NAME,)}
+    messages, end = list(history), len(history)
+    for text, files in context.state.history.new_files(inputs):
+        if user(text) in history[:end]:
+            end = max(at for at in range(end) if history[at] == user(text))
+            messages[end] = user(paragraphs(text, *map(material.recall, files)))
+    return messages
 
 
 def as_data(text: str, name: str = "") -> str:

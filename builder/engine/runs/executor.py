@@ -53,7 +53,7 @@ class RunExecutor:
                 rows = run_steps.every(connection, run.run_id, stored.values) if has_begun else []
                 position = run_steps.next_position(connection, run.run_id) if rows else 0
                 if program.workflow.chat and not history:
-                    history = chat.load_history(connection, run.run_id)
+                    history = chat.load_history(connection, run.run_id, program.workflow)
 
         may_commit, first = partial(self._owners.may_commit, owner=me), claim if claims_later else None
         step_log = StoredStepLog(

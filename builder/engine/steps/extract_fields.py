@@ -1,13 +1,17 @@
 """Asks a model to read named fields from a text or from attachments."""
 
+import re
 from collections.abc import Iterator, Mapping
 from datetime import date
+from functools import partial
 from typing import cast
 
 from builder.engine.context import StepContext
+from builder.engine.inputs import BOOLEANS
 from builder.engine.prompting.prompt import build_question
 from builder.engine.prompting.queries import ModelCaller, ModelQuery, answer
 from builder.engine.result import Result
+from builder.files.numbers import plain_number
 from builder.llm.structured import ask
 from contract.shape import Json, JsonObject
 from contract.workflow.model_steps import ExtractFieldsStep, WantedColumn, WantedField
@@ -19,6 +23,7 @@ SCHEMAS: dict[str, JsonObject] = {
     "boolean": {"type": ["boolean", "null"]},
     "date": {"type": ["string", "null"], "format": "date"},
 }
+MAYBE_THOUSANDS = re.compile(r"-?\d{1,3}\.\d{3}")
 Fields = Mapping[str, WantedField | WantedColumn]
 
 
@@ -36,7 +41,8 @@ def run(step: ExtractFieldsStep, context: StepContext) -> Result:
 
     def extract(caller: ModelCaller) -> Result:
         whole = _row_schema(step.fields, required=True)  # so that the model must give each null explicitly
-        return result_of(ask(caller.model(step.model), request, whole, check=check, monitor=caller.monitor))
+        model, tidy = caller.model(step.model), partial(_tidied, whole)
+        return result_of(ask(model, request, whole, check=check, tidy=tidy, monitor=caller.monitor))
 
     schema = _row_schema(step.fields, required=False)
     return answer(step, context, ModelQuery(schema, result_of, lambda outputs: outputs, extract, check))
@@ -57,13 +63,35 @@ def _row_schema(fields: Fields, required: bool) -> JsonObject:
     return row | ({"required": list(fields)} if required else {})
 
 
+def _tidied(schema: Json, value: Json) -> Json:
+    """Mends what can be read in only one way. Anything else goes back to the model."""
+    match schema, value:
+        case {"properties": dict(wanted)}, dict(given):
+            names = wanted if wanted.keys() <= given.keys() else given  # Beside a gap, an extra may be a misspelling.
+            return {name: _tidied(wanted.get(name), given[name]) for name in names}
+        case {"items": item}, list(items):
+            return [_tidied(item, each) for each in items]
+        case {"type": ["string", _]}, int() if not isinstance(value, bool):
+            return str(value)
+        case {"type": [kind, _]}, str(text) if kind != "string" and not text.strip():
+            return None
+        case {"type": ["number", _]}, str(text) if not MAYBE_THOUSANDS.fullmatch(text):
+            return text if (number := plain_number(text)) is None else number
+        case {"type": ["boolean", _]}, str(text):
+            return BOOLEANS.get(text.lower(), text)
+    return value
+
+
 def _row(fields: Fields, reply: Json) -> JsonObject:
-    """Gives every field in the declared order, with null for a blank. A typed list leaves its blanks out."""
+    """Gives every field in the declared order, with null for a blank. A table or typed list leaves its blanks out."""
     row: JsonObject = {}
     for name, field in fields.items():
         match field, cast(JsonObject, reply).get(name):
+            case WantedField(type="table") | WantedField(items=str()), None:
+                row[name] = []
             case WantedField(type="table") as table, list(rows):
-                row[name] = [_row(table.columns, each) for each in rows]
+                read = (_row(table.columns, each) for each in rows)
+                row[name] = [each for each in read if not all(map(_is_blank, each.values()))]
             case WantedField(items=str()), list(items):
                 row[name] = [item for item in items if not _is_blank(item)]
             case _, value:

@@ -18,6 +18,7 @@ from builder.engine.language.values import wrong_type
 from builder.engine.prompting.prompt import TEXT
 from builder.engine.prompting.queries import ModelQuery, answer, fault_of, simulated_value
 from builder.engine.result import Result
+from builder.files.contents import unnamed_file
 from builder.files.formats import media_type
 from builder.llm.media import MediaModel
 from builder.llm.registry import NotConnected
@@ -32,24 +33,31 @@ SILENCE = b"\xff\xfb\x18\xc0".ljust(144, b"\0") * 28  # a second of empty MP3 fr
 
 def transcribe(step: TranscribeStep, context: StepContext) -> Result:
     with in_field("file"):
-        file = evaluate(step.file, context.scope)
-        if not is_file(file):
-            raise wrong_type("a file", file)
+        given = evaluate(step.file, context.scope)
+        files = []
+        for file in given if isinstance(given, list) else [given]:
+            if not is_file(file):
+                raise wrong_type("a file", file)
+            files.append(file)
     language = re.split("[-_]", _text(step, "language", context).lower())[0]  # endpoints take `pt`, and not `pt-BR`
 
-    if context.example and context.example.generated and file == file_value(file[NAME], SILENCE):
+    if context.example and context.example.generated and any(one == file_value(one[NAME], SILENCE) for one in files):
         doubt = f"The recording is made up, so {context.name} was simulated. Add an example with a real one."
         text = context.pinned_reply() or simulated_value(TEXT, step.id)
         return Result({"text": text}, source="simulated", exchange=Exchange(key=context.name, doubt=doubt))
 
-    def ask(_: object) -> Result:
+    def heard(file: dict[str, str]) -> str:
         try:
             data = file_bytes(file)
         except BadInput as error:
             raise StepError("bad_input", str(error), field="file") from None
         if BYTES not in file or media_type(data).startswith(("image", "application")):
             raise StepError("bad_input", f"{file[NAME]} is not audio or video.", field="file")
-        return Result({"text": _model(step, context).transcribe(data, language)})
+        text = _model(step, context).transcribe(data, language)
+        return f"# {file[NAME]}\n\n{text}" if isinstance(given, list) else text
+
+    def ask(_: object) -> Result:
+        return Result({"text": "\n\n".join(map(heard, files))})
 
     return answer(step, context, ModelQuery(TEXT, lambda text: Result({"text": text}), itemgetter("text"), ask))
 
@@ -115,7 +123,7 @@ def _file(name: str, data: bytes) -> JsonObject:
     """The ending follows the content, since it decides which program opens the file."""
     path = PurePosixPath(name)
     stem = name.removesuffix(path.suffix) if filetype.get_type(ext=path.suffix[1:].lower()) else name
-    return file_value(f"{stem}.{filetype.guess_extension(data)}", data)
+    return unnamed_file(stem, data)
 
 
 @cache

@@ -170,7 +170,9 @@ class Tester:
                 message = f"In earlier turn {number}: {fault.message}"
                 return history, replace(fault, message=message), doubt
             variables = persistent_variables(workflow, runner.names["vars"])
-            history = history.with_turn(str(inputs[workflow.chat.message] or ""), answer_in(result.outputs), variables)
+            history = history.with_turn(
+                str(inputs[workflow.chat.message] or ""), answer_in(result.outputs), variables, inputs
+            )
         return history, None, doubt
 
     def _inputs_or_fault(self, program: Program, example: Example) -> JsonObject | Fault:

@@ -15,16 +15,23 @@ from builder.files.documents.packages import rewrite_package
 from builder.files.documents.rtf import rewrite_rtf
 from builder.files.formats import locked, reading
 from builder.files.notes import note
+from builder.files.pictures import is_icon
 from builder.files.plain_text import TextLine, link_suffix, numeral, strikethrough, super_or_subscript, table_lines
 from contract.errors import BadInput
 
 if TYPE_CHECKING:
     from anydoc import Block, Document, Inline, List, Table
 
+ATTACH_IT = "A model step sees them if it is given the file itself."
 _NUMERALS = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 
 
-def office_lines(data: bytes, name: str) -> list[TextLine]:
+def figure_mark(number: int) -> str:
+    return f"\ufdd0{number}\ufdd0"  # Unicode keeps this character for a program's own use.
+
+
+def office_lines(data: bytes, name: str, pictures: list[bytes] | None = None) -> list[TextLine]:
+    """Given a list, it adds the file's pictures to it, and marks their places with their numbers, from 1."""
     import anydoc  # Only its `to_markdown` functions can call the hosted OCR.
 
     kind = anydoc.format_from_bytes(data)
@@ -36,7 +43,7 @@ def office_lines(data: bytes, name: str) -> list[TextLine]:
         elif kind == "rtf":
             data = rewrite_rtf(data)
         elif kind in ("docx", "pptx", "odt", "odp"):
-            data = rewrite_package(data, name, kind)
+            data = rewrite_package(data, name, kind, pictures is not None)
         else:
             note(f"In {name}, raised and lowered digits are read as plain ones.")
         try:
@@ -45,15 +52,21 @@ def office_lines(data: bytes, name: str) -> list[TextLine]:
             raise locked(name) from None
         except anydoc.ResourceLimitError:
             raise BadInput(f"{name} is too large, or too deeply nested, to be read. Split it.") from None
-        reader = _DocumentReader(
-            document, signs, rewritten=kind not in ("ppt", "epub"), slides=kind in ("ppt", "pptx", "odp")
-        )
-        return [*before, *reader.with_notes(document.blocks), *after]
+        reader = _DocumentReader(document, signs, kind, pictures)
+        lines = [*before, *reader.with_notes(document.blocks), *after]
+    if reader.has_pictures and pictures is None:
+        if not any(line.text for line in lines):
+            raise BadInput(f"{name} has no text, only pictures. Attach it to a model step, or save it as a PDF.")
+        note(f"{name} has pictures, which were not read. {ATTACH_IT}")
+    return lines
 
 
 class _DocumentReader:
-    def __init__(self, document: "Document", signs: dict[str, str], rewritten: bool, slides: bool) -> None:
-        self.signs, self.rewritten, self.slides = signs, rewritten, slides
+    def __init__(
+        self, document: "Document", signs: dict[str, str], kind: str | None, pictures: list[bytes] | None
+    ) -> None:
+        self.signs, self.rewritten, self.slides = signs, kind not in ("ppt", "epub"), kind in ("ppt", "pptx", "odp")
+        self.assets, self.pictures, self.has_pictures = document.assets, pictures, False
         self.notes = {each.id: each for each in document.notes}
         self.counts: Counter[str] = Counter()
         self.cited: list[TextLine] = []
@@ -111,6 +124,8 @@ class _DocumentReader:
         return (style.bold, style.italic) if self.rewritten else (style.strike, style.strike)
 
     def inline(self, inline: "Inline") -> str:
+        if inline.source:
+            return self.picture(inline.source.asset_id)
         if inline.target:
             text = self.text(inline.content or [])
             return text + link_suffix(text, inline.target.value) if text and inline.target.kind != "anchor" else text
@@ -122,6 +137,14 @@ class _DocumentReader:
         if self.rewritten and inline.style and inline.style.strike:
             return "".join(self.signs.get(char, "") for char in inline.text or "").replace("~~~~", "")
         return "\n" if inline.kind == "line_break" else (inline.text or "").replace("\u2011", "-")
+
+    def picture(self, asset: int | None) -> str:
+        self.has_pictures = True
+        if self.pictures is None or asset is None or is_icon(data := self.assets[asset].data):
+            return ""
+        if data not in self.pictures:
+            self.pictures.append(data)
+        return figure_mark(self.pictures.index(data) + 1)
 
 
 def _labelled(label: str, lines: list[TextLine]) -> list[TextLine]:

@@ -12,15 +12,20 @@ from builder.files.formats import locked
 from builder.files.plain_text import check_box, decode_private_use, decode_symbol_font, is_symbol_font
 
 _READ = re.compile(r"(?i)(?!customXml/|docProps/).*(\.xml|\.rels|mimetype)")
+_PICTURE = re.compile(r"(?i)(.*/)?(media|Pictures)/(?!.*\.(xml|rels|mp.|m4.|mov|wav)$).+")
 _REWRITTEN = ["vertAlign", "position", "vanish", "sym", "noBreakHyphen", "tab", "instrText", "ffData", "checkbox"]
 _REWRITTEN += ["name", "outlineLvl"]
 
 
-def rewrite_package(data: bytes, name: str, kind: str) -> bytes:
+def rewrite_package(data: bytes, name: str, kind: str, keeps_pictures: bool) -> bytes:
     from lxml import etree
 
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = {path: archive.read(path) for path in archive.namelist() if _READ.fullmatch(path)}
+        pictures = {
+            path: archive.read(path) if keeps_pictures else b"\0"  # enough for anydoc to report a picture
+            for path in filter(_PICTURE.fullmatch, archive.namelist())
+        }
     if b":encryption-data" in parts.get("META-INF/manifest.xml", b""):
         raise locked(name)
     parser = etree.XMLParser(resolve_entities=False, huge_tree=True)
@@ -36,7 +41,7 @@ def rewrite_package(data: bytes, name: str, kind: str) -> bytes:
     else:
         _rewrite_open_document(trees["content.xml"], trees.get("styles.xml", etree.Element("none")))
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        for path, part in parts.items():
+        for path, part in (parts | pictures).items():
             archive.writestr(path, etree.tostring(trees[path], encoding="utf-8") if path in trees else part)
     return file.getvalue()
 
@@ -95,7 +100,7 @@ def _inline_headers(main: str, trees: dict[str, Any]) -> None:
         for link in _all(trees[path], "hyperlink"):  # The link's id would mean another address in the body.
             link.tag = _qualified(link, "fldSimple")
             link.set(_qualified(link, "instr"), f'HYPERLINK "{addresses.get(_get(link, "id"), "")}"')
-        for style in _all(trees[path], "pStyle", "outlineLvl"):
+        for style in _all(trees[path], "pStyle", "outlineLvl", "pic", "imagedata"):  # Pictures have such ids too.
             _replace_element(style, "none")
         place = 0 if kind == "header" else len(body)
         body[place:place] = list(trees[path])

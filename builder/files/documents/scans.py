@@ -4,7 +4,10 @@ from dataclasses import replace
 
 from builder.extras import OCR
 from builder.files.documents import read_sections
+from builder.files.documents.figures import illustrated_pages
 from builder.files.documents.ocr import recognise
+from builder.files.documents.office import ATTACH_IT
+from builder.files.formats import format_of
 from builder.files.isolation import isolated, isolated_pictures
 from builder.files.notes import note
 from builder.files.plain_text import Section
@@ -15,9 +18,12 @@ from contract.errors import BadInput, Unavailable
 def read_with_ocr(data: bytes, name: str) -> list[Section]:
     """Without the extra, a scanned page stays marked as unread, and a file of nothing else raises Unavailable."""
     sections = isolated(read_sections, data, name)
-    if not (pages := [section.page or 1 for section in sections if section.unread]):
+    pages = [section.page or 1 for section in sections if section.unread]
+    if format_of(data, name) == "pdf" and (illustrated := isolated(illustrated_pages, data, name, pages)):
+        note(f"{name} has pictures or drawings on {_listed(illustrated)}, which were not read. {ATTACH_IT}")
+    if not pages:
         return sections
-    which = f"page{'s' * (len(pages) > 1)} {', '.join(map(str, pages))}"
+    which = _listed(pages)
     if not OCR.is_installed():
         if len(pages) == len(sections):
             raise Unavailable(f"{name} is a scan or a picture. {OCR.missing()}")
@@ -32,6 +38,10 @@ def read_with_ocr(data: bytes, name: str) -> list[Section]:
     where = "" if len(pages) == len(sections) else f" on {which}"
     note(f"{name} was read by OCR{where}, which can mistake a letter or a digit.")
     return sections
+
+
+def _listed(pages: list[int]) -> str:
+    return f"page{'s' * (len(pages) > 1)} {', '.join(map(str, pages))}"
 
 
 def _filled(scan: Section, lines: list[str], sections: list[Section]) -> Section:

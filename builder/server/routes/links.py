@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
+from pathlib import PureWindowsPath
 from secrets import token_hex
 from typing import Literal, TypeAlias, cast
 
@@ -11,7 +12,8 @@ from werkzeug.exceptions import Unauthorized
 
 from builder.app import App
 from builder.engine.connectors.http_messages import json_or_null
-from builder.files.contents import rows_or_text
+from builder.files.contents import rows_or_text, unnamed_file
+from builder.files.formats import media_type
 from builder.files.previews import preview
 from builder.files.values import read_json
 from builder.publishing.links import handshake_answer, webhook_inputs
@@ -24,7 +26,7 @@ from builder.server.routes.values import as_download
 from builder.store.audit_log import current_actor
 from contract.access import VISITOR
 from contract.errors import NotFound
-from contract.files import is_file
+from contract.files import file_value, is_file
 from contract.publishing import FormEntry, FormInfo
 from contract.shape import Json, JsonObject
 
@@ -103,7 +105,7 @@ def hook(token: str) -> Response:
     if (answer := handshake_answer(event, headers.get("X-GitHub-Event"))) is not None:
         return json_response(answer)
     workflow = publishing.live.current(workflow_id)[1]
-    inputs = webhook_inputs(sent if "payload" in workflow.inputs else event, workflow)
+    inputs = webhook_inputs(sent if "payload" in workflow.inputs else event, workflow, _uploads())
     if (link := publishing.links.get(workflow_id, "webhook")) and link.signed:
         run = publishing.deliveries.start(workflow_id, inputs, signature, key)
     else:
@@ -115,10 +117,30 @@ def hook(token: str) -> Response:
 
 
 def _payload() -> Json:
+    if request.mimetype == "multipart/form-data" and request.files:
+        return dict(request.form.items())
+    if _is_binary():
+        return {}
     text = text_body()
     if request.is_json or text.lstrip().startswith(("{", "[")):  # curl labels every body as a form by default
         return read_json(text)
     return dict(request.form.items()) if request.mimetype.endswith(("form-urlencoded", "form-data")) else text
+
+
+def _is_binary() -> bool:
+    data = raw_body()
+    return data.startswith(b"%PDF-") or (b"\0" in data[:4096] and bool(media_type(data)))
+
+
+def _uploads() -> list[tuple[str, Json]]:
+    """Returns a form's files with their fields' names, or the body if that is a file."""
+    if _is_binary():
+        return [("", unnamed_file("body", raw_body()))]
+    return [
+        (field.partition("[")[0], file_value(PureWindowsPath(file.filename).name, file.read()))
+        for field, file in request.files.items(multi=True)
+        if file.filename  # A browser also sends a chooser that was left empty.
+    ]
 
 
 def _event_in(sent: Json) -> Json:

@@ -48,3 +48,20 @@ def test_sample_files_are_what_the_steps_take(planner, app):
     assert (result.fault, len(result.actual["heard"])) == (None, 2)
     kinds = [media_type(file_bytes(file)) for file in (samples[0].inputs["calls"][0], samples[0].inputs["logo"])]
     assert kinds == ["audio/mpeg", "image/png"]
+
+
+def test_made_up_replies_have_the_types_of_extracted_lists_and_tables(engine):
+    fields = {
+        "days": {"type": "list", "items": "date"},
+        "lines": {"type": "table", "columns": {"item": {}, "price": {"type": "number"}}},
+    }
+    dear = {"op": "filter", "where": {"left": "{{ row.price }}", "op": ">", "right": 100}}
+    steps = [
+        step("extract_fields", "read", text="{{ inputs.text }}", fields=fields),
+        step("table", "dear", rows="{{ read.lines }}", operations=[dear]),
+        output(days="{{ read.days }}", lines="{{ read.lines }}", dear="{{ dear.count }}"),
+    ]
+    workflow = flow(*steps, inputs=["text"])
+    report = engine.test(workflow.model_copy(update={"examples": sample_inputs(workflow)}), key="samples")
+    got = report.results[0].actual
+    assert 0 < got["dear"] < len(got["lines"]) and got["days"][0].startswith("2025-")

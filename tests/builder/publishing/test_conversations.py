@@ -8,9 +8,11 @@ from builder.publishing.chats import Participant
 from builder.store import conversations
 from contract import limits
 from contract.errors import BadInput, NotFound, StillAnswering
+from contract.files import file_value
 from contract.publishing import ChatMessage
 from contract.workflow.diff import changes
 from contract.workflow.validate import validate
+from tests.support.documents import picture, saved_as
 from tests.support.talking import echoing
 from tests.support.thinking import connect, report_on
 
@@ -169,3 +171,16 @@ def test_chat_settings_and_notes_are_part_of_a_change(fields):
     for before, after in ((echoing(), echoing(**fields)), (echoing(**fields), echoing())):
         assert after.hash() != before.hash()
         assert changes(before, after)[0].fields[0].path.startswith(*fields)
+
+
+def test_a_step_sees_the_earlier_pictures_of_its_own_inputs_while_their_turns_are_in_its_history(app, talk):
+    provider = connect(app, *["Seen."] * 4)
+    a, b, private = (file_value(f"{name}.png", saved_as(picture(name))) for name in ("a", "b", "private"))
+    files = {"type": "files", "required": False}
+    ask = ASK | {"attachments": "{{ inputs.photos }}"}
+    talk.workflow = echoing(ask, inputs={"message": {}, "photos": files, "passport": files})
+    for photos in ([a], [b], None, None):
+        talk.say("And this?", photos=photos, passport=[private])
+    seen = [[one.name for one in request.messages[-1].pictures] for request in provider.requests]
+    assert seen == [["a.png"], ["b.png", "a.png"], ["b.png"], []]
+    assert provider.requests[1].messages[0].text == "And this?\n\n[attached picture 2: a.png]"

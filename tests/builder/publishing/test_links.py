@@ -6,9 +6,12 @@ from urllib.parse import urlencode
 import pytest
 
 from builder.publishing.links import webhook_inputs
+from contract.files import file_value
 from contract.workflow.definition import Workflow
+from tests.support.documents import picture, saved_as
 from tests.support.flows import flow, output, step
 from tests.support.publishing import eventually, publish
+from tests.support.thinking import connect
 
 
 def events(reply):
@@ -127,3 +130,32 @@ def test_a_handshake_is_answered_if_its_signature_holds_and_starts_no_run(
     assert app.engine.list_runs(workflow_id) == []
     run_id = deliver(urlencode({"payload": '{"n": 2}'}))[1]["run_id"]
     assert app.engine.run(run_id).inputs["n"] == 2
+
+
+def test_a_webhook_takes_uploaded_files_and_a_file_as_its_body(app, owner, stranger):
+    names = output(names="{{ inputs.photos | map(attribute='name') | list }}")
+    workflow = flow(names, inputs={"photos": {"type": "files"}}, examples=[{"inputs": {"photos": ["a"]}}])
+    hook = owner.post(f"/api/workflows/{publish(app, workflow.model_dump(mode='json'))}/webhook").json()["path"]
+    png = saved_as(picture())
+
+    def got(**request):
+        return [
+            file["name"] for file in app.engine.run(stranger.post(hook, **request).json()["run_id"]).inputs["photos"]
+        ]
+
+    assert got(files=[("photos[]", ("a.png", png)), ("photos[]", ("b.txt", b"b")), ("x", ("c", b""))]) == [
+        "a.png",
+        "b.txt",
+    ]
+    assert got(data={"from": "Ada"}, files={"attachment-1": ("a.png", png)}) == ["a.png"]
+    assert got(content=png) == ["body.png"]
+
+
+def test_a_visitor_is_told_which_of_their_pictures_a_model_step_could_not_open(app, owner, stranger):
+    connect(app)
+    look = step("llm", "look", prompt="Look.", attachments="{{ inputs.photos }}")
+    example = {"inputs": {"photos": ["a"]}, "replies": {"look": "Seen."}}
+    workflow = flow(look, output(ok=True), inputs={"photos": {"type": "files"}}, examples=[example])
+    form = "/v1" + owner.post(f"/api/workflows/{publish(app, workflow.model_dump(mode='json'))}/form").json()["path"]
+    cut = file_value("cut.png", saved_as(picture("Total"))[:200])
+    assert "cut.png is damaged" in events(stranger.post(form, json={"inputs": {"photos": [cut]}}))[-1]["message"]

@@ -1,6 +1,8 @@
+import io
+
 import pytest
 
-from builder.llm.interface import StreamStart
+from builder.llm.interface import ProviderError, StreamStart
 from builder.llm.scripted import HANG, calls
 from contract.files import file_value
 from contract.workflow.validate import validate
@@ -93,6 +95,7 @@ def test_a_pinned_reply_needs_no_model(app):
         (file_value("call.mp3", b"ID3\4\0\0"), "call.mp3 is a recording. Turn it into text first, with a `transcribe`"),
         (file_value("book.pdf", pdf(*[SCANNED] * 51)), "more than the limit of 50 pictures"),
         (file_value("a.png", b"\x89PNG\0\0\0\0"), "a.png is damaged"),
+        (file_value("a.png", b""), "a.png is empty"),
     ],
 )
 def test_what_cannot_be_shown_fails_before_the_model_is_asked(app, file, cause):
@@ -103,3 +106,58 @@ def test_what_cannot_be_shown_fails_before_the_model_is_asked(app, file, cause):
 
 def test_a_step_with_nothing_to_read_is_refused():
     assert [problem.field for problem in validate(looking("classify"))] == ["text"]
+
+
+def word_file(*parts):
+    from docx import Document
+
+    document = Document()
+    document.sections[0].header.paragraphs[0].add_run().add_picture(io.BytesIO(saved_as(picture("Logo"))))
+    for part in parts:
+        document.add_paragraph(part) if isinstance(part, str) else document.add_picture(io.BytesIO(saved_as(part)))
+    document.save(file := io.BytesIO())
+    return file_value("a.docx", file.getvalue())
+
+
+def report():
+    import typst
+
+    pages = [
+        f"#image(bytes({tuple(saved_as(picture('Chart', mode='1')))}), width: 50%)",
+        "#stack(dir: ltr, ..(30pt, 80pt, 55pt).map(h => align(bottom, rect(width: 40pt, height: h, fill: blue))))",
+        "#table(columns: (1fr, 2fr, 3fr), fill: gray, ..range(12).map(str))",
+        "#circle(radius: 60pt, fill: red)",
+    ]
+    return file_value("a.pdf", typst.compile("#pagebreak()".join(f"#lorem(60) {page}" for page in pages).encode()))
+
+
+def test_pictures_and_charts_beside_a_text_are_shown_in_their_places(app):
+    provider, chart = connect(app, "Seen."), picture("Chart")
+    ran(app, looking(prompt=GIVEN), given=[word_file("Above", chart, "Below", picture(size=(16, 16)), chart), report()])
+    assert pictures(provider.requests[0]) == ["a.docx, picture 1", *(f"a.pdf, page {n}" for n in (1, 2, 4))]
+    assert "Above\n[attached picture 1: a.docx, picture 1]\nBelow" in provider.requests[0].text
+
+
+def test_a_model_that_refuses_pictures_still_gets_the_text_and_the_run_says_so(app):
+    blind = ProviderError("cannot see pictures.")
+    provider = connect(app, blind, "Read.", blind)
+    run = ran(app, looking(prompt=GIVEN), given=word_file("Above", picture("Chart")))
+    assert (run.outputs["got"]["text"], pictures(provider.requests[1])) == ("Read.", [])
+    assert "answered without a.docx, picture 1" in run.notes[0].text
+    assert "cannot see" in ran(app, looking(prompt=GIVEN), given=word_file(picture("Scan"))).fault.message
+
+
+def test_pictures_that_are_left_out_are_noted(app, monkeypatch):
+    monkeypatch.setattr("contract.limits.MODEL_FIGURES", 1)
+    provider, files = connect(app, "Seen."), [word_file("Above", picture("Chart")), report()]
+    assert "saw only 1" in ran(app, looking(prompt=GIVEN), given=files).notes[0].text
+    assert "could not be attached: a.pdf, page 4" in provider.requests[0].text
+    reading = flow(step("document_text", "read", file=GIVEN), output(ok=True), inputs={"given": {"type": "files"}})
+    word, portable = (note.text for note in ran(app, reading, given=files).notes)
+    assert "a.docx has pictures" in word and "on pages 1, 2, 4" in portable
+
+
+def test_a_picture_in_base64_is_a_picture_and_not_its_letters(app):
+    provider = connect(app, "Seen.")
+    ran(app, looking(prompt=GIVEN), given=[PHOTO["$base64"], f"data:image/jpeg;base64,{PHOTO['$base64']}", "Word"])
+    assert (pictures(provider.requests[0]), "Word" in provider.requests[0].text) == (["given.jpg"], True)

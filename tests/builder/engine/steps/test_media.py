@@ -55,6 +55,11 @@ def test_a_recording_is_sent_under_its_true_ending_and_no_key_comes_back(app, en
         assert part in sent.body
 
 
+def test_several_recordings_are_written_down_under_their_names(app, endpoint):
+    said = ran(app, making("transcribe", file=[file_value(name, wav()) for name in ("a.wav", "b.wav")])).outputs["got"]
+    assert said.startswith("# a.wav\n\nHello") and "\n\n# b.wav\n\nHello" in said
+
+
 def test_what_is_no_recording_is_not_sent(app, endpoint):
     faults = [ran(app, making("transcribe", file=file)).fault for file in (picture("a.mp3"), file_value("a.mp3", b"x"))]
     assert ([fault.message for fault in faults], endpoint.requests) == (["a.mp3 is not audio or video."] * 2, [])

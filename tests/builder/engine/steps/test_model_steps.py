@@ -167,6 +167,15 @@ def test_typed_lists_and_tables_are_checked_as_single_fields_are(app, wrong, cau
     assert cause in provider.requests[1].text
 
 
+def test_an_untidy_reply_with_one_reading_is_taken_and_an_absent_table_is_empty(app):
+    lines = [{"unit price": "2.50", "sent": None, "note": "x"}, {"unit price": "", "sent": None}]
+    reply = {"days": None, "lines": lines, "code": 1042, "paid": "True", "sure": 0.9}
+    provider = connect(app, reply | {"lines": [{"unit price": "1.250", "sent": None}]}, reply)
+    got = ran(app, asking("extract_fields", fields=TYPED | {"code": {}, "paid": {"type": "boolean"}})).outputs["got"]
+    assert got == {"days": [], "lines": [{"unit price": 2.5, "sent": None}], "code": "1042", "paid": True}
+    assert "'1.250' is not of type" in provider.requests[1].text
+
+
 @pytest.mark.parametrize("field", [{"type": "table"}, {"columns": {"a": {}}}, {"items": "date"}])
 def test_a_field_whose_settings_do_not_fit_its_type_is_refused(field):
     assert [problem.field for problem in validate(asking("extract_fields", fields={"it": field}))] == ["fields.it"]

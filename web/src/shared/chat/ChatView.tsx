@@ -6,9 +6,10 @@ import { useAction } from "../../api/query";
 import type { Chat, ChatTurn, Input } from "../../contract";
 import type { JsonObject } from "../../types";
 import { Collapsible } from "../../ui/Collapsible";
+import { humanise } from "../../ui/format";
 import { ErrorMessage } from "../../ui/States";
 import { readStored, useStoredState, writeStored } from "../../ui/storage";
-import { InputFields, inputsToSend } from "../values/InputFields";
+import { FilesField, InputFields, inputsToSend } from "../values/InputFields";
 import { isSummary, publicSource, ValueSourceContext } from "../values/summaries";
 import { ValueView } from "../values/ValueView";
 import { escapeMarkdown, fillPlaceholders } from "./greeting";
@@ -44,6 +45,10 @@ export function ChatView({ storageKey, chat, inputs, conversation, page, renderF
   const { transcript, busy } = conversation;
   const turns = transcript?.turns ?? [];
   const others = Object.fromEntries(Object.entries(inputs).filter(([name]) => name !== chat.message));
+  const attachable = Object.entries(others).filter(([, { type }]) => type === "file" || type === "files");
+  const details = Object.fromEntries(Object.entries(others).filter(([, { type }]) => !type.startsWith("file")));
+  const setValue = (name: string, value: unknown) =>
+    setValues({ ...readStored<JsonObject>(`${storageKey}:inputs`), [name]: value });
   const suggestions = chat.suggestions.map((suggestion) => fillPlaceholders(suggestion, others, values));
 
   const scrollKey = `${turns.length} ${turns.at(-1)?.status} ${turns.at(-1)?.answer.length}`;
@@ -83,15 +88,9 @@ export function ChatView({ storageKey, chat, inputs, conversation, page, renderF
     <div className="chatbot">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
       <div className="chatbot-scroll" ref={log} tabIndex={0}>
-        {Object.keys(others).length > 0 && (
-          <Collapsible label="Details for this chat" open={Object.values(others).some(({ required }) => required)}>
-            <InputFields
-              inputs={others}
-              values={values}
-              onChange={(name, value) =>
-                setValues({ ...readStored<JsonObject>(`${storageKey}:inputs`), [name]: value })
-              }
-            />
+        {Object.keys(details).length > 0 && (
+          <Collapsible label="Details for this chat" open={Object.values(details).some(({ required }) => required)}>
+            <InputFields inputs={details} values={values} onChange={setValue} />
           </Collapsible>
         )}
         <div className="chatbot-log" role="log" aria-label="Messages" onLoad={followPicture}>
@@ -118,6 +117,16 @@ export function ChatView({ storageKey, chat, inputs, conversation, page, renderF
         )}
       </div>
       <ErrorMessage>{mutation.error ?? conversation.error}</ErrorMessage>
+      {attachable.map(([name, { type }]) => (
+        <FilesField
+          key={name}
+          name={name}
+          label={`Attach ${humanise(name).toLowerCase()}`}
+          single={type === "file"}
+          value={values[name]}
+          set={(value) => setValue(name, value)}
+        />
+      ))}
       <Textarea
         ref={box}
         aria-label="Your message"

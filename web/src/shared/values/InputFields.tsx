@@ -126,27 +126,37 @@ function InputField({
   );
 }
 
-function FilesField({ name, value, set }: { name: string; value: unknown; set: (to: unknown) => void }) {
+interface FilesProps {
+  name: string;
+  value: unknown;
+  set: (to: unknown) => void;
+  /** Takes one file, which a new one replaces. */
+  single?: boolean;
+  label?: string;
+}
+
+export function FilesField({ name, value, set, single, label }: FilesProps) {
   const opening = useAction();
   const reset = useRef<() => void>(null);
   const files = filesOf(value);
   const add = (chosen: File[]) =>
     opening.run(async () => {
       reset.current?.(); // so that a removed file can be chosen again
-      set([...files, ...(await Promise.all(chosen.map(fileFrom)))]);
+      const opened = await Promise.all(chosen.map(fileFrom));
+      set(single ? opened[0] : [...files, ...opened]);
     });
   return (
     <Stack gap={4} mt={4}>
       <ChosenFiles files={files} onChange={(left) => set(left.length > 0 ? left : undefined)} />
       <FileButton
-        multiple
+        multiple={!single}
         resetRef={reset}
-        onChange={(chosen) => chosen.length > 0 && add(chosen)}
+        onChange={(chosen) => chosen && [chosen].flat().length > 0 && add([chosen].flat())}
         inputProps={{ "aria-label": `Files for ${name}` }}
       >
         {(props) => (
           <Button {...props} size="xs" variant="default" w="fit-content" loading={opening.isPending}>
-            {files.length > 0 ? "Add more files" : "Choose files"}
+            {label ?? (files.length > 0 ? "Add more files" : "Choose files")}
           </Button>
         )}
       </FileButton>

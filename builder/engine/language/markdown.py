@@ -9,9 +9,11 @@ from typing import cast
 from builder.engine.language.expressions import Scope, evaluate, lone_expression, render
 from builder.engine.language.values import check_text_size, text_of, wrong_type
 from builder.files.formats import media_type, suffix
+from builder.files.values import as_text
 from builder.files.writers.markdown_text import (
     CODE,
     VALUE,
+    escape,
     escape_match,
     is_markdown,
     markdown_table,
@@ -23,7 +25,8 @@ from contract.shape import Json
 from contract.workflow.base import Value
 
 _SLOT = "\udfff"  # No template holds this, since it is not valid text.
-_TAG_LINE = re.compile(r"^[ \t]*((?:\{%(?:(?!%\}).)*%\}[ \t]*)+)\r?\n", re.MULTILINE)
+# A line that holds only such a tag leaves no gap. That of a loop does, and so parts its paragraphs.
+_TAG_LINE = re.compile(r"^[ \t]*(\{% *(?:if|elif|else|endif|set)\b(?:(?!%\}).)*%\})[ \t]*\r?\n", re.MULTILINE)
 
 
 def named_pictures(given: Json, name: str = "") -> dict[str, bytes]:
@@ -59,11 +62,20 @@ def evaluate_markdown(data: Value, scope: Scope, pictures: dict[str, bytes], col
         items = [value] if isinstance(value, dict) else value
         rows = [item for item in items if isinstance(item, dict) and not is_file(item)]
         if len(rows) == len(items):
-            return f"\n{markdown_table(rows, columns)}\n"
+            return f"\n{markdown_table(rows, columns, cell)}\n"
+        lists = [item for item in items if isinstance(item, list) and not any(isinstance(v, dict) for v in item)]
+        if len(lists) == len(items) and not all(_holds_markdown(each) for item in lists for each in item):
+            width = max(map(len, lists))
+            return f"\n|{' |' * width}\n|{'-|' * width}\n" + "".join(
+                f"|{'|'.join(map(inline, row))}|\n" for row in lists
+            )
         is_short = all(isinstance(item, str | int | float) and "\n" not in str(item) for item in items)
         if is_short and not all(map(_holds_markdown, items)):
             return "".join(f"- {inline(item)}\n" for item in items)
         return "\n\n".join(map(block, items))
+
+    def cell(value: Json) -> str:
+        return inline(value) if isinstance(value, list) or is_picture(value) else escape(as_text(value))
 
     def inline(value: Json, is_address: bool = False) -> str:
         if is_file(value) and (is_address or is_picture(value)):
@@ -85,7 +97,7 @@ def evaluate_markdown(data: Value, scope: Scope, pictures: dict[str, bytes], col
         whole = evaluate(data.strip() if isinstance(data, str) else data, scope)
         return whole if isinstance(whole, str) else block(whole)
     values, lines, size = deque[Json](), [], 0
-    for line in render(_TAG_LINE.sub(r"\1", data), scope, escape=hold).split("\n"):  # A tag's own line is no gap.
+    for line in render(_TAG_LINE.sub(r"\1", data), scope, escape=hold).split("\n"):
         lines.append(filled(line))
         check_text_size(size := size + len(lines[-1]))
     return "".join(lines).removesuffix("\n")

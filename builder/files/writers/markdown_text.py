@@ -2,11 +2,11 @@
 
 import re
 import string
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from builder.files.tables.writer import column_names
 from builder.files.values import as_text
-from contract.shape import JsonObject
+from contract.shape import Json, JsonObject
 
 # Private-use characters stand in for those that Markdown reads. Unlike backslashes, they also work in code and links.
 _EMPTY = "\U0010ff00"
@@ -66,7 +66,9 @@ def unfenced(text: str) -> str:
     return text[: first.start()] + text[first.end() : end] + text[after:] if end - first.end() > len(text) / 3 else text
 
 
-def markdown_table(rows: Sequence[JsonObject], columns: Sequence[str] = ()) -> str:
+def markdown_table(
+    rows: Sequence[JsonObject], columns: Sequence[str] = (), cell: Callable[[Json], str] = lambda v: escape(as_text(v))
+) -> str:
     names = column_names(rows, columns)
-    lines = [names, ["---"] * len(names), *([as_text(row.get(name)) for name in names] for row in rows)]
-    return "\n".join(f"| {' | '.join(map(escape, cells))} |" for cells in lines) if names else ""
+    lines = [names, ["---"] * len(names), *([row.get(name) for name in names] for row in rows)]
+    return "\n".join(f"| {' | '.join(map(cell, cells))} |" for cells in lines) if names else ""

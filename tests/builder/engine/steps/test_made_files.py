@@ -180,6 +180,17 @@ def test_the_parts_that_a_loop_made_are_joined(data):
     assert texts(page("| a |\n|-|\n" + data, parts=["| 1 |", "| 2 |"]), "td") == ["1", "2"]
 
 
+@pytest.mark.parametrize("tag", ["{%", "{%-"])
+def test_a_loop_makes_rows_wherever_its_tags_are(tag):
+    data = "| a |\n|-|\n{% for n in [1, 2] %}\n{% if n %}\n| {{ n }} |\n{% endif %}\n{% endfor %}\nAfter"
+    assert texts(page(data.replace("{%", tag)), "td, p") == ["1", "2", "After"]
+
+
+def test_a_cell_shows_a_list_or_a_picture_and_lists_of_lists_are_a_table():
+    body = page("{{ rows }}\n{{ grid }}", rows=[{"a": ["x", "*y*"], "b": picture()}], grid=[["a", "|"], [1]])
+    assert texts(body, "td") == ["x, *y*", "", "a", "|", "1", ""] and body.css("td img")
+
+
 def test_a_template_that_goes_into_a_document_is_filled_in_as_the_document_is(run):
     item = {"id": "item", "kind": "template", "text": "- {{ each.item }}"}
     text = "# A\n{{ each.results }}\n\n{{ inputs.rows }}\n\n![b]({{ inputs.logo }})"

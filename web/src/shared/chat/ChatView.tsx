@@ -155,8 +155,9 @@ export function ChatView({ storageKey, chat, inputs, conversation, page, renderF
   );
 }
 
-/** What stands for an attached file in an answer, also where it was written as a picture or a link, whose words stay. */
-const FILE_LABEL = /(?:!\[[^\]\n]*|\[([^\]\n]*))\]\(\[file [^\n]*?(?:KB|bytes?)\]\)|\[file [^\n]*?, [\d,]+ (?:KB|bytes?)\]/g;
+/** What stands for an attached file in an answer, also as a picture or as a link, whose words stay. */
+const FILE_LABEL =
+  /(?:!\[[^\]\n]*|\[([^\]\n]*))\]\(\[file [^\n]*?(?:KB|bytes?)\]\)|\[file [^\n]*?, [\d,]+ (?:KB|bytes?)\]/g;
 
 function Exchange({ turn, page, children }: { turn: ChatTurn; page?: string; children: ReactNode }) {
   const { message, files, status, error, conversation_id, run_id } = turn;

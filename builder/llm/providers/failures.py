@@ -13,9 +13,9 @@ BROKE_OFF = "broke off before the end of its reply."
 DROPPED = ("ReadError", "WriteError", "RemoteProtocolError", "ModelEmptyResponseError")
 # "Quota" and "billing" are not enough, since rate limits mention them too.
 NO_CREDIT = r"insufficient.(quota|balance)|credit.balance|available credits|(spend\w*|hard|API usage).limit"
-# Some services give these as 400.
+# Some services give these another status than 401 and 404.
 WRONG_KEY = r"api.key.(not valid|expired|invalid)|(incorrect|invalid).api.key"
-NO_MODEL = r"model.not.(exist|found)|not a valid model|invalid model( name|:)|supported api model names"
+NO_MODEL = r"model.not.(exist|found)|not a valid model|invalid model( name|:)|supported api model|unexpected endpoint"
 STATUSES = {"invalid_request_error": 400, "invalid_prompt": 400, "rate_limit_exceeded": 429}
 
 
@@ -73,8 +73,8 @@ def plain_error(error: Exception, endpoint: Endpoint, keyed: bool, timeout: floa
     elif status in (401, 403) or (status == 400 and says(WRONG_KEY)):
         status = 401
         cause = "did not accept the key." if keyed else "needs a key, and none is set for this address."
-    elif status == 404 or (status == 400 and says(NO_MODEL)):
-        cause, status = f"was not found at {address}. Check the address and the model's name.", 404
+    elif status == 404 or (status in (200, 400) and says(NO_MODEL)):
+        cause, status, transient = f"was not found at {address}. Check the address and the model's name.", 404, False
     elif 300 <= status < 400:
         cause = f"has moved to {headers.get('location', 'another address')}. Use that address, if you trust it."
     elif transient:

@@ -301,6 +301,7 @@ def test_an_endpoint_that_does_not_stream_is_asked_for_a_whole_reply(app, server
     [
         (error(400, "API key not valid. Please pass a valid API key."), "needs a key"),
         (error(400, "Model Not Exist"), "was not found"),
+        (Http(json={"error": "Unexpected endpoint or method. Returning 200 anyway"}), "Check the address"),
         (error(403, "Country, region, or territory not supported"), "refused the request"),
         (error(200, "Top up first", code=402), "out of credit.*Top up"),
         ([StreamStart(), b'data: {"error": {"code": 404, "message": "Gone"}}\n\n'], "was not found"),

@@ -171,6 +171,16 @@ def test_a_version_is_made_live_again_though_it_lacks_something_optional(app, ow
     assert [owner.put(f"{path}/live", json={"version": number}).status_code for number in (1, 2)] == [200, 200]
 
 
+def test_a_repeated_call_is_read_by_the_version_that_it_started(app, caller, workflow_id):
+    def call():
+        return caller.post("workflows/run", json=ASK | {"inputs": {"n": 4, "x": 1}}, headers={"Idempotency-Key": "a"})
+
+    first = call().json()
+    inputs = {"n": {"type": "number"}, "x": {"type": "number", "required": False}}
+    publish(app, multiplier() | {"inputs": inputs}, workflow_id)
+    assert call().json()["workflow_run_id"] == first["workflow_run_id"]
+
+
 def test_an_undeclared_input_is_passed_over_unless_it_looks_misspelt(app, caller, workflow_id):
     publish(
         app,

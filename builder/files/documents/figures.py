@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from ctypes import c_float
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -14,7 +15,7 @@ from contract.errors import BadInput
 LEAST_SIDE, LEAST_AREA = 30, 8000  # in points; less is an icon or a logo
 RECTANGLE_SEGMENTS = 5
 MANY_SHAPES = 40  # such as the dots of a scatter chart
-LEAST_BARS = 3
+LEAST_BARS = 2
 THICKEST_RULE = 3  # points
 
 
@@ -56,19 +57,32 @@ def _drawings(page: Any) -> Iterator[object]:
     shapes: set[tuple[int, int]] = set()
     bars: dict[tuple[str, int, int], set[int]] = defaultdict(set)  # the lengths, by baseline and thickness
     for one in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]):
-        left, bottom, right, top = map(round, one.get_bounds())
-        width, height = right - left, top - bottom
+        left, bottom, right, top = one.get_bounds()
+        left, bottom, width, height = map(round, (left, bottom, right - left, top - bottom))
         is_large = min(width, height) > LEAST_SIDE and width * height > LEAST_AREA
         if one.type == raw.FPDF_PAGEOBJ_IMAGE:
             if is_large or one.level:  # Inside a form, its size is in that form's units.
                 yield crc32(one.get_data())
-        elif raw.FPDFPath_CountSegments(one) > RECTANGLE_SEGMENTS:
-            shapes.add((left, top))
+        elif _is_shape(one):
+            shapes.add((left, bottom))
             if is_large:
-                yield left, bottom, right, top
+                yield left, bottom, width, height
         elif min(width, height) > THICKEST_RULE:
             bars["upright", bottom, width].add(height)
             bars["level", left, height].add(width)
     yield from (frozenset(lengths) for lengths in bars.values() if len(lengths) >= LEAST_BARS)
     if len(shapes) >= MANY_SHAPES:
         yield frozenset(shapes)
+
+
+def _is_shape(path: Any) -> bool:
+    """Whether it is more than a line or a rectangle, whose points lie on two verticals."""
+    from pypdfium2 import raw
+
+    if (count := raw.FPDFPath_CountSegments(path)) > RECTANGLE_SEGMENTS:
+        return True
+    x, y, verticals = c_float(), c_float(), set()
+    for at in range(count):
+        raw.FPDFPathSegment_GetPoint(raw.FPDFPath_GetPathSegment(path, at), x, y)
+        verticals.add(round(x.value))
+    return len(verticals) > 2

@@ -34,7 +34,7 @@ def office_lines(data: bytes, name: str, pictures: list[bytes] | None = None) ->
     """Given a list, it adds the file's pictures to it, and marks their places with their numbers, from 1."""
     import anydoc  # Only its `to_markdown` functions can call the hosted OCR.
 
-    kind = anydoc.format_from_bytes(data)
+    kind, original = anydoc.format_from_bytes(data), data
     signs: dict[str, str] = {}
     before = after = list[TextLine]()
     with reading(name):
@@ -54,6 +54,10 @@ def office_lines(data: bytes, name: str, pictures: list[bytes] | None = None) ->
             raise BadInput(f"{name} is too large, or too deeply nested, to be read. Split it.") from None
         reader = _DocumentReader(document, signs, kind, pictures)
         lines = [*before, *reader.with_notes(document.blocks), *after]
+        if kind in ("doc", "ppt"):  # Their pictures' places are not known, so they go last.
+            assets = (anydoc.to_document(original, kind) if kind == "doc" else document).assets
+            marks = (reader.picture(one.data) for one in assets if one.media_type.startswith("image/"))
+            lines += map(TextLine, filter(None, marks))
     if reader.has_pictures and pictures is None:
         if not any(line.text for line in lines):
             raise BadInput(f"{name} has no text, only pictures. Attach it to a model step, or save it as a PDF.")
@@ -125,7 +129,7 @@ class _DocumentReader:
 
     def inline(self, inline: "Inline") -> str:
         if inline.source:
-            return self.picture(inline.source.asset_id)
+            return "" if (at := inline.source.asset_id) is None else self.picture(self.assets[at].data)
         if inline.target:
             text = self.text(inline.content or [])
             return text + link_suffix(text, inline.target.value) if text and inline.target.kind != "anchor" else text
@@ -138,9 +142,9 @@ class _DocumentReader:
             return "".join(self.signs.get(char, "") for char in inline.text or "").replace("~~~~", "")
         return "\n" if inline.kind == "line_break" else (inline.text or "").replace("\u2011", "-")
 
-    def picture(self, asset: int | None) -> str:
+    def picture(self, data: bytes) -> str:
         self.has_pictures = True
-        if self.pictures is None or asset is None or is_icon(data := self.assets[asset].data):
+        if self.pictures is None or is_icon(data):
             return ""
         if data not in self.pictures:
             self.pictures.append(data)

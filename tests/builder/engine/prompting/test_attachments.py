@@ -124,9 +124,10 @@ def report():
 
     pages = [
         f"#image(bytes({tuple(saved_as(picture('Chart', mode='1')))}), width: 50%)",
-        "#stack(dir: ltr, ..(30pt, 80pt, 55pt).map(h => align(bottom, rect(width: 40pt, height: h, fill: blue))))",
+        "#stack(dir: ltr, ..(30pt, 80pt).map(h => align(bottom, rect(width: 40pt, height: h, fill: blue))))",
         "#table(columns: (1fr, 2fr, 3fr), fill: gray, ..range(12).map(str))",
         "#circle(radius: 60pt, fill: red)",
+        "#curve(curve.line((60pt, 90pt)), curve.line((120pt, 20pt)), curve.line((180pt, 70pt)), stroke: blue)",
     ]
     return file_value("a.pdf", typst.compile("#pagebreak()".join(f"#lorem(60) {page}" for page in pages).encode()))
 
@@ -134,7 +135,7 @@ def report():
 def test_pictures_and_charts_beside_a_text_are_shown_in_their_places(app):
     provider, chart = connect(app, "Seen."), picture("Chart")
     ran(app, looking(prompt=GIVEN), given=[word_file("Above", chart, "Below", picture(size=(16, 16)), chart), report()])
-    assert pictures(provider.requests[0]) == ["a.docx, picture 1", *(f"a.pdf, page {n}" for n in (1, 2, 4))]
+    assert pictures(provider.requests[0]) == ["a.docx, picture 1", *(f"a.pdf, page {n}" for n in (1, 2, 4, 5))]
     assert "Above\n[attached picture 1: a.docx, picture 1]\nBelow" in provider.requests[0].text
 
 

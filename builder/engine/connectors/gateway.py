@@ -2,7 +2,7 @@
 
 import json
 import re
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -18,11 +18,12 @@ from builder.engine.connectors.http_messages import (
     validate_url,
 )
 from builder.engine.errors import StepError
+from builder.files.notes import note
 from builder.resources.connections import Connections, ResolvedConnection
 from builder.resources.redaction import Redactor
 from contract.connections import KEY_PLACE, HttpConnection
 from contract.errors import Unavailable
-from contract.files import NAME, TEXT
+from contract.files import BYTES, NAME, TEXT
 from contract.runs import Source
 from contract.shape import Json
 from contract.workflow.base import Binding
@@ -142,6 +143,10 @@ def redact_reply(reply: Reply, redact: Redactor) -> Reply:
         clean["text"] = json.dumps(clean["json"], ensure_ascii=False)  # it was escaped in an unusual way
         if "file" in clean:
             clean["file"] = {NAME: clean["file"][NAME], TEXT: clean["text"]}
+    data = b64decode(str(clean.get("file", {}).get(BYTES, ""))).replace(b"\0", b"").decode("latin-1")
+    if redact(data) != data:  # a mark would damage a binary file
+        note("The reply's file was left out, because it holds a secret of this request.")
+        del clean["file"]
     return clean
 
 

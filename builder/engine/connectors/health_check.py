@@ -72,7 +72,7 @@ def _reply_problem(opened: ResolvedConnection[HttpConnection], reply: Reply) -> 
         return f"a failure: {opened.redactor().for_errors(text)[:QUOTED]}"
     if settings.ok_field and settings.ok_field not in fields:
         return f"a reply that has no field {settings.ok_field}"
-    if not text and BYTES not in reply["file"]:
+    if not text and "file" in reply and BYTES not in reply["file"]:
         return None if reply["status"] == HTTPStatus.NO_CONTENT else "an empty reply"
     if kind.endswith(("/json", "+json")) and reply["json"] is None and text != "null":
         return "broken JSON"

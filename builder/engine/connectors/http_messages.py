@@ -149,7 +149,7 @@ def complete_reply(reply: Reply) -> Reply:
 
 
 def is_binary(reply: Reply) -> bool:
-    return not reply["text"] and reply["json"] is None and BYTES in reply["file"]
+    return not reply["text"] and reply["json"] is None and BYTES in reply.get("file", {})
 
 
 def json_or_null(text: str | bytes) -> Json:

@@ -105,7 +105,7 @@ def _outputs(reply: Reply, cipher: TokenCipher | None, context: StepContext) -> 
         del outputs["text"]
         return outputs
     if not context.is_read("file"):
-        del outputs["file"]
+        outputs.pop("file", None)
     if len(reply["text"]) > SMALL_REPLY_CHARACTERS:
         if reply["json"] is not None and not context.is_read("json"):
             del outputs["json"]

@@ -224,11 +224,9 @@ def test_a_labelled_text_may_hold_control_characters(run, service, text, charset
     assert run(flow(get("call", service.url), output(text="{{ call.text }}"))).outputs == {"text": text}
 
 
-def test_a_key_is_hidden_in_a_text_file_but_damages_no_other(app, service):
+def test_a_key_is_hidden_in_a_text_file(app, service):
     connect(app, "crm", KEY, kind="http", base_url=service.url, auth="bearer")
     download = flow(get("call", "/", connection="crm"), output(file="{{ call.file }}"))
-    serving(service, packed := b"PK\3\4\0\0" + KEY.encode(), "application/zip")
-    assert file_bytes(ran(app, download).outputs["file"]) == packed
     serving(service, f"café {KEY}".encode("latin-1"), "text/plain")
     assert file_bytes(ran(app, download).outputs["file"]) == b"caf\xe9 [secret connection.crm]"
 
@@ -251,6 +249,20 @@ def test_a_cookie_may_be_decoded_and_its_echo_is_not_recorded(run, engine, servi
     ended = run(flow(*steps, output(got="{{ call.text }}")))
     assert service.requests[-1].headers["x-xsrf-token"] == "Made0Up1Token2Text="
     assert "Made0Up1" not in engine.detail(ended.run_id).model_dump_json()
+
+
+@pytest.mark.parametrize("through", ["connection", "step"])
+@pytest.mark.parametrize("echo", [b"", KEY.encode(), KEY.encode("utf-16-le")])
+def test_a_download_that_holds_the_requests_secret_is_left_out(app, service, through, echo):
+    serving(service, body := b"%PDF-1.4\n\xff\0" + echo, "application/pdf")
+    connect(app, "crm", KEY, kind="http", base_url=service.url, auth="bearer")
+    keyed = {"connection": "crm"} if through == "connection" else {"headers": {"Authorization": f"Bearer {KEY}"}}
+    run = ran(app, flow(get("call", service.url, **keyed), output(file="{{ call.file }}")))
+    if echo:
+        assert run.status == "failed" and "holds a secret" in str(run.notes)
+        assert "$base64" not in repr(app.engine.detail(run.run_id))
+    else:
+        assert file_bytes(run.outputs["file"]) == body
 
 
 def logging_in(service, *steps):

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
-from itertools import zip_longest
+from itertools import combinations, zip_longest
 from operator import itemgetter
 from time import monotonic
 from typing import Any, TypeAlias, cast
@@ -21,9 +21,11 @@ from builder.engine.origins import NONE, ItemIds, ValueOrigin, of_object, uncert
 from contract.shape import Json, JsonObject
 
 RowSet: TypeAlias = frozenset[ItemIds]  # each row is identified by its items
+Call: TypeAlias = Callable[[JsonObject], JsonObject]
 
 SAMPLED_ROWS = 32
 MOST_ROWS = 20_000  # each is tried alone
+BATCH_CHARACTERS = 50_000_000
 MOST_PROBES = 500
 SAMPLING_SECONDS = 10
 SEARCH_SECONDS = 60
@@ -33,10 +35,8 @@ ISO_DATE = re.compile(r"[12]\d{3}-\d\d-\d\d")
 CALENDAR_CYCLE = 28  # years after which the dates fall on the same weekdays
 
 
-def probe(
-    outputs: JsonObject, inputs: JsonObject, origin: ValueOrigin, call: Callable[[JsonObject], JsonObject]
-) -> ValueOrigin:
-    """Returns the origin of the outputs, given that of the inputs. `call` must have no side effects."""
+def probe(outputs: JsonObject, inputs: JsonObject, origin: ValueOrigin, call: Call, batch: Call | None) -> ValueOrigin:
+    """Returns the outputs' origin. `call` must have no side effects, and `batch` makes many such calls at once."""
     given = list(leaves(inputs, origin))
     rows = [
         (row, part)
@@ -47,9 +47,9 @@ def probe(
     ]
     matcher, order = RowMatcher(rows), list(dict.fromkeys(part.items for _, part in rows))
 
-    def attempt(changed: Json) -> JsonObject | None:
+    def attempt(changed: Json, by: Call = call) -> JsonObject | None:
         with suppress(StepError):
-            return call(cast(JsonObject, changed))
+            return by(cast(JsonObject, changed))
         return None
 
     @cache
@@ -59,9 +59,20 @@ def probe(
     only = _selector(inputs, origin)
 
     @cache
+    def in_one_batch() -> dict[tuple[ItemIds | None, int], JsonObject | None]:
+        """The first row is tried again at the end, which shows if the code keeps anything between calls."""
+        tries = [(row, way) for row in [*order, order[0]] for way in ((1, -1, 0) if row in with_zeros else (0,))]
+        if not batch or len(tries) * len(str(only(None, 0))) > BATCH_CHARACTERS:
+            return {}
+        results = cast(Any, attempt({"batch": [only(*each) for each in tries]}, batch) or {}).get("results")
+        is_sound = results and results[-1] == attempt(only(order[0], 0))
+        return dict(zip(tries, results, strict=True)) if is_sound else {}
+
+    @cache
     def alone(row: ItemIds | None, direction: int = 0) -> JsonObject | None:
         """Runs the code on one row, or none. A direction moves its zeros."""
-        return attempt(only(row, partial(_moved_zeros, direction=direction)))
+        known = in_one_batch().get((row, direction))
+        return known if isinstance(known, dict) and known.keys() == outputs.keys() else attempt(only(row, direction))
 
     @cache
     def random_words(name: str) -> set[int]:
@@ -89,9 +100,8 @@ def probe(
         """Alone it gives what no rows give, and not just because it adds zero to a total."""
         if not is_same(name, alone(row), alone(None)):
             return False
-        return row not in with_zeros or any(
-            is_same(name, alone(row, 1), each) for each in (alone(row, -1), alone(None))
-        )
+        results = [alone(None), alone(row, 1), alone(row, -1)] if row in with_zeros else []
+        return not results or any(is_same(name, *pair) for pair in combinations(results, 2))
 
     def passing(name: str) -> list[ItemIds] | None:
         """Returns the rows that the code's own filter lets through, or None if there are too many to try."""
@@ -102,18 +112,38 @@ def probe(
         is_filter = is_same(name, rerun(left_out, 0))  # not so for code that needs several rows, as a variance does
         return [row for row in order if not (is_filter and row in left_out)]
 
+    def is_aggregate(name: str, of: list[ItemIds]) -> bool:
+        """If all rows are repeated, a total grows in step and an average stays. Unlike a pick, both feel one row."""
+        tries = [(of, 2), (of, 3), (of[:1], len(of) + 2), (of[-1:], len(of) + 2), (of, 1)]
+        runs = [_words((rerun(frozenset(some), times) or {}).get(name)) for some, times in tries]
+        words = list(zip_longest(_words(outputs[name]), *runs))
+        is_steady = all(None not in each and (len(set(each[:3])) == 1 or _grows_in_step(each[:3])) for each in words)
+        return is_steady and any(len(set(repeated)) > 1 and moved != repeated[0] for *repeated, moved in words)
+
+    def quoted_by_chance(name: str, quoted: RowSet, rest: RowSet) -> list[ItemIds]:
+        """Returns the rows that only seem quoted, as the id 2026 does by another row's date."""
+        inside = union(ValueOrigin(matcher.items_in(row) - of.items) for row, of in rows if of.items in quoted).items
+        doubtful = [row for row in quoted if row <= inside]
+        if len(doubtful) * len(quoted) > MOST_PROBES**2:
+            return [row for row in doubtful if is_filtered_out(name, row)]
+        return [row for row in doubtful if is_same(name, rerun(rest | {row}, 0))]
+
     def used_by(name: str) -> tuple[ValueOrigin, ValueOrigin]:
         """Returns the rows whose cells make an output, and the rows that it could have been made from."""
         found = matcher.items_in(outputs[name])
         quoted = frozenset(row for row in order if row <= found)
-        if matcher.items_in(outputs[name], reliably=True):
+        if matcher.items_in(outputs[name], reliably=True) and not (len(quoted) == 1 and is_aggregate(name, order)):
             unquoted = frozenset(order) - quoted
             if not unquoted or is_same(name, rerun(unquoted, 0)):
-                return ValueOrigin(found), NONE
+                return ValueOrigin(found - _origin(quoted_by_chance(name, quoted, unquoted)).items), NONE
         if len(order) > MOST_ROWS or (passed := passing(name)) is None:
             return uncertain(origin), NONE
-        by_cells = _search(passed, quoted & set(passed), _extremes(rows, set(passed)), partial(is_unused, name))
-        return by_cells, _origin(passed)
+        if is_aggregate(name, passed):
+            return _origin(passed), NONE
+        telling = [row for row in passed if not is_same(name, alone(row), alone(None))] or passed  # zeros tell nothing
+        used = _search(telling, quoted & set(telling), _extremes(rows, set(telling)), partial(is_unused, name))
+        is_whole = used == _origin(telling) and not is_unused(name, frozenset(passed).difference(telling))
+        return _origin(passed) if is_whole else used, _origin(passed)
 
     with_zeros = {part.items for row, part in rows if _moved_zeros(row, 1) != row}
     used = {name: used_by(name) for name in outputs}
@@ -167,6 +197,11 @@ def _extremes(rows: list[tuple[Json, ValueOrigin]], among: set[ItemIds]) -> list
     return [end(cells, key=itemgetter(0))[1] for cells in columns.values() for end in (min, max)]
 
 
+def _grows_in_step(words: tuple[str, ...]) -> bool:
+    shares = [float(word) / times for times, word in enumerate(words, 1) if NUMBER.fullmatch(word)]
+    return len(shares) == len(words) and max(shares) - min(shares) < 0.01
+
+
 def _words(value: Json) -> list[str]:
     return re.findall(r"[\w.-]+", json.dumps(value))
 
@@ -185,26 +220,28 @@ def leaves(value: Json, origin: ValueOrigin) -> Iterator[tuple[Json, ValueOrigin
 
 
 def _with_changes(value: Json, origin: ValueOrigin, changed: RowSet, direction: int) -> Json:
-    """Moves the cells of those rows up (1) or down (-1), or removes the rows (0)."""
+    """Moves the cells of those rows up (1) or down (-1), or else repeats each row that many times."""
     if isinstance(value, dict) and isinstance(origin.parts, dict):
         return {name: _with_changes(part, origin.field(name), changed, direction) for name, part in value.items()}
     if isinstance(value, list) and isinstance(origin.parts, list):
         rows = [(row, of.items in changed) for row, of in zip(value, origin.elements(len(value)), strict=True)]
-        return [_moved(row, direction) if moves else row for row, moves in rows if direction or not moves]
+        if direction in (1, -1):
+            return [_moved(row, direction) if moves else row for row, moves in rows]
+        return [row for row, repeats in rows for _ in range(direction if repeats else 1)]
     return value
 
 
-def _selector(value: Json, origin: ValueOrigin) -> Callable[[ItemIds | None, Callable[[Json], Json]], Json]:
-    """Returns a function that gives the value with just one of its rows, changed, without passing over the others."""
+def _selector(value: Json, origin: ValueOrigin) -> Callable[[ItemIds | None, int], Json]:
+    """Returns a function that gives the value with just one of its rows, and with the zeros of that row moved."""
     if isinstance(value, dict) and isinstance(origin.parts, dict):
         parts = {name: _selector(part, origin.field(name)) for name, part in value.items()}
-        return lambda row, change: {name: select(row, change) for name, select in parts.items()}
+        return lambda row, direction: {name: select(row, direction) for name, select in parts.items()}
     if isinstance(value, list) and isinstance(origin.parts, list):
         by_row: dict[ItemIds | None, list[Json]] = defaultdict(list)
         for each, of in zip(value, origin.elements(len(value)), strict=True):
             by_row[of.items].append(each)
-        return lambda row, change: [*by_row[NONE.items], *map(change, by_row[row])]
-    return lambda row, change: value
+        return lambda row, direction: [*by_row[NONE.items], *(_moved_zeros(each, direction) for each in by_row[row])]
+    return lambda row, direction: value
 
 
 def _moved_zeros(row: Json, direction: int) -> Json:

@@ -1,7 +1,7 @@
 """Connects the steps and the runner to item tracking, which is loaded only once a run finds a new item."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 from threading import RLock
 from typing import TYPE_CHECKING
@@ -20,6 +20,7 @@ from contract.workflow.base import Value
 from contract.workflow.steps import ForEachStep
 
 if TYPE_CHECKING:
+    from builder.engine.new_items.probing import Call
     from builder.engine.new_items.templates import TemplateTracer
     from builder.engine.new_items.tracker import ItemTracker
     from builder.engine.program import Program
@@ -76,13 +77,13 @@ class NewItems:
         return bool(self._tracker and self.tracer(context).trace(values).items)
 
     def probe(
-        self, context: RunningStep, values: Value, inputs: JsonObject, call: Callable[[JsonObject], JsonObject]
+        self, context: RunningStep, values: Value, inputs: JsonObject, call: "Call", batch: "Call | None" = None
     ) -> Result:
         """Runs code on the inputs, which `values` gave, and finds which rows each of its outputs was made from."""
         outputs = call(inputs)
         if not (self._tracker and (origin := self.tracer(context).trace(values)).items):
             return Result(outputs)
-        return Result(outputs, origin=self.tracer(context).probed(outputs, inputs, origin, call))
+        return Result(outputs, origin=self.tracer(context).probed(outputs, inputs, origin, call, batch))
 
     def begin_iterations(self, context: RunningStep, step: ForEachStep, values: list[Json]) -> set[int]:
         """Returns the indexes to skip because another run has taken over their items."""

@@ -14,7 +14,7 @@ from builder.engine.language.expressions import Scope, evaluate, prepare_express
 from builder.engine.language.filters import FILTERS
 from builder.engine.language.operations import cut, each
 from builder.engine.language.values import need_list, within
-from builder.engine.new_items.probing import leaves, probe
+from builder.engine.new_items.probing import Call, leaves, probe
 from builder.engine.new_items.row_matcher import RowMatcher
 from builder.engine.origins import (
     NONE,
@@ -94,7 +94,7 @@ class TemplateTracer:
         return origin
 
     def probed(
-        self, outputs: JsonObject, inputs: JsonObject, origin: ValueOrigin, call: Callable[[JsonObject], JsonObject]
+        self, outputs: JsonObject, inputs: JsonObject, origin: ValueOrigin, call: Call, batch: Call | None = None
     ) -> ValueOrigin:
         """Returns the origin of what `call` made of the inputs, whose own origin is given."""
         if len(origin.items) == 1:
@@ -102,7 +102,7 @@ class TemplateTracer:
         origin = self._by_row(inputs, origin)
         given = [(value, of) for value, of in leaves(inputs, origin) if of.items]
         if any(isinstance(of.parts, list) for _, of in given):
-            return probe(outputs, inputs, origin, call)
+            return probe(outputs, inputs, origin, call, batch)
         whole, matcher = ValueOrigin(origin.items), self.matcher(origin.items)
         values = [value for value, _ in given]
         if len(values) == 1 and isinstance(values[0], list):

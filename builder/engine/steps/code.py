@@ -16,14 +16,22 @@ from contract.workflow.data_steps import CodeStep
 from contract.workflow.settings import parse_python
 
 TYPES: dict[str, tuple[type, ...]] = {"text": (str,), "number": (int, float), "boolean": (bool,), "object": (dict,)}
+FOR_BATCH = """
+def main(batch, each=main):
+    def attempt(inputs):
+        try:
+            return each(**inputs)
+        except Exception:
+            return None
+    return {"results": [attempt(inputs) for inputs in batch]}"""
 
 
 def run(step: CodeStep, context: StepContext) -> Result:
     inputs = evaluate_fields(step.inputs, "inputs", context.scope)
     check_value_size(inputs)
-    return context.new_items.probe(
-        context, {**step.inputs, "": step.definitions}, inputs, partial(_call, step, context)
-    )
+    batched = step.model_copy(update={"code": step.code + FOR_BATCH, "outputs": ["results"], "types": {}})
+    call, call_batch = (partial(_call, each, context) for each in (step, batched))
+    return context.new_items.probe(context, {**step.inputs, "": step.definitions}, inputs, call, call_batch)
 
 
 def _call(step: CodeStep, context: StepContext, inputs: JsonObject) -> JsonObject:

@@ -307,6 +307,14 @@ USES = {
         [fresh(), *if_any(code("sum(r['rank'] for r in rows) // len(rows)")), send("code.rows")],
         ["20", ""],
     ),
+    "median by code": (
+        [fresh(), *if_any(code("sorted(r['rank'] for r in rows)[len(rows) // 2]")), send("code.rows")],
+        ["20", ""],
+    ),
+    "share by code": (
+        [fresh(), *if_any(code("100 * sum(r['team'] == 'a' for r in rows) // len(rows)")), send("code.rows")],
+        ["66", ""],
+    ),
     "distinct values by code": (
         [fresh(), *if_any(code("'-'.join(sorted({r['team'] for r in rows}))")), send("code.rows")],
         ["a-b", ""],
@@ -959,3 +967,18 @@ def test_after_a_restore_a_person_says_which_rows_were_sent_since_the_backup(app
         assert [item.value for item in feed.engine.controls.inbox()] == [ROWS[1:]]
         assert (decide(feed.engine, feed.last, decision, **edit).status, feed.sent()) == ("succeeded", sent)
         assert feed.run([*ROWS, {"id": 4}]) == "4"
+
+
+@pytest.mark.parametrize("kept", ["", "seen = []\n"], ids=["plain", "keeping rows between calls"])
+def test_a_zero_that_code_finds_under_a_threshold_stays_new(feed, kept):
+    counted = "seen.extend(rows) or [r for r in seen" if kept else "[r for r in rows"
+    count_big = code(f"len({counted} if r['rank'] > 100])")
+    feed.use(fresh(), count_big | {"code": kept + count_big["code"]}, send("code.rows"))
+    assert feed.run([{"id": at, "rank": (500, 0, 50)[at % 3]} for at in range(9)]) == "3"
+    assert feed.run([{"id": at, "rank": 500} for at in range(9)]) == "6"
+
+
+def test_a_row_whose_id_stands_in_another_rows_date_stays_new(feed):
+    feed.use(fresh(), code("rows[:2]"), *if_any(digest("code.rows")))
+    rows = [{"id": 2024 + at, "on": f"2026-01-0{at + 1}"} for at in range(3)]
+    assert [feed.run(rows) for _ in range(3)] == ["2024-2025", "2026", ""]

@@ -65,7 +65,7 @@ def test_a_restored_copy_is_the_same_and_carries_on(app, tmp_path, monkeypatch):
     assert "not empty" in sayflow("restore", file).err
     monkeypatch.setenv("SAYFLOW_DATA", str(tmp_path / "new"))
     assert "no database" in sayflow("backup", tmp_path / "nothing").err
-    assert sayflow("restore", file, "--json").json["secrets"] == 1
+    assert sayflow("restore", file, "--carry-on", "--json").json["secrets"] == 1
     with App(Settings()) as restored:
         assert everything(restored) == everything(app)
         carry_on(restored, *waiting)
@@ -79,9 +79,9 @@ def test_data_moves_to_postgresql_and_back(app, databases, tmp_path):
         there = Settings(data=tmp_path / "there", database_url=url, secret_key=key)
         back = Settings(data=tmp_path / "back", secret_key=key)
         back_up(app.settings, tmp_path / "1")
-        restore(there, tmp_path / "1")
+        restore(there, tmp_path / "1", carry_on=True)
         back_up(there, tmp_path / "2")
-        restore(back, tmp_path / "2")
+        restore(back, tmp_path / "2", carry_on=True)
         with pytest.raises(BadInput, match="not empty"):
             restore(there, tmp_path / "2")
         for settings in (there, back):

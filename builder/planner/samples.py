@@ -11,7 +11,14 @@ from contract.files import NAME, TEXT
 from contract.shape import Json, JsonObject, replace
 from contract.workflow.conditions import Comparison
 from contract.workflow.control_steps import ApprovalStep
-from contract.workflow.data_steps import DocumentTextStep, ExtractPatternStep, FormatStep, ParseStep, TableStep
+from contract.workflow.data_steps import (
+    ChartStep,
+    DocumentTextStep,
+    ExtractPatternStep,
+    FormatStep,
+    ParseStep,
+    TableStep,
+)
 from contract.workflow.definition import Input, Workflow
 from contract.workflow.examples import Example
 from contract.workflow.media_steps import TranscribeStep
@@ -105,6 +112,12 @@ class _Sampler:
                     self.types |= dict.fromkeys(read_template(text).paths, kind)
             for _, part in templated_parts(step):
                 self._inspect(part)
+            if isinstance(step, ChartStep):
+                amounts = [step.y] if isinstance(step.y, str) else step.y
+                self.paths += [
+                    ("row", name) for name in (step.x, step.series, *amounts) if name and not is_template(name)
+                ]
+                self.types |= {("row", name): "number" for name in [*amounts, *[step.x] * (step.type == "scatter")]}
             if isinstance(step, ExtractPatternStep) and (path := _path(step.text)):
                 self.test_values[path] += [PROSE, "Nothing to find here"]
 
@@ -177,7 +190,7 @@ class _Sampler:
             place = [known for known, values in self.test_values.items() if values].index(path)
             # The first sample meets every condition. Later ones vary each value at a different offset.
             return test_values[(turn if turn < len(test_values) else turn + place) % len(test_values)]
-        if type == "list" or any(isinstance(s, TableStep) and _path(s.rows) == path for s in self.steps):
+        if type == "list" or any(isinstance(s, TableStep | ChartStep) and _path(s.rows) == path for s in self.steps):
             return self._items(path, turn)
         keys = [p[len(path)] for p in self.paths if len(p) > len(path) and p[: len(path)] == path]
         if keys and type != "text":
@@ -201,7 +214,7 @@ class _Sampler:
                 break  # The step makes rows from plain items.
             if isinstance(step, ForEachStep) and _path(step.items) == path:
                 return [self.value((step.id, "item"), "any", turn + n) for n in range(3)]
-            if isinstance(step, TableStep):
+            if isinstance(step, TableStep | ChartStep):
                 return list(self._rows({}, turn))
         return [_default_sample(path[-1], self.types.get(path, "text"), turn + n, 0) for n in range(3)]
 

@@ -65,3 +65,11 @@ def test_made_up_replies_have_the_types_of_extracted_lists_and_tables(engine):
     report = engine.test(workflow.model_copy(update={"examples": sample_inputs(workflow)}), key="samples")
     got = report.results[0].actual
     assert 0 < got["dear"] < len(got["lines"]) and got["days"][0].startswith("2025-")
+
+
+@pytest.mark.parametrize("type", ["file", "list"])
+def test_sample_rows_have_the_columns_that_a_chart_draws(engine, type):
+    reads = [step("parse", "read", text="{{ inputs.sales }}")] * (type == "file")
+    chart = step("chart", "draw", rows="{{ read.data }}" if reads else "{{ inputs.sales }}", x="month", y=["a", "b"])
+    workflow = flow(*reads, chart, output(file="{{ draw.file }}"), inputs={"sales": {"type": type}})
+    assert engine.test(workflow.model_copy(update={"examples": sample_inputs(workflow)[:1]}), key="s").verdict == "ran"

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from freezegun import freeze_time
 
+from builder.dify.service.requests import ChatRequest
 from builder.engine.chat import ChatHistory
 from builder.publishing.chats import Participant
 from builder.store import conversations
@@ -184,3 +185,10 @@ def test_a_step_sees_the_earlier_pictures_of_its_own_inputs_while_their_turns_ar
     seen = [[one.name for one in request.messages[-1].pictures] for request in provider.requests]
     assert seen == [["a.png"], ["b.png", "a.png"], ["b.png"], []]
     assert provider.requests[1].messages[0].text == "And this?\n\n[attached picture 2: a.png]"
+
+
+def test_the_apis_files_go_to_the_only_input_that_takes_files():
+    sent = ChatRequest(user="ada", query="Look", files=[{"n": 1}, {"n": 2}])
+    assert sent.inputs_for(echoing(inputs={"message": {}, "photos": {"type": "files"}})) == {"photos": sent.files}
+    with pytest.raises(BadInput, match="does not take `files`"):
+        sent.inputs_for(echoing(inputs={"message": {}, "a": {"type": "files"}, "b": {"type": "file"}}))

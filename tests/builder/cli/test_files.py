@@ -87,7 +87,7 @@ def test_an_untidy_file_gives_the_right_total_and_says_how_it_was_read(tmp_path)
 def test_several_files_are_given_as_a_shell_passes_them(tmp_path, monkeypatch, words):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "in").mkdir()
-    for name in ("p10.txt", "p2.txt", ".hidden.txt"):
+    for name in ("p10.txt", "p2.txt", ".hidden.txt", "~$p2.txt"):
         (tmp_path / "in" / name).write_text(f"In {name}")
     reading = step("document_text", "read", file="{{ inputs.notes }}")
     workflow = flow(reading, output(text="{{ read.text }}"), inputs={"notes": {"type": "files"}})

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from builder.files.documents.doc import rewrite_doc
 from builder.files.documents.packages import rewrite_package
+from builder.files.documents.ppt import rewrite_ppt
 from builder.files.documents.rtf import rewrite_rtf
 from builder.files.formats import locked, reading
 from builder.files.notes import note
@@ -40,6 +41,8 @@ def office_lines(data: bytes, name: str, pictures: list[bytes] | None = None) ->
     with reading(name):
         if kind == "doc":
             data, signs, before, after = rewrite_doc(data)
+        elif kind == "ppt":
+            data, signs = rewrite_ppt(data, name)
         elif kind == "rtf":
             data = rewrite_rtf(data)
         elif kind in ("docx", "pptx", "odt", "odp"):
@@ -140,7 +143,9 @@ class _DocumentReader:
             return mark
         if self.rewritten and inline.style and inline.style.strike:
             return "".join(self.signs.get(char, "") for char in inline.text or "").replace("~~~~", "")
-        return "\n" if inline.kind == "line_break" else (inline.text or "").replace("\u2011", "-")
+        text = (inline.text or "").replace("\u2011", "-")
+        text = text if self.rewritten else "".join(self.signs.get(char, char) for char in text)
+        return "\n" if inline.kind == "line_break" else text
 
     def picture(self, data: bytes) -> str:
         self.has_pictures = True

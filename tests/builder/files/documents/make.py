@@ -163,7 +163,7 @@ if __name__ == "__main__":
         slides = '<?xml version="1.0"?>' + SLIDES
         for name, data, kinds in (
             ("terms.docx", terms(), "doc odt rtf pdf"),
-            ("plan.fodp", slides.encode(), "pptx odp"),
+            ("plan.fodp", slides.encode(), "pptx odp ppt"),
         ):
             (source := Path(folder, name)).write_bytes(data)
             for kind in kinds.split():
@@ -171,3 +171,4 @@ if __name__ == "__main__":
                 subprocess.run(
                     ["soffice", own, "--headless", "--convert-to", kind, "--outdir", HERE, source], check=True
                 )
+    subprocess.run(["gzip", "-9nf", HERE / "plan.ppt"], check=True)  # it is mostly a blank thumbnail

@@ -1,3 +1,4 @@
+import gzip
 import io
 import zipfile
 
@@ -60,6 +61,10 @@ def test_each_format_keeps_what_the_document_means(make, more):
 @pytest.mark.parametrize("name", ["plan.pptx", "plan.odp"])
 def test_a_slide_stands_under_its_title_with_its_speaker_notes(name):
     assert read_document((HERE / name).read_bytes(), name) == [Section("40 m²\nSpeaker notes: Go slowly.", ("Plan",))]
+
+
+def test_raised_digits_are_kept_in_binary_slides():
+    assert "40 m²" in whole_text(read_document(gzip.decompress((HERE / "plan.ppt.gz").read_bytes()), "plan.ppt"))
 
 
 def test_struck_text_on_a_slide_is_marked():

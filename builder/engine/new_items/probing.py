@@ -173,15 +173,17 @@ def _search(
     if not any(is_unused(frozenset({row})) for row in sample if row in ends or monotonic() < deadline):
         return _origin(rows)
 
-    used, groups, deadline = [], [rows], monotonic() + SEARCH_SECONDS
+    # The unused rows stay changed, or each of several tied rows would seem unused because another takes its place.
+    used, unused, groups, deadline = [], frozenset[ItemIds](), [rows], monotonic() + SEARCH_SECONDS
     for _ in range(MOST_PROBES):
         if monotonic() > deadline:
             break
-        if not is_unused(frozenset(group := groups.pop())):
-            if half := len(group) // 2:
-                groups += [group[:half], group[half:]]
-            else:
-                used += group
+        if is_unused(unused.union(group := groups.pop())):
+            unused = unused.union(group)
+        elif half := len(group) // 2:
+            groups += [group[:half], group[half:]]
+        else:
+            used += group
         if not groups:
             return _origin(used)
     return uncertain(_origin(rows))

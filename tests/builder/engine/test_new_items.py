@@ -680,6 +680,14 @@ def test_the_one_row_that_code_cuts_from_a_large_total_stays_new(feed, kept):
     assert feed.run(rows) == ""
 
 
+@pytest.mark.parametrize("amounts", [[700] * 7, [900, 800, 700, 700, 700, 700, 100]])
+def test_code_that_takes_the_best_of_tied_rows_counts_each_once(feed, amounts):
+    feed.use(fresh(), *if_any(code("sum(sorted(r['n'] for r in rows)[-3:]) + 1")), send("code.rows"))
+    rows = [{"id": at, "n": n} for at, n in enumerate(amounts)]
+    assert sum(int(feed.run(rows)) - 1 for _ in range(3)) == sum(amounts)
+    assert feed.run(rows) == ""
+
+
 def test_a_total_of_more_rows_than_can_be_tried_is_not_sent(feed, monkeypatch):
     monkeypatch.setattr("builder.engine.new_items.probing.MOST_ROWS", 2)
     feed.use(fresh(), code("sum(r['rank'] for r in rows) + 100"), send("code.rows"))

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from threading import Lock
+from time import monotonic, sleep
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
@@ -93,7 +95,11 @@ class Database:
         try:
             with self._compacting, self._writer, self._engine.connect() as connection:
                 connection.exec_driver_sql("VACUUM")
-                is_busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+                deadline = monotonic() + LOCK_WAIT_SECONDS
+                checkpoint = partial(connection.exec_driver_sql, "PRAGMA wal_checkpoint(TRUNCATE)")
+                # SQLite waits for readers itself, but not for another process's checkpoint.
+                while (is_busy := checkpoint().scalar()) and monotonic() < deadline:
+                    sleep(0.1)
         except exc.DBAPIError as error:
             return str(error.orig)
         return "another program is reading them" if is_busy else None

@@ -113,7 +113,7 @@ class WritingStep(ModelStep):
 
 
 class LlmStep(WritingStep):
-    """Ask a model to write: summarise, translate, draft, answer."""
+    """Ask a model to write: summarise, translate, draft, answer, describe a picture."""
 
     gives = ("text", "json")
     templated = ("prompt", *WritingStep.templated)
@@ -203,7 +203,7 @@ class WantedField(Shape):
 
 
 class ExtractFieldsStep(ReadingStep):
-    """Have a model read typed fields from a text. Each is `id.name`: null when absent, or `[]` for a table."""
+    """Have a model read typed fields from a text or picture. Each is `id.name`: null if absent, `[]` for a table."""
 
     kind: Literal["extract_fields"] = "extract_fields"
     fields: dict[Word, WantedField] = Field(min_length=1)

@@ -1477,7 +1477,7 @@ export interface SkillStepSent {
   only_reads?: boolean;
 }
 /**
- * Ask a model to write: summarise, translate, draft, answer.
+ * Ask a model to write: summarise, translate, draft, answer, describe a picture.
  */
 export interface LlmStepSent {
   id: string;
@@ -1630,7 +1630,7 @@ export interface ClassifyStepSent {
   instructions?: string;
 }
 /**
- * Have a model read typed fields from a text. Each is `id.name`: null when absent, or `[]` for a table.
+ * Have a model read typed fields from a text or picture. Each is `id.name`: null if absent, `[]` for a table.
  */
 export interface ExtractFieldsStepSent {
   id: string;
@@ -3514,7 +3514,7 @@ export interface SkillStep {
   only_reads: boolean;
 }
 /**
- * Ask a model to write: summarise, translate, draft, answer.
+ * Ask a model to write: summarise, translate, draft, answer, describe a picture.
  */
 export interface LlmStep {
   id: string;
@@ -3646,7 +3646,7 @@ export interface ClassifyStep {
   instructions: string;
 }
 /**
- * Have a model read typed fields from a text. Each is `id.name`: null when absent, or `[]` for a table.
+ * Have a model read typed fields from a text or picture. Each is `id.name`: null if absent, `[]` for a table.
  */
 export interface ExtractFieldsStep {
   id: string;

@@ -16,7 +16,7 @@ from builder.llm.structured import ask
 from contract.shape import Json, JsonObject
 from contract.workflow.model_steps import ExtractFieldsStep, WantedColumn, WantedField
 
-TASK = "Read these fields from the text. Give null for a field that the text does not give: never guess."
+TASK = "Read these fields from the data. If it lacks one, give null unless the field says otherwise: never guess."
 SCHEMAS: dict[str, JsonObject] = {
     "text": {"type": ["string", "null"]},
     "number": {"type": ["number", "null"]},

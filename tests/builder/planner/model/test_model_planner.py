@@ -1,11 +1,14 @@
+import io
 import json
 import re
 
 import pytest
+from PIL import Image
 
 from builder.llm.interface import ToolsUnsupported
 from builder.llm.scripted import HANG, calls, says
 from builder.planner.model.system_prompts import prompt
+from contract.files import file_bytes
 from contract.shape_docs import members, tag
 from contract.workflow.steps import Step
 from tests.support.chat import BIG_EXAMPLE, BIG_GOAL, big_orders, fetching
@@ -111,6 +114,15 @@ def test_made_up_files_must_be_files_and_become_readable_ones(chat, app):
     with_model(app, *({"samples": [{"papers": [one]}]} for one in ("Pay", {"name": "bill.pdf", "$text": "Pay 12"})))
     chat.open({"inputs": {"papers": {"type": "files"}}, "steps": steps}).act("run_test").act("provide_testdata")
     assert "Pay 12" in chat.card("test_result").report.results[0].actual["text"]
+
+
+def test_a_made_up_picture_is_drawn_from_its_svg(chat, app):
+    svg = '<svg viewBox="0 0 9 9"><rect width="9" height="9" fill="red"/></svg>'
+    with_model(app, {"samples": [{"photo": {"name": "cloth.jpg", "$text": svg}}]})
+    steps = [{"id": "out", "kind": "output", "values": {"name": "{{ inputs.photo.name }}"}}]
+    chat.open({"inputs": {"photo": {"type": "file"}}, "steps": steps}).act("run_test").act("provide_testdata")
+    photo = chat.draft.workflow.examples[0].inputs["photo"]
+    assert Image.open(io.BytesIO(file_bytes(photo))).convert("RGB").getpixel((20, 20)) == (255, 0, 0)
 
 
 def new_inputs(**inputs):

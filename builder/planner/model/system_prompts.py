@@ -21,8 +21,8 @@ from contract.workflow.table import TableOperation
 
 HIDDEN_FIELDS = ("id", "title", "after", "only_reads", "idempotent")
 """The prompt explains the first three itself. The others weaken a safeguard, so only the user may set them."""
-NAMED_BY_ERRORS = ("sheet", "header_row", "data_row", "total_rows", "encoding", "separator")
-"""These are needed only after an error, which explains them."""
+EXPLAINED_ELSEWHERE = ("attachments", "sheet", "header_row", "data_row", "total_rows", "encoding", "separator")
+"""The prompt explains the first once for all steps. The others are needed only after an error that explains them."""
 _PLANNED = [step for step in members(Step) if step is not PlaceholderStep]
 
 
@@ -76,7 +76,7 @@ def _field(name: str, field: FieldInfo) -> str:
     kind = type_name(field.annotation).removesuffix(" of value")
     text = name + ("" if field.is_required() else "?") + ("" if kind in ("value", "text") else f": {kind}")
     default = "" if field.default is False else default_of(field)
-    is_explained = field.description and name not in NAMED_BY_ERRORS
+    is_explained = field.description and name not in EXPLAINED_ELSEWHERE
     return text + default + (f" ({str(field.description).rstrip('.')})" if is_explained else "")
 
 

@@ -125,7 +125,7 @@ def _from_base64(name: str, text: str) -> Json:
         return None
     with suppress(BadInput):
         data = file_bytes({NAME: name, BYTES: found[2]})
-        if found[1] or (b"\0" in data and media_type(data)) or data.startswith(b"%PDF-"):
+        if found[1] or media_type(data):
             return unnamed_file(name, data)
     return None
 

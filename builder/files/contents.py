@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 import filetype
 
-from builder.files.formats import format_of
+from builder.files.formats import format_of, media_type
 from builder.files.isolation import isolated
 from builder.files.numbers import plain_number
 from builder.files.tables import DEFAULTS, TableSettings
@@ -69,7 +69,7 @@ def read_table(
 
 def unnamed_file(stem: str, data: bytes) -> JsonObject:
     """Builds a file whose ending follows its content."""
-    return file_value(f"{stem}.{filetype.guess_extension(data) or 'txt'}", data)
+    return file_value(f"{stem}.{filetype.guess_extension(data) if media_type(data) else 'txt'}", data)
 
 
 def csv_file(name: str, rows: Sequence[JsonObject], columns: Sequence[str] = ()) -> JsonObject:

@@ -35,7 +35,8 @@ def suffix(name: str) -> str:
 
 def media_type(data: bytes) -> str:
     """Returns the media type that the bytes show, such as `image/png` or `audio/mpeg`, or "" for text."""
-    return filetype.guess_mime(data) or ""
+    may_be_text = b"\0" not in data[:4096] and not data.startswith((b"%PDF-", b"{\\rtf"))  # "BMI" begins as a BMP does.
+    return "" if may_be_text else filetype.guess_mime(data) or ""
 
 
 def format_of(data: bytes, name: str) -> Format:
@@ -52,7 +53,7 @@ def format_of(data: bytes, name: str) -> Format:
         raise locked(name)
     if data.startswith(ZIP):
         raise BadInput(f"{name} is an archive, or a kind of document that Sayflow cannot read.")
-    if b"\0" in data[:4096] and (media := _MEDIA.get(media_type(data).partition("/")[0])):  # Text may begin "BM" too.
+    if media := _MEDIA.get(media_type(data).partition("/")[0]):
         return media
     if promised := _PROMISED.get(suffix(name)):
         raise BadInput(f"{name} is not {promised}, though its name says so." if data else f"{name} is empty.")

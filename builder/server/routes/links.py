@@ -119,7 +119,7 @@ def hook(token: str) -> Response:
 def _payload() -> Json:
     if request.mimetype == "multipart/form-data" and request.files:
         return dict(request.form.items())
-    if _is_binary():
+    if media_type(raw_body()):
         return {}
     text = text_body()
     if request.is_json or text.lstrip().startswith(("{", "[")):  # curl labels every body as a form by default
@@ -127,14 +127,9 @@ def _payload() -> Json:
     return dict(request.form.items()) if request.mimetype.endswith(("form-urlencoded", "form-data")) else text
 
 
-def _is_binary() -> bool:
-    data = raw_body()
-    return data.startswith(b"%PDF-") or (b"\0" in data[:4096] and bool(media_type(data)))
-
-
 def _uploads() -> list[tuple[str, Json]]:
     """Returns a form's files with their fields' names, or the body if that is a file."""
-    if _is_binary():
+    if media_type(raw_body()):
         return [("", unnamed_file("body", raw_body()))]
     return [
         (field.partition("[")[0], file_value(PureWindowsPath(file.filename).name, file.read()))

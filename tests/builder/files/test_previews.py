@@ -42,6 +42,8 @@ def test_slides_give_their_text_and_pictures():
     [
         ("a.xlsx", xlsx([["n"], [1]]), {"content": [{"n": 1}]}),
         ("a.csv", "town;n\nZürich;1".encode(), {"content": [{"town": "Zürich", "n": 1}]}),
+        ("a.csv", b"BMI,age\n22,30", {"content": [{"BMI": 22, "age": 30}]}),
+        ("a.txt", b"GIFT CARDS", {"content": "GIFT CARDS"}),
         ("a.html", b"<p>Hi", {"html": "<p>Hi"}),
         ("a.png", b"<!DOCTYPE html><p>Hi", {"html": "<!DOCTYPE html><p>Hi"}),
         ("a.txt", b"<p>Hi", {"content": "<p>Hi"}),

@@ -86,6 +86,11 @@ def test_a_missing_picture_sends_nothing(app, server, fields, words):  # noqa: F
     assert (words in ran(app, mailing(format="html", **fields)).fault.message, server.mails) == (True, [])
 
 
+def test_a_text_file_that_begins_like_a_picture_is_inserted_as_text(sent):
+    _, page = sent(f"Hi {VALUE}", file_value("a.csv", b"BMI,age"), format="markdown")
+    assert page.css_first("p").text() == "Hi BMI,age"
+
+
 def test_attachments_have_their_types(sent):
     files = [file_value("a.md", "Zürich".encode()), picture("photo", format="JPEG"), file_value("a.xyzzy", b"\xff\0")]
     mail, _ = sent("Hi", attachments=files)

@@ -88,14 +88,14 @@ def load_history(connection: Connection, run_id: str, workflow: Workflow) -> Cha
         return ChatHistory()
     before = position.conversation_id, position.number
     answered = conversations.answered(connection, *before, limits.HISTORY_TURNS)
-    takes_files = any(one.type in ("file", "files") for one in workflow.inputs.values())
+    files = _latest_files(connection, [one.run_id for one in answered]) if workflow.file_inputs() else ()
     return ChatHistory(
         id=position.conversation_id,
         user=position.end_user,
         turn=conversations.count_answered(connection, *before) + 1,
         exchanges=[(one.message, one.answer) for one in answered],
         variables=conversations.variables(connection, *before),
-        files=list(_latest_files(connection, [one.run_id for one in answered]))[::-1] if takes_files else (),
+        files=list(files)[::-1],
     )
 
 

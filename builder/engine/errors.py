@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal, TypeAlias
 
-from contract.errors import Stopped, Unavailable
+from contract.errors import BadInput, Stopped, Unavailable
 from contract.shape import replace
 from contract.workflow.problems import Fault, FaultCode
 
@@ -41,6 +41,15 @@ def in_field(field: str) -> Iterator[None]:
         if error.fault.field is None:
             error.fault = replace(error.fault, field=field)
         raise
+
+
+@contextmanager
+def bad_input_as(code: FaultCode, field: str | None = None) -> Iterator[None]:
+    """Turns BadInput, which code outside the engine raises, into the step's failure."""
+    try:
+        yield
+    except BadInput as error:
+        raise StepError(code, str(error), field=field) from None
 
 
 class UnconfirmedRequest(StepError):

@@ -1,5 +1,6 @@
 """Detects a file's format from its bytes."""
 
+import base64
 import io
 import logging
 import zipfile
@@ -37,6 +38,10 @@ def media_type(data: bytes) -> str:
     """Returns the media type that the bytes show, such as `image/png` or `audio/mpeg`, or "" for text."""
     may_be_text = b"\0" not in data[:4096] and not data.startswith((b"%PDF-", b"{\\rtf"))  # "BMI" begins as a BMP does.
     return "" if may_be_text else filetype.guess_mime(data) or ""
+
+
+def data_url(kind: str, data: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
 
 
 def format_of(data: bytes, name: str) -> Format:

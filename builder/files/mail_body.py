@@ -6,14 +6,14 @@ from typing import NamedTuple
 from builder.files.html_text import html_lines, parse_html
 from builder.files.plain_text import sections_of, whole_text
 from builder.files.previews import thumbnail
-from builder.files.writers.pictures import Picture, load_picture
+from builder.files.writers.pictures import DocumentPicture, load_picture
 from contract.errors import BadInput
 
 
 class MailBody(NamedTuple):
     text: str
     html: str = ""
-    pictures: tuple[tuple[str, Picture], ...] = ()  # each with its content id
+    pictures: tuple[tuple[str, DocumentPicture], ...] = ()  # each with its content id
     preview: str = ""  # the HTML with small pictures inside it
 
 
@@ -24,7 +24,7 @@ def write_mail(source: str, pictures: dict[str, bytes], format: str) -> MailBody
 
     if format != "html":
         source, pictures = html_body(markdown.parse(source, pictures)), {}
-    root, inline = parse_html(source), dict[bytes, tuple[str, Picture]]()
+    root, inline = parse_html(source), dict[bytes, tuple[str, DocumentPicture]]()
 
     def cid(data: bytes, name: str) -> str:
         if data not in inline:

@@ -4,7 +4,7 @@ import io
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from builder.files.formats import format_of, reading
 from contract import limits
@@ -39,6 +39,20 @@ def opened(data: bytes, name: str) -> Iterator["Image"]:
         ) from None
 
 
+@contextmanager
+def opened_pdf(data: bytes, name: str) -> Iterator[Any]:
+    import pypdfium2
+
+    with reading(name), pypdfium2.PdfDocument(data) as document:
+        document.init_forms()  # Otherwise what is filled in is not drawn.
+        yield document
+
+
+def encoded(image: "Image", format: str, **options: Any) -> bytes:
+    image.save(file := io.BytesIO(), format, **options)
+    return file.getvalue()
+
+
 def page_count(data: bytes, name: str) -> int:
     """Only a TIFF's frames are pages. In other formats they are an animation, or previews."""
     with opened(data, name) as image:
@@ -60,10 +74,7 @@ def page_images(data: bytes, name: str, pages: Sequence[int], pixels: int) -> It
                     image.seek(page - 1)
                 yield _on_paper(upright(image, pixels))
         return
-    import pypdfium2
-
-    with reading(name), pypdfium2.PdfDocument(data) as document:
-        document.init_forms()
+    with opened_pdf(data, name) as document:
         for page in pages:
             drawn = document[page - 1]
             scale = min(math.sqrt(pixels / math.prod(drawn.get_size())), FINEST_SCALE)
@@ -105,7 +116,7 @@ def for_model(
     data: bytes, name: str, pages: Sequence[int], pixels: int = 3 * MODEL_SIDE**2
 ) -> list[list[tuple[str, bytes]]]:
     """Returns each page's pictures, with their media types. A long receipt is cut up, so that it stays legible."""
-    return [list(map(_encoded, _pieces(image))) for image in page_images(data, name, pages, pixels)]
+    return [list(map(_png_or_jpeg, _pieces(image))) for image in page_images(data, name, pages, pixels)]
 
 
 def _pieces(image: "Image") -> Iterator["Image"]:
@@ -117,9 +128,6 @@ def _pieces(image: "Image") -> Iterator["Image"]:
         yield piece
 
 
-def _encoded(image: "Image") -> tuple[str, bytes]:
-    image.save(file := io.BytesIO(), "PNG", compress_level=3)
-    if file.tell() <= MODEL_PNG_BYTES:
-        return "image/png", file.getvalue()
-    image.save(file := io.BytesIO(), "JPEG", quality=85)
-    return "image/jpeg", file.getvalue()
+def _png_or_jpeg(image: "Image") -> tuple[str, bytes]:
+    png = encoded(image, "PNG", compress_level=3)
+    return ("image/png", png) if len(png) <= MODEL_PNG_BYTES else ("image/jpeg", encoded(image, "JPEG", quality=85))

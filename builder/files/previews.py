@@ -1,14 +1,14 @@
 """Turns a document into what any browser can show: pictures, HTML, rows or text."""
 
-import base64
-import io
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from builder.files.contents import file_text, is_table, rows_or_text
-from builder.files.formats import format_of, media_type, reading, suffix
+from builder.files.formats import data_url, format_of, media_type, reading, suffix
 from builder.files.isolation import isolated
+from builder.files.pictures import encoded, opened, opened_pdf
 from builder.files.writers import write_document
+from builder.files.writers.pictures import load_picture
 from contract.api import Preview
 from contract.errors import BadInput
 from contract.files import NAME, file_bytes
@@ -41,18 +41,12 @@ def preview(file: dict[str, str]) -> Preview:
 
 def thumbnail(data: bytes, name: str) -> str:
     """Returns a picture as a `data:` address, no larger than a screen needs."""
-    from PIL import Image
-
-    from builder.files.writers.pictures import load_picture
-
-    return _address(Image.open(io.BytesIO(load_picture(data, name).data)))
+    with opened(load_picture(data, name).data, name) as image:
+        return _address(image)
 
 
 def _pages(data: bytes, name: str) -> Preview:
-    import pypdfium2
-
-    with reading(name), pypdfium2.PdfDocument(data) as document:
-        document.init_forms()
+    with opened_pdf(data, name) as document:
         pages = (document[at] for at in range(min(len(document), PICTURES)))
         pictures = [_address(page.render(PIXELS / max(page.get_size())).to_pil()) for page in pages]
         return Preview(pictures=pictures, note=_first(PICTURES, len(document), "pages"))
@@ -71,8 +65,7 @@ def _text_and_pictures(data: bytes, name: str) -> Preview:
 
 def _address(image: "Image") -> str:
     image.thumbnail((PIXELS, PIXELS))
-    image.save(saved := io.BytesIO(), "WEBP", quality=85, method=0)
-    return f"data:image/webp;base64,{base64.b64encode(saved.getvalue()).decode()}"
+    return data_url("image/webp", encoded(image, "WEBP", quality=85, method=0))
 
 
 def _first(shown: int, total: int, noun: str) -> str:

@@ -4,11 +4,9 @@ import os
 import re
 from itertools import count
 
-from pydantic import ValidationError
-
 from builder.llm.presets import PRESETS
 from builder.llm.registry import ModelRegistry
-from contract.errors import BadInput, Unavailable, explain
+from contract.errors import BadInput, Unavailable, refusing_invalid
 from contract.models import (
     ConnectRequest,
     ConnectResult,
@@ -110,10 +108,8 @@ def _form(offer: ProviderOffer, request: ConnectRequest) -> ModelForm:
         raise BadInput(f"{offer.title} needs {'a' if offer.needs_key else 'no'} key. {offer.hint}")
     if (maker := provider_of(key)) and maker != offer and offer.base_url in (preset.base_url for preset in PRESETS):
         raise BadInput(f"That is a key for {maker.title}, so it was not sent to {offer.title}.")
-    try:
+    with refusing_invalid(f"{offer.key_variable} cannot be used"):
         return ModelForm(protocol=offer.protocol, base_url=offer.base_url, key=key)
-    except ValidationError as error:
-        raise BadInput(f"{offer.key_variable} cannot be used: {explain(error)}.") from None
 
 
 def _list_models(registry: ModelRegistry, offer: ProviderOffer, form: ModelForm) -> list[str]:

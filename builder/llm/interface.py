@@ -113,6 +113,7 @@ class StreamEnd:
 
 StreamEvent: TypeAlias = StreamStart | TextDelta | ToolCall | StreamEnd
 StreamListener: TypeAlias = Callable[[StreamEvent], None]
+BROKE_OFF = "broke off before the end of its reply."
 
 
 @dataclass(eq=False)

@@ -91,9 +91,8 @@ class MediaModel:
             try:
                 yield self._speak_part(part, voice)
             except Unavailable as error:
-                if not (
-                    re.search("HTTP (400|413|422)", str(error)) and TOO_LONG.search(str(error)) and len(part) > 100
-                ):
+                is_too_long = re.search("HTTP (400|413|422)", str(error)) and TOO_LONG.search(str(error))
+                if not is_too_long or len(part) <= 100:
                     raise
                 yield from self._spoken(part, voice, len(part.encode()) // 2)  # this endpoint takes less
 

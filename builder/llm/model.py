@@ -15,6 +15,7 @@ from typing import TypeVar
 
 from builder.files.notes import note
 from builder.llm.interface import (
+    BROKE_OFF,
     ContextTooSmall,
     ModelMessage,
     ModelRequest,
@@ -161,7 +162,7 @@ class Model:
 
         _in_thread(partial(self.provider.stream, request), monitor, receive)
         if not events or not isinstance(end := events[-1], StreamEnd):
-            raise ProviderError("broke off before the end of its reply.", transient=True)
+            raise ProviderError(BROKE_OFF, transient=True)
         with self._lock:
             self.used, self.replies = self.used + end.usage, self.replies + 1
         metrics.record_tokens(end.usage.input, end.usage.output)

@@ -10,8 +10,8 @@ from typing import Any
 import lameenc
 from websockets.exceptions import ConnectionClosed
 
-from builder.llm.interface import ProviderError
-from builder.llm.providers.failures import BROKE_OFF, ErrorBody
+from builder.llm.interface import BROKE_OFF, ProviderError
+from builder.llm.providers.failures import ErrorInReply
 from builder.llm.providers.sdk import socket_settings
 
 RATE = 24_000  # samples a second, the only rate that it has
@@ -36,7 +36,7 @@ async def read_aloud(client: Any, model: str, text: str, voice: str) -> bytes:
             await line.response.create(response=request)
             while (event := await asyncio.wait_for(line.recv(), client.timeout.read)).type != "response.done":
                 if event.type == "error":
-                    raise ErrorBody(event.error.to_dict())
+                    raise ErrorInReply(event.error.to_dict())
                 if event.type == "response.output_audio.delta":
                     sound += base64.b64decode(event.delta)
                 elif event.type == "response.output_audio_transcript.done":
@@ -44,7 +44,7 @@ async def read_aloud(client: Any, model: str, text: str, voice: str) -> bytes:
     except ConnectionClosed as closed:
         raise ProviderError(BROKE_OFF, transient=True) from closed
     if (details := event.response.status_details) and details.error:
-        raise ErrorBody(details.error.to_dict())
+        raise ErrorInReply(details.error.to_dict())
     if event.response.status != "completed" or not sound:
         raise ProviderError(f"did not finish reading the text ({(details and details.reason) or 'no sound'}).")
     _check_words(text, said)

@@ -72,8 +72,7 @@ def webhook_inputs(payload: Json, workflow: Workflow, uploads: Sequence[tuple[st
     """
     fields = payload if isinstance(payload, dict) else {}
     named = {name: fields[name] for name in workflow.inputs if name in fields}
-    takers = [name for name, one in workflow.inputs.items() if one.type in ("file", "files")]
-    takers = takers or ([] if fields else list(workflow.inputs))
+    takers = workflow.file_inputs() or ([] if fields else list(workflow.inputs))
     if len(takers) == 1 and takers[0] not in named and not any(field in workflow.inputs for field, _ in uploads):
         uploads = [(takers[0], file) for _, file in uploads]
     for name in workflow.inputs:

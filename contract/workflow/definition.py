@@ -76,6 +76,9 @@ class Workflow(Shape):
     def inputs_beside_message(self) -> dict[str, Input]:
         return {name: wanted for name, wanted in self.inputs.items() if not (self.chat and name == self.chat.message)}
 
+    def file_inputs(self) -> list[str]:
+        return [name for name, wanted in self.inputs.items() if wanted.type in ("file", "files")]
+
     def output_names(self) -> list[str]:
         return list(dict.fromkeys(name for step in walk(self.steps) for name in delivered(step)))
 

@@ -8,7 +8,7 @@ from builder.cli.context import open_app
 from builder.cli.group import sayflow
 from builder.cli.results import CommandResult, json_option, text_result
 from builder.cli.terminal import is_interactive, read_secret, show
-from contract.errors import BadInput, explain
+from contract.errors import BadInput, refusing_invalid
 
 if TYPE_CHECKING:
     from builder.app import App
@@ -78,8 +78,6 @@ def connect_model(provider: str | None, from_env: bool, model: str) -> CommandRe
 
     PROVIDER is openai, anthropic, gemini, deepseek, openrouter or ollama. Leave it out if the key's start tells it.
     """
-    from pydantic import ValidationError
-
     from builder.llm.connecting import connect, offers, provider_of
     from contract.models import ConnectRequest
 
@@ -96,10 +94,8 @@ def connect_model(provider: str | None, from_env: bool, model: str) -> CommandRe
         provider = click.prompt("Whose key is it?", err=True)
     elif from_env and not provider and len(found) == 1:
         provider = found[0].name
-    try:
+    with refusing_invalid("That cannot be used"):
         request = ConnectRequest(provider=provider or "", key=key, key_from_environment=from_env, model=model)
-    except ValidationError as error:
-        raise BadInput(f"That cannot be used: {explain(error)}.") from None
 
     registry = open_app().models
     result = connect(registry, request)

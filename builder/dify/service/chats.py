@@ -1,21 +1,19 @@
 """Formats conversations for Dify's service API. A message and its task both have the id of their run."""
 
 import re
-from base64 import b64encode
 from collections.abc import Callable, Iterator
 
 from builder.dify.service import runs
 from builder.dify.vocabulary import CHAT_MODE
-from builder.files.formats import media_type
+from builder.files.formats import data_url, media_type
 from builder.files.values import as_text
 from builder.store.conversations import StoredConversation
-from contract.files import NAME, file_bytes, is_file
+from contract.files import NAME, file_bytes, files_in
 from contract.publishing import ChatTurn
 from contract.runs import Run, RunTotals, StepRecord
 from contract.shape import Json, JsonObject
 from contract.workflow.control_steps import ANSWER_FILES
 from contract.workflow.definition import Workflow
-from contract.workflow.references import parts
 
 PRICES = (
     *(f"{side}_{price}" for side in ("prompt", "completion") for price in ("unit_price", "price_unit", "price")),
@@ -92,14 +90,12 @@ def page(items: list[JsonObject], limit: int, has_more: bool) -> JsonObject:
 def _files(run: Run) -> list[Json]:
     """Formats the answer's files. Dify signs an address for each; a `data:` address needs no key either."""
     listed: list[Json] = []
-    for at, file in enumerate(part for _, part in parts(run.outputs.get(ANSWER_FILES), "") if is_file(part)):
+    for at, file in enumerate(files_in(run.outputs.get(ANSWER_FILES))):
         kind = media_type(data := file_bytes(file)) or "text/plain"
         family = kind.partition("/")[0] if kind.startswith(("image", "audio", "video")) else "document"
         about: JsonObject = {"id": f"{run.run_id}-{at}", "type": family, "filename": file[NAME], "mime_type": kind}
-        url = f"data:{kind};base64,{b64encode(data).decode()}"
-        listed.append(
-            about | {"size": len(data), "url": url, "belongs_to": "assistant", "transfer_method": "tool_file"}
-        )
+        about |= {"size": len(data), "url": data_url(kind, data)}
+        listed.append(about | {"belongs_to": "assistant", "transfer_method": "tool_file"})
     return listed
 
 

@@ -37,7 +37,7 @@ class ServiceRequest(Caller):
         if takes_files(workflow):
             sent: list[Json] = [*(self.files or ())]
             return inputs | {FILES: sent} if sent or (workflow.chat and FILES not in inputs) else inputs
-        takers = [name for name, one in workflow.inputs.items() if one.type in ("file", "files")]
+        takers = workflow.file_inputs()
         if self.files and len(takers) == 1 and not inputs.get(takers[0]):
             return inputs | {takers[0]: [*self.files] if len(self.files) > 1 else self.files[0]}
         if self.files:

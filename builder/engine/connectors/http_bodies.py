@@ -10,12 +10,12 @@ from urllib.parse import quote, urlencode
 from builder.engine.connectors.placeholders import PLACEHOLDER, Placeholders
 from builder.engine.errors import StepError
 from builder.engine.language.expressions import Scope, evaluate
-from builder.engine.language.values import need_object, text_of, wrong_type
+from builder.engine.language.values import bytes_of, need_file, need_object, text_of, wrong_type
 from builder.engine.modes import mode_in
 from builder.files.sizes import check_value_size
 from builder.files.values import as_text, read_json
 from contract.errors import BadInput
-from contract.files import NAME, file_bytes, is_file
+from contract.files import NAME, is_file
 from contract.shape import Json
 from contract.workflow.base import Value
 from contract.workflow.connector_steps import BodyForm
@@ -41,9 +41,7 @@ def encode_body(body: Value, form: BodyForm, scope: Scope) -> tuple[bytes, str]:
         case "multipart":
             return _multipart(value)
         case "file":
-            if not is_file(value):
-                raise wrong_type("a file", value)
-            return file_bytes(value), ANY_BYTES
+            return bytes_of(need_file(value)), ANY_BYTES
 
 
 def encode_query(fields: Json) -> str:
@@ -64,7 +62,7 @@ def _multipart(fields: Json) -> tuple[bytes, str]:
     import httpx
 
     parts = [
-        (name, (item[NAME], file_bytes(item), guess_type(item[NAME])[0] or ANY_BYTES))
+        (name, (item[NAME], bytes_of(item), guess_type(item[NAME])[0] or ANY_BYTES))
         if is_file(item)
         else (name, (None, as_text(item).encode(), None))
         for name, item in _pairs(fields)

@@ -1,14 +1,13 @@
 """Evaluates a setting that holds Markdown, with the pictures that it may show."""
 
-import base64
 import re
 from collections import deque
 from operator import add
 from typing import cast
 
 from builder.engine.language.expressions import Scope, evaluate, lone_expression, render
-from builder.engine.language.values import check_text_size, text_of, wrong_type
-from builder.files.formats import media_type, suffix
+from builder.engine.language.values import bytes_of, check_text_size, text_of, wrong_type
+from builder.files.formats import data_url, media_type, suffix
 from builder.files.values import as_text
 from builder.files.writers.markdown_text import (
     CODE,
@@ -20,7 +19,7 @@ from builder.files.writers.markdown_text import (
     protect,
     unfenced,
 )
-from contract.files import NAME, file_bytes, is_file
+from contract.files import NAME, is_file
 from contract.shape import Json
 from contract.workflow.base import Value
 
@@ -33,7 +32,7 @@ def named_pictures(given: Json, name: str = "") -> dict[str, bytes]:
     """Returns the bytes by name, of a file, a list of files, or an object that gives them names."""
     pictures: dict[str, bytes] = {}
     if is_file(given):
-        return {name or given[NAME]: file_bytes(given)}
+        return {name or given[NAME]: bytes_of(given)}
     if isinstance(given, dict | list):
         for key, item in given.items() if isinstance(given, dict) else (("", item) for item in given):
             for found, data in named_pictures(item, key).items():
@@ -79,7 +78,7 @@ def evaluate_markdown(data: Value, scope: Scope, pictures: dict[str, bytes], col
 
     def inline(value: Json, is_address: bool = False) -> str:
         if is_file(value) and (is_address or is_picture(value)):
-            name = protect(_add(pictures, value[NAME], file_bytes(value)))
+            name = protect(_add(pictures, value[NAME], bytes_of(value)))
             return name if is_address else f"![]({name})"
         if isinstance(value, list) and not any(isinstance(item, dict) and not is_file(item) for item in value):
             return ", ".join(map(inline, value))
@@ -109,7 +108,7 @@ def render_markdown(template: str, scope: Scope) -> str:
     text = evaluate_markdown(template, scope, pictures, [])
     for name, data in pictures.items():
         kind = "image/svg+xml" if suffix(name) == ".svg" else media_type(data)
-        address = f"](data:{kind};base64,{base64.b64encode(data).decode()}"
+        address = f"]({data_url(kind, data)}"
         text = re.sub(rf"\]\( *(<)?{re.escape(protect(name))}(?(1)>|(?=[ )]))", address, text)
     return re.sub(f"{CODE}|{VALUE}", escape_match, text, flags=re.MULTILINE)
 
@@ -119,7 +118,7 @@ def _holds_markdown(value: Json) -> bool:
 
 
 def is_picture(value: object) -> bool:
-    return is_file(value) and (suffix(value[NAME]) == ".svg" or media_type(file_bytes(value)).startswith("image/"))
+    return is_file(value) and (suffix(value[NAME]) == ".svg" or media_type(bytes_of(value)).startswith("image/"))
 
 
 def _add(pictures: dict[str, bytes], name: str, data: bytes) -> str:

@@ -8,12 +8,12 @@ from functools import reduce
 from math import floor
 from typing import Any, TypeAlias, cast
 
-from builder.engine.errors import StepError
+from builder.engine.errors import StepError, bad_input_as
 from builder.files.contents import file_text
 from builder.files.numbers import Number, plain_number
 from builder.files.values import EXACT_DIGITS, as_text, clean_float, quoted
 from contract.errors import BadInput
-from contract.files import NAME, is_file
+from contract.files import NAME, file_bytes, is_file
 from contract.limits import LIST_ITEMS, TEXT_CHARACTERS
 from contract.shape import Json
 from contract.wording import hint, nearest
@@ -148,6 +148,17 @@ def need_object(value: object) -> dict[str, Json]:
     if not isinstance(value, dict):
         raise wrong_type("an object", value)
     return value
+
+
+def need_file(value: object) -> dict[str, str]:
+    if not is_file(value):
+        raise wrong_type("a file", value)
+    return value
+
+
+def bytes_of(file: dict[str, str]) -> bytes:
+    with bad_input_as("bad_input"):
+        return file_bytes(file)
 
 
 def need_text(value: Json) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
-from builder.engine.errors import StepError, in_field
+from builder.engine.errors import bad_input_as, in_field
 from builder.engine.language.expressions import Scope, evaluate, render
 from builder.engine.language.values import find_name, text_of
 from builder.engine.modes import mode_in
@@ -65,10 +65,8 @@ class Material:
 
     def _file_text(self, file: dict[str, str]) -> str:
         if (key := tuple(file.values())) not in self._texts:
-            try:
+            with bad_input_as("bad_input"):
                 self._texts[key] = self._read(file)
-            except BadInput as error:
-                raise StepError("bad_input", str(error)) from None
         return self._texts[key]
 
     def recall(self, file: dict[str, str]) -> str:

@@ -4,7 +4,7 @@ from builder.engine.context import render_field
 from builder.engine.errors import in_field
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import find, known, need_list, need_object, need_text
-from builder.engine.steps.format import file_name, made
+from builder.engine.steps.format import file_name, written_file
 from builder.files.writers import draw
 from contract.shape import JsonObject
 from contract.workflow.data_steps import ChartStep
@@ -14,7 +14,7 @@ def run(step: ChartStep, scope: Scope) -> JsonObject:
     name = file_name(step, scope, "png")
     if step.source:
         with in_field("source"):
-            return made(name, draw, "svg", need_text(evaluate(step.source, scope)))
+            return written_file(name, draw, "svg", need_text(evaluate(step.source, scope)))
     with in_field("heading"):
         heading = need_text(evaluate(step.heading, scope))
     with in_field("rows"):
@@ -31,4 +31,4 @@ def run(step: ChartStep, scope: Scope) -> JsonObject:
                     known(find(rows[0], column))
             columns[column] = [row.get(column) for row in rows]
     with in_field("rows"):
-        return made(name, draw, "chart", step, columns, heading)
+        return written_file(name, draw, "chart", step, columns, heading)

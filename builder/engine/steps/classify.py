@@ -1,7 +1,6 @@
 """Asks a model to put a text in one of the step's classes."""
 
 from operator import itemgetter
-from typing import cast
 
 from builder.engine.context import StepContext
 from builder.engine.prompting.prompt import build_question
@@ -23,9 +22,8 @@ def run(step: ClassifyStep, context: StepContext) -> Result:
     schema: JsonObject = {"type": "object", "properties": {"label": label}, "required": ["label"]}
 
     def choose(caller: ModelCaller) -> Result:
-        return _chosen(
-            cast(JsonObject, ask(caller.model(step.model), request, schema, monitor=caller.monitor))["label"]
-        )
+        reply: JsonObject = ask(caller.model(step.model), request, schema, monitor=caller.monitor)
+        return _chosen(reply["label"])
 
     return answer(step, context, ModelQuery(label, _chosen, itemgetter("label"), choose))
 

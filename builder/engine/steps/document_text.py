@@ -2,9 +2,9 @@
 
 from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate
-from builder.engine.language.values import find, wrong_type
+from builder.engine.language.values import need_file
 from contract.errors import BadInput, Unavailable
-from contract.files import NAME, file_bytes, is_file
+from contract.files import NAME, file_bytes
 from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import DocumentTextStep
 
@@ -13,24 +13,21 @@ def run(step: DocumentTextStep, scope: Scope) -> JsonObject:
     with in_field("file"):
         given = evaluate(step.file, scope)
         if not isinstance(given, list):
-            text, sections = _read(given)
+            text, sections = _read(need_file(given))
             return {"text": text, "sections": [*sections]}
         texts: list[str] = []
         named: list[Json] = []
-        for file in given:
+        for file in map(need_file, given):
             text, sections = _read(file)
-            name = find(file, NAME)
-            texts.append(f"# {name}\n\n{text}")
-            named += [{**section, "file": name} for section in sections]
+            texts.append(f"# {file[NAME]}\n\n{text}")
+            named += [{**section, "file": file[NAME]} for section in sections]
         return {"text": "\n\n".join(texts), "sections": named}
 
 
-def _read(file: Json) -> tuple[str, list[JsonObject]]:
+def _read(file: dict[str, str]) -> tuple[str, list[JsonObject]]:
     from builder.files.documents.scans import read_with_ocr
     from builder.files.plain_text import whole_text
 
-    if not is_file(file):
-        raise wrong_type("a file", file)
     try:
         sections = read_with_ocr(file_bytes(file), file[NAME])
     except BadInput as error:

@@ -13,10 +13,10 @@ from builder.engine.connectors import mail
 from builder.engine.connectors.mail import QUOTED, Address, address, name_in, one_line, read_address
 from builder.engine.connectors.placeholders import Placeholders
 from builder.engine.context import StepContext
-from builder.engine.errors import StepError, in_field
+from builder.engine.errors import StepError, bad_input_as, in_field
 from builder.engine.language.expressions import Scope, evaluate, lone_expression, render
 from builder.engine.language.markdown import evaluate_markdown, is_picture, named_pictures
-from builder.engine.language.values import need_text, text_of, wrong_type
+from builder.engine.language.values import need_file, need_text, text_of
 from builder.engine.result import Result
 from builder.engine.steps.connector_call import call_connector
 from builder.files.formats import media_type, suffix
@@ -26,8 +26,7 @@ from builder.files.writers.markdown_text import protect
 from builder.resources.connections import ResolvedConnection
 from contract import limits
 from contract.connections import SmtpConnection
-from contract.errors import BadInput
-from contract.files import NAME, TEXT, file_bytes, file_value, is_file
+from contract.files import NAME, TEXT, file_bytes, file_value
 from contract.shape import Json, JsonObject
 from contract.workflow.connector_steps import EmailStep
 from contract.workflow.examples import Call
@@ -88,10 +87,8 @@ def _body(step: EmailStep, scope: Scope) -> MailBody:
             source = evaluate_markdown(step.text, scope, pictures, [])
         else:
             source = protect(render(step.text, scope))
-        try:
+        with bad_input_as("bad_input"):
             return isolated_writer(write_mail, source, pictures, step.format)
-        except BadInput as error:
-            raise StepError("bad_input", str(error)) from None
 
 
 def _html(template: str, scope: Scope, pictures: dict[str, bytes]) -> str:
@@ -158,15 +155,9 @@ def _parse_addresses(template: str, scope: Scope) -> Iterator[Address]:
 
 
 def _files(value: Json) -> list[tuple[str, bytes]]:
-    files = []
-    for item in _flatten(value):
-        if not is_file(item):
-            raise wrong_type("a file", item)
-        try:
-            files.append((one_line(item[NAME]).replace("=?", "=_") or "file", file_bytes(item)))
-        except BadInput as error:
-            raise StepError("wrong_type", str(error)) from error
-    return files
+    files = map(need_file, _flatten(value))
+    with bad_input_as("wrong_type"):
+        return [(one_line(file[NAME]).replace("=?", "=_") or "file", file_bytes(file)) for file in files]
 
 
 def _flatten(value: Json) -> list[Json]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from builder.engine.errors import StepError, in_field
+from builder.engine.errors import StepError, bad_input_as, in_field
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.markdown import evaluate_markdown, named_pictures
 from builder.engine.language.values import need_list, need_object, need_text
@@ -36,11 +36,9 @@ def file_name(step: FormatStep | ChartStep, scope: Scope, ending: str) -> str:
     return name if suffix(name) == f".{ending}" else f"{name}.{ending}"  # the ending decides which program opens it
 
 
-def made(name: str, write: Callable[..., bytes], *arguments: object) -> JsonObject:
-    try:
+def written_file(name: str, write: Callable[..., bytes], *arguments: object) -> JsonObject:
+    with bad_input_as("bad_input"):
         return {"file": file_value(name, isolated_writer(write, *arguments))}
-    except BadInput as error:
-        raise StepError("bad_input", str(error)) from None
 
 
 def _document(step: FormatStep, scope: Scope, name: str) -> JsonObject:
@@ -48,7 +46,7 @@ def _document(step: FormatStep, scope: Scope, name: str) -> JsonObject:
         pictures = named_pictures(evaluate(step.pictures, scope))
     with in_field("data"):
         text = evaluate_markdown(step.data, scope, pictures, step.columns)
-        return made(name, write_document, text, pictures, step.format)
+        return written_file(name, write_document, text, pictures, step.format)
 
 
 def _data(step: FormatStep, scope: Scope, name: str) -> JsonObject:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from operator import itemgetter
 
 from builder.engine.context import StepContext
-from builder.engine.errors import StepError
+from builder.engine.errors import bad_input_as
 from builder.engine.prompting.generator import AnswerGenerator, Completion
 from builder.engine.prompting.prompt import TEXT, Prompt, build_prompt
 from builder.engine.prompting.queries import ModelCaller, ModelQuery, answer
@@ -15,7 +15,6 @@ from builder.llm.loop import converse
 from builder.llm.model import Model
 from builder.llm.parsing import validator
 from builder.llm.structured import ask
-from contract.errors import BadInput
 from contract.shape import Json
 from contract.workflow.model_steps import LlmStep
 
@@ -33,12 +32,10 @@ def run(step: LlmStep, context: StepContext) -> Result:
         reply_in=itemgetter("text" if schema is None else "json"),
         ask=lambda caller: with_json(_LlmGenerator(step, task, caller).generate()),
     )
-    try:
+    with bad_input_as("bad_setting", "json_schema"):
         if schema is not None:
             validator(schema)
         return answer(step, context, query)
-    except BadInput as error:
-        raise StepError("bad_setting", str(error), field="json_schema") from None
 
 
 class _LlmGenerator(AnswerGenerator):

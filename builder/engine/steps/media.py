@@ -1,6 +1,5 @@
 """Transcribes recordings, and makes speech and pictures. A test makes neither, and gets a stand-in."""
 
-import io
 import re
 from collections.abc import Callable
 from functools import cache
@@ -12,18 +11,19 @@ import filetype
 from builder.engine.connectors.gateway import Exchange
 from builder.engine.connectors.http_messages import HttpRequest, validate_url
 from builder.engine.context import StepContext, render_field
-from builder.engine.errors import StepError, in_field
+from builder.engine.errors import StepError, bad_input_as, in_field
 from builder.engine.language.expressions import evaluate
-from builder.engine.language.values import wrong_type
+from builder.engine.language.values import need_file
 from builder.engine.prompting.prompt import TEXT
 from builder.engine.prompting.queries import ModelQuery, answer, fault_of, simulated_value
 from builder.engine.result import Result
 from builder.files.contents import unnamed_file
 from builder.files.formats import media_type
+from builder.files.pictures import encoded
 from builder.llm.media import MediaModel
 from builder.llm.registry import NotConnected
 from contract import limits
-from contract.errors import BadInput, Unavailable
+from contract.errors import Unavailable
 from contract.files import BYTES, NAME, file_bytes, file_value, is_file
 from contract.shape import JsonObject
 from contract.workflow.media_steps import PictureStep, SpeechStep, TranscribeStep
@@ -34,11 +34,7 @@ SILENCE = b"\xff\xfb\x18\xc0".ljust(144, b"\0") * 28  # a second of empty MP3 fr
 def transcribe(step: TranscribeStep, context: StepContext) -> Result:
     with in_field("file"):
         given = evaluate(step.file, context.scope)
-        files = []
-        for file in given if isinstance(given, list) else [given]:
-            if not is_file(file):
-                raise wrong_type("a file", file)
-            files.append(file)
+        files = list(map(need_file, given if isinstance(given, list) else [given]))
     language = re.split("[-_]", _text(step, "language", context).lower())[0]  # endpoints take `pt`, and not `pt-BR`
 
     if context.example and context.example.generated and any(one == file_value(one[NAME], SILENCE) for one in files):
@@ -47,10 +43,8 @@ def transcribe(step: TranscribeStep, context: StepContext) -> Result:
         return Result({"text": text}, source="simulated", exchange=Exchange(key=context.name, doubt=doubt))
 
     def heard(file: dict[str, str]) -> str:
-        try:
+        with bad_input_as("bad_input", "file"):
             data = file_bytes(file)
-        except BadInput as error:
-            raise StepError("bad_input", str(error), field="file") from None
         if BYTES not in file or media_type(data).startswith(("image", "application")):
             raise StepError("bad_input", f"{file[NAME]} is not audio or video.", field="file")
         text = _model(step, context).transcribe(data, language)
@@ -64,7 +58,7 @@ def transcribe(step: TranscribeStep, context: StepContext) -> Result:
 
 def speech(step: SpeechStep, context: StepContext) -> Result:
     text, voice = _text(step, "text", context, limits.SPEECH_CHARACTERS), _text(step, "voice", context)
-    return _made(step, context, lambda: SILENCE, lambda: _model(step, context).speak(text, voice))
+    return _generated(step, context, lambda: SILENCE, lambda: _model(step, context).speak(text, voice))
 
 
 def picture(step: PictureStep, context: StepContext) -> Result:
@@ -82,7 +76,7 @@ def picture(step: PictureStep, context: StepContext) -> Result:
             raise StepError("bad_reply", f"The model {model.name} sent something that is not a picture.")
         return made
 
-    return _made(step, context, _stand_in_picture, draw)
+    return _generated(step, context, _stand_in_picture, draw)
 
 
 def _model(step: TranscribeStep | SpeechStep | PictureStep, context: StepContext) -> MediaModel:
@@ -101,7 +95,7 @@ def _text(step: object, field: str, context: StepContext, limit: int = 0) -> str
     return text
 
 
-def _made(
+def _generated(
     step: SpeechStep | PictureStep, context: StepContext, stand_in: Callable[[], bytes], make: Callable[[], bytes]
 ) -> Result:
     """A test with real writes makes a real file, so that no stand-in is sent to anyone."""
@@ -130,8 +124,7 @@ def _file(name: str, data: bytes) -> JsonObject:
 def _stand_in_picture() -> bytes:
     from PIL import Image, ImageDraw
 
-    image, saved = Image.new("L", (512, 512), 225), io.BytesIO()
+    image = Image.new("L", (512, 512), 225)
     words = "Simulated picture\nA real run draws it."
     ImageDraw.Draw(image).text((256, 256), words, fill=70, anchor="mm", align="center", spacing=14, font_size=36)
-    image.save(saved, "PNG")
-    return saved.getvalue()
+    return encoded(image, "PNG")

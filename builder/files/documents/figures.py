@@ -8,7 +8,8 @@ from zlib import crc32
 
 from builder.files.documents import read_sections
 from builder.files.documents.office import figure_mark, office_lines
-from builder.files.formats import format_of, reading
+from builder.files.formats import format_of
+from builder.files.pictures import opened_pdf
 from builder.files.plain_text import Section, sections_of
 from contract.errors import BadInput
 
@@ -42,9 +43,7 @@ def read_with_figures(data: bytes, name: str) -> tuple[list[Section], dict[str, 
 
 def illustrated_pages(data: bytes, name: str, scanned: list[int]) -> list[int]:
     """Returns the PDF's other pages that have a picture or a chart. A letterhead counts only on its first page."""
-    import pypdfium2
-
-    with reading(name), pypdfium2.PdfDocument(data) as document:
+    with opened_pdf(data, name) as document:
         drawn = [set(_drawings(page)) for page in document]
     first = {one: page for page, drawings in reversed(list(enumerate(drawn, 1))) for one in drawings}
     return sorted(set(first.values()).difference(scanned))

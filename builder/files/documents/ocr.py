@@ -40,8 +40,8 @@ def recognise(data: bytes, name: str, pages: Sequence[int]) -> list[list[str]]:
 
 @cache
 def _engine() -> Any:
-    # Each library would start a thread, with its memory, for every core.
-    os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1", "ORT_DISABLE_TELEMETRY": "1"}
+    # OpenCV would start a thread, with its memory, for every core.
+    os.environ |= {"OPENCV_FOR_THREADS_NUM": "1", "ORT_DISABLE_TELEMETRY": "1"}
     import rapidocr
 
     models = Path(rapidocr.__file__).with_name("models")  # Given their paths, it never downloads one.

@@ -35,10 +35,10 @@ _NO_VALUE = ("", "-", "–", "—", "n/a", "na", "null", "none", "nan")
 _OWN_FONTS = matplotlib.get_data_path()  # Those of the machine would change the layout.
 font_manager.fontManager.ttflist = [f for f in font_manager.fontManager.ttflist if f.fname.startswith(_OWN_FONTS)]
 logging.getLogger("matplotlib").setLevel(logging.ERROR)  # It reports each weight that it lacks.
-_OTHERS = len(font_manager.fontManager.ttflist)
+_BUILT_IN_FONTS = len(font_manager.fontManager.ttflist)
 for font in (*sorted(Path(FOLDERS[0]).glob("Noto*.ttf")), Path(FOLDERS[1], "NotoSansCJK-VF.otf.ttc")):
     font_manager.fontManager.addfont(font)
-_FAMILIES = sorted({font.name for font in font_manager.fontManager.ttflist[_OTHERS:]})
+_FAMILIES = sorted({font.name for font in font_manager.fontManager.ttflist[_BUILT_IN_FONTS:]})
 _JOINED = re.compile("[\u0600-\u109f\u1780-\u17ff]")  # Arabic, and the scripts of India and Southeast Asia
 _COLOURS = matplotlib.colormaps["tab20"]([*range(0, 20, 2), *range(1, 20, 2)])
 _STYLE = {
@@ -85,11 +85,8 @@ def _places(labels: list[str], type: str) -> Places:
     given = [label for label in dict.fromkeys(labels) if label]
     numbers = {label: plain_number(label) for label in given}
     if type == "pie" or None not in numbers.values():
-        return (
-            numbers
-            if type in ("line", "scatter") and not any(is_identifier(each) for each in given if each[2:])
-            else {}
-        )
+        has_codes = any(is_identifier(each) for each in given if len(each) > 2)
+        return numbers if type in ("line", "scatter") and not has_codes else {}
     readings = [possible_dates(f"{label}-01" if re.fullmatch(r"\d{4}-\d\d", label) else label) for label in given]
     orders = {tuple(each[order].at for each in readings) for order in readings[0] if all(order in r for r in readings)}
     if len(orders) != 1:
@@ -138,10 +135,7 @@ def _series(
                 series.setdefault(name, []).append((places.get(label, label or _BLANK), float(number)))
     if all(isnan(y) for points in series.values() for _, y in points):
         raise BadInput("There are no rows with numbers to draw.")
-    if len(series) > CHART_COLOURS:
-        raise BadInput(
-            f"There are {len(series):,} series, past the limit of {CHART_COLOURS}. Group or filter the rows."
-        )
+    _check_count(len(series), "series", CHART_COLOURS)
     summed = False
     for name, points in series.items() if step.type != "scatter" else ():
         sums: dict[Any, float] = {}
@@ -154,6 +148,11 @@ def _series(
     return series, summed
 
 
+def _check_count(count: int, noun: str, limit: int) -> None:
+    if count > limit:
+        raise BadInput(f"There are {count:,} {noun}, past the limit of {limit}. Group or filter the rows.")
+
+
 def _pie(axes: Any, series: Series, measure: str) -> None:
     points, *others = series.values()
     slices = {name: size for name, size in points if not isnan(size)}
@@ -161,10 +160,7 @@ def _pie(axes: Any, series: Series, measure: str) -> None:
         raise BadInput("A pie shows one column of numbers, with no series. Use a bar chart.")
     if min(slices.values()) < 0 or not (total := sum(slices.values())):
         raise BadInput("A pie cannot show negative numbers, or only zeros. Use a bar chart.")
-    if len(slices) > CHART_COLOURS:
-        raise BadInput(
-            f"There are {len(slices):,} slices, past the limit of {CHART_COLOURS}. Group or filter the rows."
-        )
+    _check_count(len(slices), "slices", CHART_COLOURS)
     axes.pie(list(slices.values()), colors=_COLOURS, startangle=90, counterclock=False, wedgeprops={"edgecolor": "w"})
     names = [f"{_label(name, 24)}: {_number(size)} ({size / total:.1%})" for name, size in slices.items()]
     axes.figure.set_figheight(max(4.5, 1.5 + 0.25 * len("\n".join(names).splitlines())))
@@ -173,12 +169,12 @@ def _pie(axes: Any, series: Series, measure: str) -> None:
 
 def _plot(axes: Any, step: ChartStep, series: Series, places: Places, labels: list[str], measure: str) -> None:
     names = list(dict.fromkeys(places.values() or labels))
-    if step.type == "bar" and not places and len(names) > CHART_BARS:
-        raise BadInput(f"There are {len(names):,} bars, past the limit of {CHART_BARS}. Group or filter the rows.")
+    if step.type == "bar" and not places:
+        _check_count(len(names), "bars", CHART_BARS)
     position = {name: name if places else at for at, name in enumerate(names)}
     crowded = not places and len(names) * (max(map(text_width, names)) + 1) > 50
     sideways = crowded and step.type == "bar"
-    across, up = (axes.yaxis, axes.xaxis) if sideways else (axes.xaxis, axes.yaxis)
+    label_axis, value_axis = (axes.yaxis, axes.xaxis) if sideways else (axes.xaxis, axes.yaxis)
     drawn = []
     for index, (points, colour) in enumerate(zip(series.values(), _COLOURS, strict=False)):
         xs, ys = zip(*sorted((position[x], y) for x, y in points), strict=True)
@@ -192,26 +188,32 @@ def _plot(axes: Any, step: ChartStep, series: Series, places: Places, labels: li
             line = "-" if step.type == "line" else ""
             dots = 5 if len(xs) < 60 else 1.5
             drawn += axes.plot(xs, ys, f"o{line}", color=colour, markersize=dots, rasterized=len(xs) > 1000)
-    if not places:
+    if places:
+        _mark_places(label_axis, places, names, step.type)
+    else:
         shown = names[:: 1 if sideways else len(names) // 25 + 1]
         slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded and not sideways else {}
-        across.set_ticks([position[name] for name in shown], [_label(name, 20) for name in shown], **slant)
-    elif step.type != "scatter" and _slots(names) * (max(map(text_width, places)) + 1) < 50:
-        across.set_ticks(list(places.values()), list(places))
-    elif not isinstance(names[0], datetime):
-        across.set_major_formatter(lambda x, _: _number(x).replace(",", "" if x < 10_000 else ","))  # a year, perhaps
+        label_axis.set_ticks([position[name] for name in shown], [_label(name, 20) for name in shown], **slant)
     if step.type == "bar" and not (places or sideways):
         axes.set_xlim(-0.6, len(names) - 0.4)
     if sideways:
         axes.set_ylim(len(names) - 0.4, -0.6)
         rows = max(len(series) * 0.7, *(_label(name, 20).count("\n") + 1 for name in names))
         axes.figure.set_figheight(max(4.5, 1.2 + 0.22 * len(names) * rows))
-    up.set_major_formatter(lambda y, _: _number(y))
-    up.grid(True)
-    up.set_label_text(_label(measure, 30))
-    across.set_label_text(_label(step.x, 30))
+    value_axis.set_major_formatter(lambda y, _: _number(y))
+    value_axis.grid(True)
+    value_axis.set_label_text(_label(measure, 30))
+    label_axis.set_label_text(_label(step.x, 30))
     if len(series) > 1 or step.series:
         axes.figure.legend(drawn, [_label(name, 14) for name in series], loc="outside right center")
+
+
+def _mark_places(axis: Any, places: Places, distinct: list[Any], type: str) -> None:
+    """Shows each date or number as it was written, if there is room."""
+    if type != "scatter" and _slots(distinct) * (max(map(text_width, places)) + 1) < 50:
+        axis.set_ticks(list(places.values()), list(places))
+    elif not isinstance(distinct[0], datetime):
+        axis.set_major_formatter(lambda x, _: _number(x).replace(",", "" if x < 10_000 else ","))  # a year, perhaps
 
 
 def _number(number: float) -> str:

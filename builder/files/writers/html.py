@@ -1,12 +1,10 @@
 """Writes HTML whose styles are all inline, so that it also serves as the body of a mail."""
 
-from collections.abc import Callable
 from html import escape
 
 from markdown_it.token import Token
 
 from builder.files.writers.markdown import has_header, table_rows, title_of
-from builder.files.writers.pictures import Picture
 
 _HEADING = "color:#1f3a5f;line-height:1.25;margin:1.2em 0 .5em"
 _CELL = "padding:6px 10px;border-bottom:1px solid #d5dbe3;vertical-align:top;overflow-wrap:break-word;max-width:30em"
@@ -23,9 +21,8 @@ _STYLES = {
 _BODY = "font-family:system-ui,'Segoe UI',Arial,sans-serif;line-height:1.55;color:#222;overflow-wrap:break-word"
 
 
-def html_body(tokens: list[Token], source: Callable[[Picture], str] = Picture.data_url) -> str:
-    """`source` gives the address of each picture, such as `cid:...` in a mail."""
-    return f'<div style="{_BODY}">\n{_html(tokens, source)}</div>'
+def html_body(tokens: list[Token]) -> str:
+    return f'<div style="{_BODY}">\n{_html(tokens)}</div>'
 
 
 def write(tokens: list[Token]) -> bytes:
@@ -37,12 +34,12 @@ def write(tokens: list[Token]) -> bytes:
     ).encode()
 
 
-def _html(tokens: list[Token], source: Callable[[Picture], str]) -> str:
+def _html(tokens: list[Token]) -> str:
     parts = []
     for at, token in enumerate(tokens):
         match token.type:
             case "inline":
-                parts.append(_html(token.children or [], source))
+                parts.append(_html(token.children or []))
             case "text":
                 parts.append(escape(token.content, quote=False))
             case "code_inline":
@@ -52,7 +49,7 @@ def _html(tokens: list[Token], source: Callable[[Picture], str]) -> str:
             case "image":
                 picture = token.meta["picture"]
                 size = f'width="{min(picture.width, 720)}" style="max-width:100%"'
-                parts.append(f'<img src="{escape(source(picture))}" alt="{escape(token.content)}" {size}>')
+                parts.append(f'<img src="{picture.data_url()}" alt="{escape(token.content)}" {size}>')
             case _ if token.hidden:  # a paragraph of a tight list
                 pass
             case _ if token.nesting < 0:

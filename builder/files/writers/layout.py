@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from markdown_it.token import Token
 
 from builder.files.writers.markdown import plain_text, table_rows
-from builder.files.writers.pictures import Picture
+from builder.files.writers.pictures import DocumentPicture
 
 WORD = re.compile(r"[^\s\u2e80-\U0010ffff]{1,24}|\s|.")  # where a line may break
 PADDING = 1.3  # ems, on the two sides of a cell together
@@ -19,7 +19,7 @@ class Span(NamedTuple):
     text: str
     styles: frozenset[str] = frozenset()  # tags, such as `strong`
     link: str = ""
-    picture: Picture | None = None
+    picture: DocumentPicture | None = None
 
 
 @dataclass

@@ -8,21 +8,16 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from markdown_it import MarkdownIt
 from markdown_it.common.normalize_url import normalizeLink
-from markdown_it.rules_block import StateBlock, lheading, table
-from markdown_it.rules_block.table import escapedSplit, getLine
-from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 
 from builder.files.notes import note
-from builder.files.writers.formulas import FORMULA, readable
+from builder.files.writers.markdown_parser import PARSER
 from builder.files.writers.markdown_text import CODE, VALUE, escape, escape_match, protect, restore, unfenced
 from builder.files.writers.pictures import load_picture
 from contract.errors import BadInput
 
 _DEEPEST = 90  # The parser drops what lies below 100 levels.
-_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _BOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 _SAFE_LINK = re.compile(r"https?://|mailto:|tel:", re.IGNORECASE)
@@ -39,13 +34,13 @@ _NUMBER = re.compile(r"[-+−(]?(?:[A-Z]{0,3} ?[$€£¥￥₹₩]? ?)[-−]?\d[
 
 
 def parse(text: str, pictures: Mapping[str, bytes]) -> list[Token]:
-    """Returns the tokens. An image has its `Picture` as `meta["picture"]`, and a block its direction as `meta["rtl"]`.
+    """Returns the tokens. An image has its picture as `meta["picture"]`, and a block its direction as `meta["rtl"]`.
 
     Pictures that the text never names are added at the end. HTML stays text, and nothing is fetched.
     """
-    tokens, used = _PARSER.parse(_tidied(text, pictures)), set[bytes]()
+    tokens, used = PARSER.parse(_tidied(text, pictures)), set[bytes]()
     _finish(tokens, pictures, used)
-    _finish(rest := _PARSER.parse(_unnamed(pictures, used)), pictures, used)
+    _finish(rest := PARSER.parse(_unnamed(pictures, used)), pictures, used)
     return tokens + rest
 
 
@@ -181,80 +176,3 @@ def find_picture(name: str, pictures: Mapping[str, bytes]) -> bytes | None:
         return pictures.get(name)
     stem = PurePosixPath(unquote(name)).stem.casefold()  # A model writes `sales.png` for the picture `sales`.
     return next((data for key, data in pictures.items() if PurePosixPath(key).stem.casefold() == stem), None)
-
-
-# Where CommonMark would surprise the writer
-
-
-def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A line with no bar ends the table, and cells past the header's join the last one in place of being dropped."""
-    indent, state.blkIndent = state.blkIndent, min(state.blkIndent, state.sCount[start])  # It may follow a list.
-    found = table(state, start, end, True)
-    state.blkIndent = indent
-    if silent or not found:
-        return found
-    end = next((line for line in range(start + 2, end) if "|" not in getLine(state, line)), end)
-    first = len(state.tokens)
-    table(state, start, end, False)
-    cells: list[str] = []
-    for at, token in enumerate(state.tokens[first:], first):
-        if token.type == "tr_open" and token.map:
-            cells = escapedSplit(getLine(state, token.map[0]).strip().removeprefix("|"))
-        elif token.type == "inline":
-            del cells[:1]
-        elif token.type == "tr_close" and (surplus := "|".join(cells).rstrip("| ")):
-            state.tokens[at - 2].content += f" |{surplus}"
-    return True
-
-
-def _underlined_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Three dashes under a line are a rule, such as between slides, and do not make a heading of it."""
-    stop = next((line for line in range(start, end) if getLine(state, line).strip() in ("", "---")), end)
-    return lheading(state, start, stop, silent)
-
-
-def _emphasis(state: StateInline, silent: bool) -> bool:
-    """`**` works beside any punctuation, as Chinese needs, and the stars in 2*3*4 and a*b*c stay."""
-    start = state.pos
-    if not emphasis.tokenize(state, silent):
-        return False
-    before, after = state.src[start - 1 : start].strip(), state.src[state.pos : state.pos + 1].strip()
-    for delimiter in state.delimiters[start - state.pos :] if state.src[start] == "*" and before and after else ():
-        if re.fullmatch(r"\d\d" if delimiter.length > 1 else r"[a-zA-Z\d)][a-zA-Z\d(]", before + after):
-            delimiter.open = delimiter.close = False
-        elif (delimiter.length > 1 or not (before + after).isascii()) and (before.isalnum() or after.isalnum()):
-            delimiter.open = delimiter.close = True
-    return True
-
-
-def _line_break(state: StateInline, silent: bool) -> bool:
-    if found := _BREAK.match(state.src, state.pos, state.posMax):
-        if not silent:
-            state.push("hardbreak", "br", 0)
-        state.pos = found.end()
-    return bool(found)
-
-
-def _formula(state: StateInline, silent: bool) -> bool:
-    if found := FORMULA.match(state.src, state.pos, state.posMax):
-        if not silent:
-            state.pending += readable(found[found.lastindex or 0]) or found[0]
-        state.pos = found.end()
-    return bool(found)
-
-
-class _Parser(MarkdownIt):
-    def validateLink(self, url: str) -> bool:
-        return True  # See `_SAFE_LINK`.
-
-    def normalizeLink(self, url: str) -> str:
-        return url  # It may hold protected text, so it is checked and encoded later.
-
-
-# Without these two rules an indented line is not code, and a source such as `[1]: https://...` is not hidden.
-_PARSER = _Parser("js-default").disable(["code", "reference"])
-_PARSER.block.ruler.at("table", _table, {"alt": ["paragraph"]})
-_PARSER.block.ruler.at("lheading", _underlined_heading)
-_PARSER.inline.ruler.at("emphasis", _emphasis)
-_PARSER.inline.ruler.before("escape", "formula", _formula)
-_PARSER.inline.ruler.before("autolink", "line_break", _line_break)

@@ -2,14 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
-from builder.llm.interface import ProviderError
+from builder.llm.interface import BROKE_OFF, ProviderError
 from builder.resources.redaction import Redactor
 from contract.errors import SayflowError
 from contract.models import Endpoint
 
 MAX_DETAIL_LENGTH = 300
-BROKE_OFF = "broke off before the end of its reply."
 DROPPED = ("ReadError", "WriteError", "RemoteProtocolError", "ModelEmptyResponseError")
 # "Quota" and "billing" are not enough, since rate limits mention them too.
 NO_CREDIT = r"insufficient.(quota|balance)|credit.balance|available credits|(spend\w*|hard|API usage).limit"
@@ -20,7 +20,7 @@ STATUSES = {"invalid_request_error": 400, "invalid_prompt": 400, "rate_limit_exc
 
 
 @dataclass
-class ErrorBody(Exception):
+class ErrorInReply(Exception):
     """An error that came with no failing status."""
 
     body: object
@@ -41,9 +41,6 @@ def plain_error(error: Exception, endpoint: Endpoint, keyed: bool, timeout: floa
     if body is None and (code := getattr(error, "provider_error_code", None)):  # a failed response
         body = {"code": code, "message": str(error)}
 
-    def says(pattern: str) -> bool:
-        return bool(re.search(pattern, str(body), re.IGNORECASE))
-
     match error:
         case SayflowError():
             return error
@@ -58,6 +55,14 @@ def plain_error(error: Exception, endpoint: Endpoint, keyed: bool, timeout: floa
         case _ if response is None and body is None:  # The SDKs do not validate responses, so anything is raised.
             cause = f"at {address} did not answer in the {endpoint.protocol} protocol ({detail(error)})."
             return ProviderError(f"{cause} Check the address.")
+    return _refusal(response, body, detail(body), address, keyed)
+
+
+def _refusal(response: Any, body: object, said: str, address: str, keyed: bool) -> ProviderError:
+    """Explains an error that the endpoint itself sent."""
+
+    def says(pattern: str) -> bool:
+        return bool(re.search(pattern, str(body), re.IGNORECASE))
 
     status, headers = (_status_within(body), {}) if response is None else (response.status_code, response.headers)
     asked = re.search(r"^(\d+(\.\d+)?) |retry in (\d+)", f"{headers.get('retry-after')} {body}")
@@ -81,7 +86,7 @@ def plain_error(error: Exception, endpoint: Endpoint, keyed: bool, timeout: floa
         cause = "failed on its own side" + ("." if status == 200 else f" (HTTP {status}).")
     else:
         cause = f"refused the request (HTTP {status})."
-    return ProviderError(cause, transient, wait, status, detail(body))
+    return ProviderError(cause, transient, wait, status, said)
 
 
 def _status_within(body: object) -> int:

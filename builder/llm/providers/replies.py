@@ -51,14 +51,7 @@ async def _stream(
     settings["max_tokens"] = token_limit(request, without)
     if request.temperature is not None and "temperature" not in without:
         settings["temperature"] = request.temperature
-    tools = [
-        ai.ToolDefinition(name=t.name, parameters_json_schema=t.parameters, description=t.description, strict=False)
-        for t in request.tools
-    ]
-    parameters = ModelRequestParameters(function_tools=tools, prompted_output_template=False)
-    if request.json is not None and endpoint.protocol == "openai" and "response_format" not in without:
-        parameters.output_mode = "native" if request.json else "prompted"
-        parameters.output_object = OutputObjectDefinition(request.json, "answer", strict=False)
+    parameters = _parameters(request, endpoint.protocol, without)
     author = uuid5(NAMESPACE_URL, endpoint.identity()).hex
     messages = [message for message in _messages(request, author, without) if message.parts]
     options = {"model_settings": settings, "model_request_parameters": parameters, "instrument": False}
@@ -75,20 +68,36 @@ async def _stream(
                 elif isinstance(event, ai.PartDeltaEvent) and isinstance(event.delta, ai.TextPartDelta):
                     emit(port.TextDelta(event.delta.content_delta))
         reply = stream.get()
-    details = reply.provider_details or {}
-    reason = str(details.get("finish_reason") or "").lower()
+    reason = str((reply.provider_details or {}).get("finish_reason") or "").lower()
     if re.search(FAILED, reason):
         raise port.ProviderError("failed on its own side, part of the way through.", transient=True)
     for call in reply.tool_calls:
         arguments = json.dumps(call.args) if isinstance(call.args, dict) else call.args or ""
         emit(port.ToolCall(call.tool_call_id, call.tool_name, arguments))
     if reason or reply.finish_reason == "content_filter":  # With neither, the stream was dropped.
-        read, cached = reply.usage.input_tokens, reply.usage.cache_read_tokens  # Some gateways count these apart.
-        usage = port.Usage(read + cached if cached > read else read, reply.usage.output_tokens)
-        signed = "echo" in details or any(isinstance(p, ai.ThinkingPart) or p.provider_details for p in reply.parts)
-        original = {author: ai.ModelMessagesTypeAdapter.dump_json([reply]).decode()} if signed else {}
-        stops = [stop for stop, words in STOPS.items() if re.search(words, f"{reason} {reply.finish_reason}")]
-        emit(port.StreamEnd(stops[0] if stops else "end", usage, original))
+        emit(_stream_end(reply, reason, author))
+
+
+def _parameters(request: port.ModelRequest, protocol: str, without: set[str]) -> ModelRequestParameters:
+    tools = [
+        ai.ToolDefinition(name=t.name, parameters_json_schema=t.parameters, description=t.description, strict=False)
+        for t in request.tools
+    ]
+    parameters = ModelRequestParameters(function_tools=tools, prompted_output_template=False)
+    if request.json is not None and protocol == "openai" and "response_format" not in without:
+        parameters.output_mode = "native" if request.json else "prompted"
+        parameters.output_object = OutputObjectDefinition(request.json, "answer", strict=False)
+    return parameters
+
+
+def _stream_end(reply: ai.ModelResponse, reason: str, author: str) -> port.StreamEnd:
+    details = reply.provider_details or {}
+    read, cached = reply.usage.input_tokens, reply.usage.cache_read_tokens  # Some gateways count these apart.
+    usage = port.Usage(read + cached if cached > read else read, reply.usage.output_tokens)
+    signed = "echo" in details or any(isinstance(p, ai.ThinkingPart) or p.provider_details for p in reply.parts)
+    original = {author: ai.ModelMessagesTypeAdapter.dump_json([reply]).decode()} if signed else {}
+    stops = [stop for stop, words in STOPS.items() if re.search(words, f"{reason} {reply.finish_reason}")]
+    return port.StreamEnd(stops[0] if stops else "end", usage, original)
 
 
 def _messages(request: port.ModelRequest, author: str, without: set[str]) -> Iterator[ai.ModelMessage]:

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from builder.llm.interface import ModelRequest, ProviderError, StreamListener
 from builder.llm.presets import environment_address
-from builder.llm.providers.failures import ErrorBody, plain_error
+from builder.llm.providers.failures import ErrorInReply, plain_error
 from builder.resources.redaction import Redactor
 from builder.tls import tls_context
 from contract.models import Endpoint
@@ -22,7 +22,7 @@ LISTING_SECONDS = 20
 NO_KEY = "none"  # Without a key, an SDK would take one from the environment.
 KEY_HEADERS = {"openai": ("Authorization", "Bearer "), "anthropic": ("X-Api-Key", "")}
 LOOPBACK = re.compile(r"(.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|::1")
-trusted = lru_cache(lambda certificate_file: tls_context())
+_tls_for = lru_cache(lambda certificate_file: tls_context())  # It is made again if the variable changes.
 
 
 @dataclass(frozen=True)
@@ -72,12 +72,12 @@ class SdkProvider:
             if streams and kind.startswith("application/json"):
                 await response.aread()
                 if isinstance(body := response.json(), dict) and body.get("error"):
-                    raise ErrorBody(body)
+                    raise ErrorInReply(body)
                 raise ProviderError("sent its reply whole.", status=400, said="Streaming is not supported.")
 
         try:
             async with httpx2.AsyncClient(
-                verify=trusted(os.environ.get("SSL_CERT_FILE")),
+                verify=_tls_for(os.environ.get("SSL_CERT_FILE")),
                 trust_env=not LOOPBACK.fullmatch(urlsplit(endpoint.base_url).hostname or ""),  # to skip the proxy
                 timeout=httpx2.Timeout(self.timeout, connect=CONNECT_SECONDS),  # Any byte, even a ping, restarts it.
                 event_hooks={"request": [sign], "response": [check_type]},
@@ -96,7 +96,7 @@ def socket_settings(client: Any) -> dict[str, Any]:
     address, keyed = client.base_url, client.api_key != NO_KEY
     headers: dict[str, object] = dict.fromkeys(_foreign_headers("openai", str(address)), omit)
     options = {
-        "ssl": trusted(os.environ.get("SSL_CERT_FILE")) if address.scheme == "https" else None,
+        "ssl": _tls_for(os.environ.get("SSL_CERT_FILE")) if address.scheme == "https" else None,
         "proxy": None if LOOPBACK.fullmatch(address.host) else True,
         "open_timeout": client.timeout.read,
         "use_sdk_errors": True,

@@ -86,6 +86,12 @@ def test_a_missing_picture_sends_nothing(app, server, fields, words):  # noqa: F
     assert (words in ran(app, mailing(format="html", **fields)).fault.message, server.mails) == (True, [])
 
 
+@pytest.mark.parametrize("fields", [{"pictures": VALUE}, {"text": VALUE}])
+def test_a_damaged_picture_is_bad_input(app, server, fields):  # noqa: F811
+    run = ran(app, mailing(format="markdown", subject="Hi", **fields), subject={"name": "a.png", "$base64": "!"})
+    assert (run.status, run.fault.code, run.fault.field, server.mails) == ("failed", "bad_input", *fields, [])
+
+
 def test_a_text_file_that_begins_like_a_picture_is_inserted_as_text(sent):
     _, page = sent(f"Hi {VALUE}", file_value("a.csv", b"BMI,age"), format="markdown")
     assert page.css_first("p").text() == "Hi BMI,age"

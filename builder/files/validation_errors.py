@@ -1,8 +1,9 @@
 """Turns pydantic's report on a file into sentences that name the line, the path and the likely fix."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from functools import cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, NamedTuple, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
@@ -37,9 +38,14 @@ class _ErrorLocation(NamedTuple):
 def validated(shape: type[T], document: Json, text: str, source: str) -> T:
     """Validates `document`, which was loaded from `text`."""
     try:
-        return TypeAdapter(shape).validate_python(document)
+        return cast(T, _adapter(cast(Hashable, shape)).validate_python(document))
     except ValidationError as error:
         raise BadInput(describe_errors(error, shape, document, text, source)) from None
+
+
+@cache
+def _adapter(shape: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)
 
 
 def located(text: str, source: str, place: ValuePath, sentence: str) -> str:

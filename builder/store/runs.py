@@ -49,7 +49,7 @@ class RunResult(NamedTuple):
         return self._replace(finished_at=None if self.status in LIVE else now())
 
     def applied_to(self, run: Run) -> Run:
-        changes = {name: value for name, value in self._asdict().items() if name in Run.model_fields}
+        changes = {name: value for name, value in self._asdict().items() if name in vars(run)}
         return run.model_copy(update=changes | {"notes": list(self.notes or run.notes)})
 
 

@@ -299,7 +299,7 @@ def _published(connection: Connection, row: Row[Any]) -> tuple[Version, Workflow
     workflow, workflow_hash = _parsed(connection, row.content)
     described = from_fields(
         Version,
-        row._mapping,
+        row._asdict(),
         workflow_hash=workflow_hash,
         inputs=workflow.inputs,
         chat=workflow.chat,

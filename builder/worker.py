@@ -108,12 +108,17 @@ class _JobConsumer:
             await asyncio.sleep(RECONNECT_SECONDS)
 
     async def _delete_stalled_jobs(self, jobs: procrastinate.App, queue: str) -> None:
-        """Stalled jobs are not retried, because polling the rows finds their work."""
-        manager = jobs.job_manager
+        """Delete each job that is under way at two looks, since its worker may have died or failed to report its end.
+
+        Its work goes on without it, or else is found by polling the rows.
+        """
+        manager, seen = jobs.job_manager, set[int | None]()
         while True:
             await asyncio.sleep(self._lease_seconds)
             with suppress(ConnectorException):
-                for job in await manager.get_stalled_jobs(queue=queue, seconds_since_heartbeat=self._lease_seconds):
+                doing = list(await manager.list_jobs_async(queue=queue, status="doing"))
+                stalled, seen = [job for job in doing if job.id in seen], {job.id for job in doing}
+                for job in stalled:
                     await manager.finish_job(job, Status.ABORTED, delete_job=True)
 
     async def _start_run(self, id: str) -> None:

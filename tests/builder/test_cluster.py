@@ -27,8 +27,8 @@ LISTENERS = "FROM pg_stat_activity WHERE datname = current_database() AND query 
 def machines(tmp_path):
     from builder.worker import working
 
-    def machine(role=None):
-        settings = Settings(data=tmp_path / f"machine{next(numbers)}", allow_hosts="127.0.0.1", lease_seconds=600)
+    def machine(role=None, lease=600):
+        settings = Settings(data=tmp_path / f"machine{next(numbers)}", allow_hosts="127.0.0.1", lease_seconds=lease)
         app = stack.enter_context(App(settings))
         if role == "worker":
             stack.enter_context(working(app))
@@ -129,6 +129,16 @@ def test_a_server_stops_counting_on_a_worker_that_misses_its_heartbeats_or_shuts
     eventually(server.cluster.has_workers)
     worker.draining.set()
     eventually(lambda: not server.cluster.has_workers())
+
+
+def test_a_job_whose_end_a_live_worker_could_not_report_is_deleted(machines):
+    worker = machines("worker", lease=1)
+    with worker.db.write() as connection:
+        connection.exec_driver_sql("""
+            INSERT INTO procrastinate_jobs (queue_name, task_name, status, worker_id)
+            SELECT 'turn', 'turn', 'doing', min(id) FROM procrastinate_workers
+        """)
+    eventually(lambda: not ask(worker, "SELECT 1 FROM procrastinate_jobs"))
 
 
 def test_a_killed_worker_is_missed_at_once_and_a_waiting_job_is_not_doubled(machines):

@@ -13,6 +13,7 @@ import procrastinate
 from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import Status
 from procrastinate.schema import SchemaManager
+from psycopg import AsyncConnection
 from sqlalchemy import inspect
 
 from builder.app import App
@@ -84,7 +85,7 @@ class _JobConsumer:
         settings = options(self._app.db.url) | {"application_name": WORKER_APPLICATION_NAME}
         while not self._app.draining.is_set():
             connector = procrastinate.PsycopgConnector(
-                kwargs=settings, min_size=1, max_size=2, timeout=2, reconnect_timeout=2
+                kwargs=settings, configure=_use_autocommit, min_size=1, max_size=2, timeout=2, reconnect_timeout=2
             )
             jobs = procrastinate.App(connector=connector)
             jobs.task(name=queue, queue=queue)(self._start_run if queue == "run" else self._run_turn)
@@ -129,6 +130,11 @@ class _JobConsumer:
         thread = await asyncio.to_thread(self._app.sessions.scheduler.resume, id)
         while thread and thread.is_alive():
             await asyncio.sleep(POLL_SECONDS)
+
+
+async def _use_autocommit(connection: AsyncConnection[Any]) -> None:
+    """In a transaction, a worker that froze while taking a job would block every process that adds one."""
+    await connection.set_autocommit(True)
 
 
 def _ignore_queue_errors(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:

@@ -141,6 +141,12 @@ def test_a_job_whose_end_a_live_worker_could_not_report_is_deleted(machines):
     eventually(lambda: not ask(worker, "SELECT 1 FROM procrastinate_jobs"))
 
 
+def test_a_worker_takes_jobs_outside_transactions_so_that_a_frozen_one_holds_no_lock(machines):
+    worker = machines("worker")
+    last = "SELECT query FROM pg_stat_activity WHERE datname = current_database() AND state = 'idle'"
+    eventually(lambda: ask(worker, f"{last} AND application_name = 'sayflow worker' AND query LIKE '%fetch_job%'"))
+
+
 def test_a_killed_worker_is_missed_at_once_and_a_waiting_job_is_not_doubled(machines):
     server = machines("server")
     with Popen([Path(sys.executable).with_name("sayflow"), "worker"]) as worker:

@@ -94,7 +94,7 @@ def test_a_post_that_only_reads_fetches_its_result_or_is_sent_where_it_has_moved
 
 @pytest.mark.parametrize(
     ("encoding", "body"),
-    [("gzip", gzip.compress(b"a") + gzip.compress(b"b") + b"\0"), ("deflate", zlib.compress(b"ab"))],
+    [("gzip", gzip.compress(b"a", mtime=0) + gzip.compress(b"b", mtime=0) + b"\0"), ("deflate", zlib.compress(b"ab"))],
 )
 def test_a_packed_reply_is_read_whole(post, service, encoding, body):
     service.routes = {"*": {"body": body, "headers": {"Content-Encoding": encoding}}}
